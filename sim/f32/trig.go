@@ -1,0 +1,72 @@
+package f32
+
+import "math"
+
+// The series run in float64. Each product is converted explicitly, which
+// stops the compiler from fusing it with the addition that follows.
+
+// Pi returns the Scalar nearest to π.
+func Pi() Scalar { return Scalar{math.Pi} }
+
+// Sin returns the sine of x radians, within 3.1e-8 for x up to a million.
+func (x Scalar) Sin() Scalar { return sine(x.reduced()) }
+
+// Cos returns the cosine of x radians, within 3.1e-8 for x up to a million.
+func (x Scalar) Cos() Scalar { return sine(math.Pi/2 - math.Abs(x.reduced())) }
+
+// reduced returns the same angle between -π and π. The remainder is exact,
+// so unlike math.Sin it agrees between targets.
+func (x Scalar) reduced() float64 { return math.Remainder(float64(x.v), 2*math.Pi) }
+
+func sine(angle float64) Scalar {
+	if math.Abs(angle) > math.Pi/2 {
+		angle = math.Copysign(math.Pi, angle) - angle
+	}
+	squared, sum := float64(angle*angle), 1.0
+	for n := 18; n > 0; n -= 2 {
+		sum = 1 - float64(sum*squared/float64(n*(n+1)))
+	}
+	return narrow(sum * angle)
+}
+
+// Atan2 returns the angle of the point (x, y), from -π to π, within one unit
+// in the last place. Zeros, infinities and NaN behave as in [math.Atan2].
+func Atan2(y, x Scalar) Scalar {
+	rise, run := math.Abs(float64(y.v)), math.Abs(float64(x.v))
+	var angle float64
+	switch {
+	case rise == 0 && run == 0:
+	case rise == run:
+		angle = math.Pi / 4
+	case rise > run:
+		angle = math.Pi/2 - arctan(run/rise)
+	default:
+		angle = arctan(rise / run)
+	}
+	if math.Signbit(float64(x.v)) {
+		angle = math.Pi - angle
+	}
+	return narrow(math.Copysign(angle, float64(y.v)))
+}
+
+// arctan returns the angle of a slope between 0 and 1.
+func arctan(slope float64) float64 {
+	var base, sum float64
+	if slope > 0.4 { // turn back by 45 degrees, where the series is quick
+		base, slope = math.Pi/4, (slope-1)/(slope+1)
+	}
+	squared := float64(slope * slope)
+	for n := 27; n > 0; n -= 2 {
+		sum = 1/float64(n) - float64(sum*squared)
+	}
+	return base + float64(sum*slope)
+}
+
+// hypot squares in float64, where no float32 overflows or rounds.
+func hypot(parts ...Scalar) Scalar {
+	var sum float64
+	for _, p := range parts {
+		sum += float64(float64(p.v) * float64(p.v))
+	}
+	return narrow(math.Sqrt(sum))
+}

@@ -1,0 +1,38 @@
+package fpx
+
+import (
+	"math"
+	"math/bits"
+)
+
+func saturate(raw int64) Scalar {
+	if raw != int64(int32(raw)) {
+		raw = raw>>63 ^ math.MaxInt32
+	}
+	return Scalar{int32(raw)}
+}
+
+// shiftRound returns n/2^shift, rounded to nearest with ties to even.
+func shiftRound(n int64, shift uint) int64 {
+	return (n + 1<<(shift-1) - 1 + n>>shift&1) >> shift
+}
+
+func abs(n int64) int64 { return max(n, -n) }
+
+// root returns the Scalar whose raw value is nearest to the square root of n.
+func root(n uint64) Scalar {
+	var r uint64
+	for bit := uint64(1) << ((bits.Len64(n|1) - 1) &^ 1); bit != 0; bit >>= 2 {
+		if n >= r+bit {
+			n -= r + bit
+			r += 2 * bit
+		}
+		r >>= 1
+	}
+	if n > r { // the remainder is past (r + 1/2)^2
+		r++
+	}
+	return saturate(int64(r))
+}
+
+func square(x Scalar) uint64 { return uint64(int64(x.raw) * int64(x.raw)) }

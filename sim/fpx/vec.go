@@ -1,0 +1,69 @@
+package fpx
+
+// A Vec2 is a point or a direction in the plane.
+type Vec2 struct{ X, Y Scalar }
+
+// Add returns v+w.
+func (v Vec2) Add(w Vec2) Vec2 { return Vec2{v.X.Add(w.X), v.Y.Add(w.Y)} }
+
+// Sub returns v-w.
+func (v Vec2) Sub(w Vec2) Vec2 { return Vec2{v.X.Sub(w.X), v.Y.Sub(w.Y)} }
+
+// Scale returns v*s.
+func (v Vec2) Scale(s Scalar) Vec2 { return Vec2{v.X.Mul(s), v.Y.Mul(s)} }
+
+// Lerp returns v + (w-v)*t.
+func (v Vec2) Lerp(w Vec2, t Scalar) Vec2 { return v.Add(w.Sub(v).Scale(t)) }
+
+// Dot returns the dot product, rounding after each operation.
+func (v Vec2) Dot(w Vec2) Scalar { return v.X.Mul(w.X).Add(v.Y.Mul(w.Y)) }
+
+// Length returns the square root of v.Dot(v), as the C++ engine does. The
+// square saturates, so lengths stop near 181; [Vec2.Hypot] does not.
+func (v Vec2) Length() Scalar { return v.Dot(v).Sqrt() }
+
+// Hypot returns the length of v, correctly rounded over the whole range.
+func (v Vec2) Hypot() Scalar { return root(square(v.X) + square(v.Y)) }
+
+// Normalize divides v by its [Vec2.Length]. Length 0 gives the zero vector.
+func (v Vec2) Normalize() Vec2 {
+	length := v.Length()
+	if length.raw == 0 {
+		return Vec2{}
+	}
+	return Vec2{v.X.Div(length), v.Y.Div(length)}
+}
+
+// A Vec3 is a point or a direction in space.
+type Vec3 struct{ X, Y, Z Scalar }
+
+// Add returns v+w.
+func (v Vec3) Add(w Vec3) Vec3 { return Vec3{v.X.Add(w.X), v.Y.Add(w.Y), v.Z.Add(w.Z)} }
+
+// Sub returns v-w.
+func (v Vec3) Sub(w Vec3) Vec3 { return Vec3{v.X.Sub(w.X), v.Y.Sub(w.Y), v.Z.Sub(w.Z)} }
+
+// Scale returns v*s.
+func (v Vec3) Scale(s Scalar) Vec3 { return Vec3{v.X.Mul(s), v.Y.Mul(s), v.Z.Mul(s)} }
+
+// Lerp returns v + (w-v)*t.
+func (v Vec3) Lerp(w Vec3, t Scalar) Vec3 { return v.Add(w.Sub(v).Scale(t)) }
+
+// Dot returns the dot product, rounding after each operation.
+func (v Vec3) Dot(w Vec3) Scalar { return v.X.Mul(w.X).Add(v.Y.Mul(w.Y)).Add(v.Z.Mul(w.Z)) }
+
+// Length returns the square root of v.Dot(v), as the C++ engine does. The
+// square saturates, so lengths stop near 181; [Vec3.Hypot] does not.
+func (v Vec3) Length() Scalar { return v.Dot(v).Sqrt() }
+
+// Hypot returns the length of v, correctly rounded over the whole range.
+func (v Vec3) Hypot() Scalar { return root(square(v.X) + square(v.Y) + square(v.Z)) }
+
+// Normalize divides v by its [Vec3.Length]. Length 0 gives the zero vector.
+func (v Vec3) Normalize() Vec3 {
+	length := v.Length()
+	if length.raw == 0 {
+		return Vec3{}
+	}
+	return Vec3{v.X.Div(length), v.Y.Div(length), v.Z.Div(length)}
+}
