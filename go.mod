@@ -3,9 +3,7 @@ module github.com/laige-go/laige
 go 1.26.0
 
 require (
-	github.com/peterbourgon/ff/v3 v3.4.0 // indirect
-	github.com/rogpeppe/go-internal v1.16.0 // indirect
-	golang.org/x/sys v0.50.0 // indirect
-	golang.org/x/term v0.48.0 // indirect
-	pgregory.net/rapid v1.3.0 // indirect
+	github.com/peterbourgon/ff/v3 v3.4.0
+	golang.org/x/sys v0.50.0
+	golang.org/x/term v0.48.0
 )

@@ -1,0 +1,162 @@
+package games
+
+import (
+	"github.com/laige-go/laige/sim"
+	"github.com/laige-go/laige/sim/fpx"
+)
+
+func buttons(t *sim.Tick, player uint8) byte {
+	if input := sim.PlayerInput(t.Input, int(player)); len(input) > 0 {
+		return input[0]
+	}
+	return 0
+}
+
+func (a *arena) steer(t *sim.Tick) error {
+	turn, push, drag := fpx.FromFloat(0.125), fpx.FromFloat(0.03125), fpx.FromFloat(0.9375)
+	for _, row := range a.ships.All() {
+		_, v, _, ship := row.Get()
+		held := buttons(t, ship.Player)
+		if held&turnLeft != 0 {
+			ship.Heading = ship.Heading.Add(turn)
+		}
+		if held&turnRight != 0 {
+			ship.Heading = ship.Heading.Sub(turn)
+		}
+		ship.Heading = wrapAt(ship.Heading, fpx.Pi().Add(fpx.Pi()))
+		velocity := fpx.Vec2(*v).Scale(drag)
+		if held&thrust != 0 {
+			velocity = velocity.Add(direction(ship.Heading).Scale(push))
+		}
+		*v = Velocity(velocity)
+	}
+	return nil
+}
+
+func (a *arena) shoot(t *sim.Tick) error {
+	for _, row := range a.ships.All() {
+		p, v, _, ship := row.Get()
+		if ship.Reload > 0 {
+			ship.Reload--
+		} else if buttons(t, ship.Player)&fire != 0 {
+			ship.Reload = reloadTicks
+			a.world.CreateLater(
+				a.position.With(*p),
+				a.velocity.With(Velocity(direction(ship.Heading).Add(fpx.Vec2(*v)))),
+				a.shot.With(Shot{ship.Player, shotTicks}),
+			)
+		}
+	}
+	return nil
+}
+
+func (a *arena) spawn(t *sim.Tick) error {
+	for player := range uint8(players) {
+		if wait := &a.match.Respawn[player]; *wait > 0 {
+			if *wait--; *wait == 0 {
+				a.launch(player)
+			}
+		}
+	}
+	if t.Number%rockTicks == 1 && a.rock.Len() < mostRocks {
+		coordinate := func() fpx.Scalar { return fpx.FromInt(t.Rand.Range(0, fieldSize)) }
+		drift := func() fpx.Scalar { return fpx.FromInt(t.Rand.Range(-8, 9)).Div(fpx.FromInt(32)) }
+		size := t.Rand.Range(1, 3)
+		a.world.CreateLater(
+			a.position.With(Position{coordinate(), coordinate()}),
+			a.velocity.With(Velocity{drift(), drift()}),
+			a.hull.With(Hull{fpx.FromInt(2 + size), int16(size)}),
+			a.rock.With(Rock{}),
+		)
+	}
+	return nil
+}
+
+// launch puts a player's ship in that player's quarter of the field.
+func (a *arena) launch(player uint8) {
+	quarter := func(half uint8) fpx.Scalar { return fpx.FromInt(fieldSize/4 + int32(half)*fieldSize/2) }
+	a.world.CreateLater(
+		a.position.With(Position{quarter(player % 2), quarter(player / 2)}),
+		a.velocity.With(Velocity{}),
+		a.hull.With(Hull{fpx.FromInt(2), shipHealth}),
+		a.ship.With(Ship{Player: player, Heading: fpx.FromInt(int32(player))}),
+	)
+}
+
+func (a *arena) move(*sim.Tick) error {
+	for _, row := range a.movers.All() {
+		p, v := row.Get()
+		p.X, p.Y = wrap(p.X.Add(v.X)), wrap(p.Y.Add(v.Y))
+	}
+	return nil
+}
+
+func (a *arena) collide(*sim.Tick) error {
+	for _, row := range a.shots.All() {
+		at, shot := row.Get()
+		for target, row := range a.targets.All() {
+			p, hull := row.Get()
+			if hull.Health <= 0 || !within(at, p, hull.Radius) {
+				continue
+			}
+			if ship := a.ship.Get(target); ship != nil && ship.Player == shot.Player {
+				continue
+			}
+			if hull.Health--; hull.Health == 0 {
+				a.match.Score[shot.Player]++
+			}
+			shot.TicksLeft = 0
+			break
+		}
+	}
+	for _, row := range a.ships.All() {
+		at, _, ship, _ := row.Get()
+		for _, row := range a.rocks.All() {
+			if p, rock, _ := row.Get(); rock.Health > 0 && within(at, p, rock.Radius.Add(ship.Radius)) {
+				rock.Health = 0
+				ship.Health--
+			}
+		}
+	}
+	return nil
+}
+
+func (a *arena) reap(*sim.Tick) error {
+	for e, shot := range a.shot.All() {
+		if shot.TicksLeft == 0 {
+			a.world.DestroyLater(e)
+		} else {
+			shot.TicksLeft--
+		}
+	}
+	for e, hull := range a.hull.All() {
+		if hull.Health > 0 {
+			continue
+		}
+		a.world.DestroyLater(e)
+		if ship := a.ship.Get(e); ship != nil {
+			a.match.Respawn[ship.Player] = respawnTicks
+		}
+	}
+	return nil
+}
+
+func direction(angle fpx.Scalar) fpx.Vec2 { return fpx.Vec2{X: angle.Cos(), Y: angle.Sin()} }
+
+func within(p, q *Position, reach fpx.Scalar) bool {
+	gap := fpx.Vec2(*p).Sub(fpx.Vec2(*q))
+	return gap.X.Abs().Less(reach) && gap.Dot(gap).Less(reach.Mul(reach))
+}
+
+func wrap(x fpx.Scalar) fpx.Scalar { return wrapAt(x, fpx.FromInt(fieldSize)) }
+
+// wrapAt brings x, which is less than a period away, into [0, period).
+func wrapAt(x, period fpx.Scalar) fpx.Scalar {
+	switch {
+	case x.Less(fpx.Scalar{}):
+		return x.Add(period)
+	case x.Less(period):
+		return x
+	}
+	return x.Sub(period)
+}

@@ -1,0 +1,147 @@
+// Package jsontree reads a JSON document strictly, keeping the line of each
+// value and the exact text of each number.
+package jsontree
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/text"
+)
+
+// MaxDepth is how deep objects and arrays may nest.
+const MaxDepth = 32
+
+// A Kind is a JSON type, named as in a sentence.
+type Kind string
+
+// The kinds of value.
+const (
+	Null   Kind = "null"
+	Bool   Kind = "a boolean"
+	Number Kind = "a number"
+	String Kind = "a string"
+	Array  Kind = "an array"
+	Object Kind = "an object"
+)
+
+// A Node is a value.
+type Node struct {
+	Kind     Kind
+	Line     int
+	Key      string // if its parent is an object
+	Text     string // of a boolean, number or string
+	Children []Node
+}
+
+// Parse reads one document. It refuses duplicate keys and invalid UTF-8, and
+// its errors are [fault.Malformed] with the line and the likely cause.
+func Parse(data []byte) (Node, error) {
+	for at := 0; at < len(data); {
+		c, size := utf8.DecodeRune(data[at:])
+		if c == utf8.RuneError && size == 1 {
+			return Node{}, errorAt(data, at, "invalid UTF-8; save the file as UTF-8")
+		}
+		at += size
+	}
+	// A trailing space makes an offset at the end mean "cut off".
+	var raw json.RawMessage
+	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(append(data[:len(data):len(data)], ' '), &raw)); ok {
+		at := min(int(bad.Offset)-1, len(data))
+		return Node{}, errorAt(data, at, cause(data[:at], data[at:], bad))
+	}
+	p := parser{data: data, tokens: json.NewDecoder(bytes.NewReader(data)), line: 1}
+	p.tokens.UseNumber()
+	return p.value(1)
+}
+
+func errorAt(data []byte, at int, problem string) error {
+	return fault.Malformed.Errorf("line %d: %s", 1+bytes.Count(data[:at], []byte("\n")), problem)
+}
+
+type parser struct {
+	data     []byte
+	tokens   *json.Decoder
+	at, line int
+}
+
+func (p *parser) next() (json.Token, error) {
+	token, err := p.tokens.Token()
+	end := int(p.tokens.InputOffset())
+	p.line += bytes.Count(p.data[p.at:end], []byte("\n"))
+	p.at = end
+	return token, fault.Malformed.Wrap(err)
+}
+
+func (p *parser) value(depth int) (Node, error) {
+	token, err := p.next()
+	switch t := token.(type) {
+	case bool:
+		return Node{Kind: Bool, Line: p.line, Text: strconv.FormatBool(t)}, nil
+	case json.Number:
+		return Node{Kind: Number, Line: p.line, Text: t.String()}, nil
+	case string:
+		return Node{Kind: String, Line: p.line, Text: t}, nil
+	case json.Delim:
+		if depth > MaxDepth {
+			return Node{}, errorAt(p.data, p.at, tooDeep)
+		}
+		if t == '{' {
+			return p.children(Object, depth)
+		}
+		return p.children(Array, depth)
+	}
+	return Node{Kind: Null, Line: p.line}, err
+}
+
+var tooDeep = "nested more than " + strconv.Itoa(MaxDepth) + " levels deep"
+
+func (p *parser) children(kind Kind, depth int) (Node, error) {
+	parent := Node{Kind: kind, Line: p.line}
+	seen := map[string]bool{}
+	for p.tokens.More() {
+		var key string
+		if kind == Object {
+			token, err := p.next()
+			if err != nil {
+				return Node{}, err
+			}
+			if key, _ = token.(string); seen[key] {
+				return Node{}, errorAt(p.data, p.at, "duplicate key "+text.Quote(key)+"; keep one")
+			}
+			seen[key] = true
+		}
+		child, err := p.value(depth + 1)
+		if err != nil {
+			return Node{}, err
+		}
+		child.Key = key
+		parent.Children = append(parent.Children, child)
+	}
+	_, err := p.next()
+	return parent, err
+}
+
+// Uint returns a number's exact value if it is a uint64, however it is
+// written: 60, 60.0 and 6e1 are all 60.
+func (n Node) Uint() (uint64, bool) {
+	mantissa, exponent, _ := strings.Cut(strings.ToLower(n.Text), "e")
+	whole, fraction, _ := strings.Cut(strings.TrimPrefix(mantissa, "-"), ".")
+	digits := strings.TrimRight(whole+fraction, "0")
+	if n.Kind != Number || digits == "" {
+		return 0, n.Kind == Number
+	}
+	// Out of range, ParseInt gives the nearest int32, which fails below.
+	shift, _ := strconv.ParseInt(exponent, 10, 32)
+	zeros := shift + int64(len(whole)-len(digits))
+	if mantissa[0] == '-' || zeros < 0 || zeros > 20 {
+		return 0, false
+	}
+	value, err := strconv.ParseUint(digits+strings.Repeat("0", int(zeros)), 10, 64)
+	return value, err == nil
+}

@@ -1,0 +1,45 @@
+package text
+
+import "strings"
+
+// Nearest returns the index of the candidate that word most likely misspells,
+// or -1 if none is close. Case, hyphens and underscores do not count.
+func Nearest(word string, candidates []string) int {
+	plain := strings.NewReplacer("_", "", "-", "", " ", "")
+	word = plain.Replace(strings.ToLower(word))
+	best, least := -1, len(word)
+	for i, candidate := range candidates {
+		candidate = plain.Replace(strings.ToLower(candidate))
+		if len(word) > 2*len(candidate) {
+			continue
+		}
+		d := distance(word, candidate)
+		if len(word) >= 4 && strings.HasPrefix(candidate, word) {
+			d = min(d, 2) // a shortened name
+		}
+		if d < least && d <= (max(len(word), len(candidate))+2)/3 {
+			best, least = i, d
+		}
+	}
+	return best
+}
+
+// distance counts the single-byte edits that turn a into b.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			replace := diagonal
+			if a[i] != b[j] {
+				replace++
+			}
+			diagonal, row[j+1] = row[j+1], min(replace, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,106 @@
+package sim
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/jsontree"
+	"github.com/laige-go/laige/internal/text"
+)
+
+const maxConfigBytes = 1 << 20
+
+// LoadConfig is [ParseConfig] for a file.
+func LoadConfig(path string, base Config) (config Config, warnings []string, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return base, nil, fault.IO.Wrap(err)
+	}
+	defer f.Close()
+	config, warnings, err = readConfig(f, base)
+	return config, warnings, fault.At(path, err)
+}
+
+// ParseConfig reads a JSON config of the C++ engine, in UTF-8 or UTF-16. The
+// keys that it has override base. Unknown keys are warnings; bad JSON is
+// [ErrMalformedInput], and a wrong type or range is [ErrInvalidArgument].
+func ParseConfig(data []byte, base Config) (config Config, warnings []string, err error) {
+	return readConfig(bytes.NewReader(data), base)
+}
+
+func readConfig(r io.Reader, base Config) (Config, []string, error) {
+	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), maxConfigBytes+1))
+	switch {
+	case err != nil:
+		return base, nil, fault.IO.Wrap(err)
+	case text.Identify(data) != "":
+		return base, nil, fault.Malformed.Errorf("this is not a config but %s", text.Identify(data))
+	case len(data) > maxConfigBytes:
+		return base, nil, fault.Malformed.Errorf("a config is at most 1 MiB")
+	}
+	root, err := jsontree.Parse(data)
+	if err != nil {
+		return base, nil, err
+	}
+	reader := configReader{config: base}
+	if err := reader.object("", root); err != nil {
+		return base, nil, err
+	}
+	if !slices.ContainsFunc(root.Children, func(n jsontree.Node) bool { return n.Key == "version" }) {
+		reader.warnings = append(reader.warnings, `"version" is missing; assuming 1`)
+	}
+	if reader.unknown > maxUnknownKeys {
+		reader.warnings = append(reader.warnings, fmt.Sprintf("%d more unknown keys", reader.unknown-maxUnknownKeys))
+	}
+	return reader.config, reader.warnings, nil
+}
+
+const maxUnknownKeys = 20 // that get a warning each
+
+type configReader struct {
+	config   Config
+	warnings []string
+	unknown  int
+}
+
+func (r *configReader) object(section string, n jsontree.Node) error {
+	if n.Kind != jsontree.Object {
+		return badValue(cmp.Or(section, "a config"), n, "an object in braces")
+	}
+	for _, child := range n.Children {
+		i := slices.IndexFunc(configKeys, func(k configKey) bool { return k.section == section && k.name == child.Key })
+		switch {
+		case i < 0:
+			if r.unknown++; r.unknown <= maxUnknownKeys {
+				r.warnings = append(r.warnings, fmt.Sprintf("line %d: unknown key %s is ignored%s",
+					child.Line, text.Quote(configKey{section: section, name: child.Key}.path()), suggestKey(section, child.Key)))
+			}
+		case configKeys[i].set == nil:
+			if err := r.object(child.Key, child); err != nil {
+				return err
+			}
+		case !configKeys[i].set(&r.config, child):
+			return badValue(configKeys[i].path(), child, configKeys[i].want)
+		}
+	}
+	return nil
+}
+
+func badValue(path string, n jsontree.Node, want string) error {
+	got := string(n.Kind)
+	switch n.Kind {
+	case jsontree.Number, jsontree.Bool:
+		got = fmt.Sprintf("%.64s", n.Text)
+	case jsontree.String:
+		got = "the string " + text.Quote(n.Text)
+		if bare, err := jsontree.Parse([]byte(n.Text)); err == nil && (bare.Kind == jsontree.Number || bare.Kind == jsontree.Bool) {
+			got += "; remove the quotes"
+		}
+	}
+	return fault.Invalid.Errorf("line %d: %s must be %s, not %s", n.Line, path, want, got)
+}

@@ -1,0 +1,88 @@
+package sim
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/laige-go/laige/internal/jsontree"
+	"github.com/laige-go/laige/internal/text"
+)
+
+// A configKey is one key of the config file.
+type configKey struct {
+	section, name string
+	want          string                            // the valid values, for an error
+	set           func(*Config, jsontree.Node) bool // nil for a section
+}
+
+func (k configKey) path() string { return strings.TrimPrefix(k.section+"."+k.name, ".") }
+
+var configKeys = []configKey{
+	{"", "version", "1", func(_ *Config, n jsontree.Node) bool { v, ok := n.Uint(); return ok && v == 1 }},
+	integerKey("", "tick_rate_hz", minTickRate, maxTickRate, func(c *Config, v uint64) { c.TickRate = int(v) }),
+	integerKey("", "entity_budget", 0, maxCapacity, func(c *Config, v uint64) { c.Capacity = int(v) }),
+	integerKey("", "churn_per_frame_budget", 0, math.MaxUint32, func(c *Config, v uint64) { c.ChurnBudget = uint32(v) }),
+	integerKey("", "seed", 0, math.MaxUint64, func(c *Config, v uint64) { c.Seed = v }),
+	{name: "determinism"},
+	{"determinism", "enabled", "true or false", func(c *Config, n jsontree.Node) bool {
+		c.Nondeterministic = n.Text == "false"
+		return n.Kind == jsontree.Bool
+	}},
+	{"determinism", "math", strings.Join(backendNames, " or "), func(c *Config, n jsontree.Node) bool {
+		c.Backend = Backend(slices.Index(backendNames, n.Text))
+		return c.Backend <= PinnedFloat
+	}},
+
+	// The rest configure parts of the C++ engine that are not here.
+	{name: "budgets"},
+	numberKey("budgets", "system_time_default_ms", "above 0", func(v float64) bool { return v > 0 }),
+	integerKey("budgets", "draw_calls_per_frame", 0, math.MaxUint32, func(*Config, uint64) {}),
+	integerKey("budgets", "particles_per_frame", 0, math.MaxUint32, func(*Config, uint64) {}),
+	{name: "camera"},
+	numberKey("camera", "fov_degrees", "above 0 and at most 180", func(v float64) bool { return v > 0 && v <= 180 }),
+	numberKey("camera", "zoom", "above 0", func(v float64) bool { return v > 0 }),
+	numberKey("camera", "follow_lerp_per_sec", "of at least 0", func(v float64) bool { return v >= 0 }),
+	{"", "asset_roots", "an array of non-empty strings", func(_ *Config, n jsontree.Node) bool {
+		return n.Kind == jsontree.Array && !slices.ContainsFunc(n.Children, func(root jsontree.Node) bool {
+			return root.Kind != jsontree.String || root.Text == ""
+		})
+	}},
+}
+
+func integerKey(section, name string, lo, hi uint64, store func(*Config, uint64)) configKey {
+	return configKey{section, name, fmt.Sprintf("an integer in %d..%d", lo, hi), func(c *Config, n jsontree.Node) bool {
+		v, ok := n.Uint()
+		store(c, v)
+		return ok && lo <= v && v <= hi
+	}}
+}
+
+func numberKey(section, name, want string, valid func(float64) bool) configKey {
+	return configKey{section, name, "a number " + want, func(_ *Config, n jsontree.Node) bool {
+		v, err := strconv.ParseFloat(n.Text, 64)
+		return n.Kind == jsontree.Number && err == nil && valid(v)
+	}}
+}
+
+// suggestKey names the known key nearest to an unknown one, if any is near.
+func suggestKey(section, name string) string {
+	var spellings []string
+	for _, k := range configKeys {
+		spellings = append(spellings, k.name, k.path())
+	}
+	i := text.Nearest(name, spellings)
+	if i < 0 {
+		return ""
+	}
+	switch k := configKeys[i/2]; k.section {
+	case section:
+		return fmt.Sprintf("; did you mean %q?", k.name)
+	case "":
+		return fmt.Sprintf("; did you mean %q at the top level?", k.name)
+	default:
+		return fmt.Sprintf("; did you mean %q inside %q?", k.name, k.section)
+	}
+}

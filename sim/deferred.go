@@ -1,0 +1,130 @@
+package sim
+
+import "github.com/laige-go/laige/internal/fault"
+
+// stagedRoom is how many values of a type can wait before their queue grows.
+const stagedRoom = 64
+
+// A Value is a component's value on its way to a new entity. It comes from
+// [Component.With] and is valid until Setup or the system returns.
+type Value struct {
+	handle handle
+	index  int
+	epoch  uint32
+}
+
+// With wraps a value for [World.Create] or [World.CreateLater].
+func (c *Component[T]) With(value T) Value {
+	w := c.loop.world
+	if len(c.staged) == 0 {
+		w.staged = append(w.staged, c)
+	}
+	c.staged = append(c.staged, value)
+	return Value{c, len(c.staged) - 1, w.epoch}
+}
+
+func (c *Component[T]) setStaged(e Entity, i int) error { return c.Set(e, c.staged[i]) }
+
+func (c *Component[T]) dropStaged() { c.staged = c.staged[:0] }
+
+func (v Value) set(e Entity) error { return v.handle.setStaged(e, v.index) }
+
+func (w *World) checked(v Value) Value {
+	if v.epoch != w.epoch || v.handle.owner() != w {
+		panic("sim: this Value is from an earlier system or another world; call With where you create the entity")
+	}
+	return v
+}
+
+// A change is one step of a system's deferred work.
+type change struct {
+	kind   changeKind
+	entity Entity
+	value  Value
+}
+
+type changeKind uint8
+
+const (
+	createEntity changeKind = iota
+	setOnCreated
+	setComponent
+	removeComponent
+	destroyEntity
+	destroyDead
+)
+
+// CreateLater is [World.Create] for use inside a loop.
+//
+// Deferred changes are made in order when the system, or Setup, returns, and
+// one that fails there fails the tick. Deferring at any other time panics.
+func (w *World) CreateLater(values ...Value) {
+	w.later(change{kind: createEntity})
+	for _, v := range values {
+		w.later(change{kind: setOnCreated, value: w.checked(v)})
+	}
+}
+
+// DestroyLater is [World.Destroy], deferred as for [World.CreateLater]. Asking
+// twice in one system is harmless, as when two shots hit one target.
+func (w *World) DestroyLater(e Entity) {
+	if w.Alive(e) {
+		w.later(change{kind: destroyEntity, entity: e})
+	} else {
+		w.later(change{kind: destroyDead, entity: e})
+	}
+}
+
+// SetLater is [Component.Set], deferred as for [World.CreateLater].
+func (c *Component[T]) SetLater(e Entity, value T) {
+	c.loop.world.later(change{setComponent, e, c.With(value)})
+}
+
+// RemoveLater is [Component.Remove], deferred as for [World.CreateLater].
+func (c *Component[T]) RemoveLater(e Entity) {
+	c.loop.world.later(change{removeComponent, e, Value{handle: c}})
+}
+
+func (w *World) later(c change) {
+	w.mayChange()
+	if w.phase == betweenTicks {
+		panic("sim: only a system or Setup can defer a change")
+	}
+	w.deferred = append(w.deferred, c)
+}
+
+func (w *World) applyDeferred() (err error) {
+	var created Entity
+	for _, c := range w.deferred {
+		switch c.kind {
+		case createEntity:
+			created, err = w.Create()
+		case setOnCreated:
+			err = c.value.set(created)
+		case setComponent:
+			err = c.value.set(c.entity)
+		case removeComponent:
+			err = c.value.handle.Remove(c.entity)
+		case destroyEntity:
+			if w.Alive(c.entity) {
+				err = w.Destroy(c.entity)
+			}
+		case destroyDead:
+			err = errDead("destroy", c.entity)
+		}
+		if err != nil {
+			return fault.At("deferred change", err)
+		}
+	}
+	return nil
+}
+
+// enter starts a phase, and drops what the last one left behind.
+func (w *World) enter(p phase) {
+	for _, h := range w.staged {
+		h.dropStaged()
+	}
+	w.staged, w.deferred, w.loops = w.staged[:0], w.deferred[:0], w.loops[:0]
+	w.epoch = max(w.epoch+1, 1)
+	w.phase = p
+}

@@ -1,0 +1,81 @@
+package sim
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/laige-go/laige/internal/fault"
+)
+
+// A Game describes a simulation. It is a plain value: to run it with another
+// seed, change Config in a copy.
+type Game struct {
+	Name   string
+	Config Config
+	Ticks  uint64 // the default length of a headless run; 0 is endless
+
+	// Backends lists the arithmetic that Setup can provide, so that a log's
+	// identity never lies. The default is [FixedPoint] alone.
+	Backends []Backend
+
+	// Setup registers components and systems and creates the first entities.
+	// It is called once for each world.
+	Setup func(w *World) error
+
+	// Logger receives the engine's events. The default is [slog.Default].
+	Logger *slog.Logger
+}
+
+// A Config holds the settings that, with the input, decide a run. All of it
+// is part of a replay's identity. The JSON key of each field is in brackets.
+type Config struct {
+	TickRate    int     // ticks a second, 20..120 [tick_rate_hz]
+	Capacity    int     // most live entities, 0..65536 [entity_budget]
+	ChurnBudget uint32  // component adds and removes in a tick before a warning; 0 is no budget [churn_per_frame_budget]
+	Seed        uint64  // [seed]
+	Backend     Backend // [determinism.math]
+
+	// Nondeterministic leaves the generators out of the hash, and makes replay
+	// refuse the game [determinism.enabled, negated].
+	Nondeterministic bool
+}
+
+// A Backend is a kind of arithmetic.
+type Backend uint32
+
+// The backends, numbered as in a log.
+const (
+	FixedPoint  Backend = 0 // package fpx
+	PinnedFloat Backend = 1 // package f32
+)
+
+var backendNames = []string{"fixed_point_16_16", "float_pinned_32"}
+
+// String returns the name that config files use.
+func (b Backend) String() string {
+	if b > PinnedFloat {
+		return fmt.Sprintf("backend_%d", uint32(b))
+	}
+	return backendNames[b]
+}
+
+const minTickRate, maxTickRate = 20, 120
+
+func (g *Game) validate() error {
+	backends := g.Backends
+	if len(backends) == 0 {
+		backends = []Backend{FixedPoint}
+	}
+	switch c := g.Config; {
+	case g.Setup == nil:
+		return fault.Invalid.Errorf("game %q has no Setup function", g.Name)
+	case c.TickRate < minTickRate || c.TickRate > maxTickRate:
+		return fault.Invalid.Errorf("Config.TickRate is %d; it must be in %d..%d", c.TickRate, minTickRate, maxTickRate)
+	case c.Capacity < 0 || c.Capacity > maxCapacity:
+		return fault.Invalid.Errorf("Config.Capacity is %d; it must be in 0..%d", c.Capacity, maxCapacity)
+	case c.Backend > PinnedFloat || !slices.Contains(backends, c.Backend):
+		return fault.Invalid.Errorf("game %q does not support %v; its Backends are %v", g.Name, c.Backend, backends)
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package sim
+
+import (
+	"math/bits"
+
+	"github.com/laige-go/laige/internal/fnv1a"
+)
+
+// Hash returns the state hash, as the C++ engine computes it. It covers the
+// tick, the entities, their components and the systems' generators.
+func (w *World) Hash() uint64 {
+	h := w.hashComponents()
+	for i := range w.rands {
+		if w.config.Nondeterministic {
+			h = h.Short(uint16(i + 1)).Short(0)
+		} else {
+			h = h.Short(uint16(i + 1)).Short(1).Words(w.rands[i].State())
+		}
+	}
+	return uint64(h)
+}
+
+// ComponentHash is [World.Hash] without the generators.
+func (w *World) ComponentHash() uint64 { return uint64(w.hashComponents()) }
+
+// DeepHash extends [World.Hash] with the free slots and the order of the
+// archetypes. They decide which slots later entities get and the order of
+// loops, so it shows some desyncs sooner. Its value may change between
+// releases: compare it, but do not store it.
+func (w *World) DeepHash() uint64 {
+	h := fnv1a.Hash(w.Hash()).Words(uint64(w.floor))
+	for _, slot := range w.freed {
+		h = h.Short(slot).Short(w.generations[slot])
+	}
+	for a := range w.archetypes {
+		for _, c := range w.archetypes[a].components() {
+			h = h.Short(uint16(c) + 1)
+		}
+		h = h.Short(0)
+	}
+	return uint64(h)
+}
+
+// A hasher holds a world's scratch space and caches for hashing.
+type hasher struct {
+	pages []pageCache
+	slots []uint16
+	buf   []byte
+}
+
+// hashBatch is how many bytes gather before they are hashed, so that they
+// are still in the CPU's cache.
+const hashBatch = 16 << 10
+
+func (w *World) hashComponents() fnv1a.Hash {
+	if w.hasher == nil || w.phase == inSetup {
+		widest := 0
+		for _, c := range w.components {
+			widest += c.Size
+		}
+		w.hasher = &hasher{
+			pages: make([]pageCache, len(w.generations)/pageSlots),
+			slots: make([]uint16, len(w.generations)),
+			buf:   make([]byte, 0, 2*hashBatch+widest),
+		}
+	}
+	h := fnv1a.Offset.Words(w.tick, uint64(w.live))
+	for page := w.floor / pageSlots; page < len(w.hasher.pages); page++ {
+		h = w.hasher.pages[page].hash(h, &w.state, page*pageSlots)
+	}
+	return w.hashArchetypes(h)
+}
+
+func (w *World) hashArchetypes(h fnv1a.Hash) fnv1a.Hash {
+	buf := w.hasher.buf[:0]
+	for _, index := range w.sorted {
+		a := &w.archetypes[index]
+		if a.count == 0 {
+			continue
+		}
+		row := 0
+		buf = fnv1a.AppendWords(buf, uint64(a.length))
+		for _, c := range a.components() {
+			buf = fnv1a.AppendWords(buf, uint64(c)+1)
+			row += w.components[c].Size
+		}
+		buf = fnv1a.AppendWords(buf, uint64(a.count))
+
+		for slots := w.slotsOf(int(index)); len(slots) > 0; {
+			n := min(len(slots), max(hashBatch-len(buf), 0)/row+1)
+			w.gather(buf[len(buf):][:n*row], row, a, slots[:n])
+			buf, slots = buf[:len(buf)+n*row], slots[n:]
+			if whole := len(buf) / hashBatch * hashBatch; whole > 0 {
+				h = h.Bytes(buf[:whole])
+				buf = buf[:copy(buf, buf[whole:])]
+			}
+		}
+	}
+	return h.Bytes(buf)
+}
+
+// gather fills dst with one row of canonical bytes for each slot.
+func (s *state) gather(dst []byte, row int, a *archetype, slots []uint16) {
+	for _, c := range a.components() {
+		t := &s.components[c]
+		if t.singleton {
+			t.Encode(dst, s.columns[c])
+		} else {
+			t.Gather(dst, row, s.columns[c], slots)
+		}
+		dst = dst[t.Size:]
+	}
+}
+
+// slotsOf lists an archetype's members, until the next call.
+func (w *World) slotsOf(archetype int) []uint16 {
+	slots, n := w.hasher.slots, 0
+	members := w.members(archetype)
+	for i := w.floor >> 6; i < len(members); i++ {
+		for word := members[i]; word != 0; word &= word - 1 {
+			slots[n] = uint16(i<<6 | bits.TrailingZeros64(word))
+			n++
+		}
+	}
+	return slots[:n]
+}

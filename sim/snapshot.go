@@ -1,0 +1,99 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/laige-go/laige/internal/fault"
+)
+
+// A Snapshot is a copy of everything that decides a world's future. The zero
+// value is ready for [Engine.Snapshot]. Keep it by pointer, or in an array.
+type Snapshot struct {
+	_ noCopy
+	state
+}
+
+// noCopy makes go vet report copies, which would share memory.
+type noCopy struct{}
+
+func (*noCopy) Lock()   {}
+func (*noCopy) Unlock() {}
+
+// Tick returns the tick at which the snapshot was taken.
+func (s *Snapshot) Tick() uint64 { return s.tick }
+
+// Snapshot copies the world into s. Reusing s allocates nothing.
+// It panics if called from the game's own code.
+func (e *Engine) Snapshot(s *Snapshot) {
+	e.mustBeIdle("Snapshot")
+	w := e.world
+	if s.schema == nil || !s.sameShape(w.schema) {
+		s.state = newState(w.schema)
+		for _, column := range w.columns {
+			s.columns = append(s.columns, make([]byte, len(column)))
+		}
+	}
+	s.schema = w.schema
+	s.copyFrom(&w.state)
+}
+
+// Restore puts the world back as it was in s, which may come from another
+// engine with the same game and config, and calls the AfterRestore hook. It
+// also clears a failed tick. It panics if called from the game's own code.
+func (e *Engine) Restore(s *Snapshot) error {
+	e.mustBeIdle("Restore")
+	w := e.world
+	switch {
+	case len(e.observers) > 0:
+		return fault.Invalid.Errorf("cannot restore while a %s is attached; a rollback game records confirmed frames itself", e.observers[0].name)
+	case s.schema == nil:
+		return fault.Invalid.Errorf("the snapshot is empty; fill it with Engine.Snapshot")
+	case !s.sameShape(w.schema) || s.config != w.config:
+		return fault.Invalid.Errorf("the snapshot is of another game or config")
+	}
+	w.copyFrom(&s.state)
+	e.failure = e.guard(inHook, "after restore", func() error {
+		if w.hooks.AfterRestore != nil {
+			w.hooks.AfterRestore()
+		}
+		return nil
+	})
+	return e.failure
+}
+
+func (s *schema) sameShape(t *schema) bool {
+	return s == t || s.config.Capacity == t.config.Capacity && slices.Equal(s.systemNames, t.systemNames) &&
+		slices.EqualFunc(s.components, t.components, func(a, b componentType) bool {
+			return a.typ == b.typ && a.singleton == b.singleton
+		})
+}
+
+// copyFrom copies a state of the same shape. Columns keep their addresses, so
+// handles and singletons stay valid.
+func (s *state) copyFrom(src *state) {
+	// Below both floors, both states' sets are empty already.
+	word := min(s.floor, src.floor) >> 6
+	copy(s.alive[word:], src.alive[word:])
+	for a := range src.archetypes {
+		if a >= len(s.archetypes) {
+			clear(s.members(a)[:word])
+		}
+		copy(s.members(a)[word:], src.members(a)[word:])
+	}
+	s.archetypes = append(s.archetypes[:0], src.archetypes...)
+	s.sorted = append(s.sorted[:0], src.sorted...)
+
+	s.tick, s.live, s.floor = src.tick, src.live, src.floor
+	s.freed = append(s.freed[:0], src.freed...)
+	copy(s.generations[s.floor:], src.generations[s.floor:])
+	copy(s.archetypeOf[s.floor:], src.archetypeOf[s.floor:])
+	for c, t := range s.components {
+		from := s.floor * t.Stride
+		if t.singleton {
+			from = 0
+		}
+		copy(s.columns[c][from:], src.columns[c][from:])
+	}
+	s.rands = append(s.rands[:0], src.rands...)
+	s.botRand = src.botRand
+}

@@ -1,0 +1,91 @@
+package sim
+
+import "github.com/laige-go/laige/sim/prng"
+
+// The limits of the C++ engine.
+const (
+	maxCapacity   = 1 << 16
+	maxComponents = 256
+	maxPerEntity  = 32
+	maxArchetypes = 256
+	maxSystems    = 256
+)
+
+// A state is everything that decides a world's future. It holds no pointers
+// into other states, so copying its slices is a complete snapshot.
+//
+// Slots are handed out from the top, so those below floor have never been
+// used: they are in no slotSet, and nothing else stored for them matters.
+type state struct {
+	*schema
+
+	tick  uint64
+	live  int
+	floor int
+	freed []uint16 // the top of the free stack; the slots below floor lie under it
+
+	alive       slotSet
+	generations []uint16 // by slot
+	archetypeOf []uint16 // by slot
+
+	// archetypes are in the order they came into being, after the one for
+	// entities without components. The hash visits them in sorted order.
+	archetypes []archetype
+	sorted     []uint16
+	membership []uint64 // a slotSet for each archetype, end to end
+
+	columns [][]byte // by component: the memory of its values
+
+	rands   []prng.Rand // by system id - 1
+	botRand prng.Rand
+}
+
+// A schema is what Setup fixes for good. Worlds and their snapshots share it.
+type schema struct {
+	config      Config
+	components  []componentType
+	systemNames []string // by id - 1
+}
+
+func newState(s *schema) state {
+	capacity := s.config.Capacity
+	slots := (capacity + pageSlots - 1) / pageSlots * pageSlots
+	return state{
+		schema:      s,
+		floor:       capacity,
+		freed:       make([]uint16, 0, capacity),
+		alive:       make(slotSet, slots/64),
+		generations: make([]uint16, slots),
+		archetypeOf: make([]uint16, slots),
+		archetypes:  make([]archetype, 1, maxArchetypes+1),
+		sorted:      make([]uint16, 0, maxArchetypes),
+		membership:  make([]uint64, (maxArchetypes+1)*slots/64),
+	}
+}
+
+// members returns the slots in an archetype.
+func (s *state) members(archetype int) slotSet {
+	return s.membership[archetype*len(s.alive):][:len(s.alive)]
+}
+
+// archetypeAt returns the archetype of a live slot.
+func (s *state) archetypeAt(slot int) *archetype { return &s.archetypes[s.archetypeOf[slot]] }
+
+// canonical returns the canonical bytes of a slot's component, in buf if they fit.
+func (s *state) canonical(buf []byte, c uint8, slot int) []byte {
+	t := &s.components[c]
+	if cap(buf) < t.Size {
+		buf = make([]byte, t.Size)
+	}
+	t.Encode(buf[:t.Size], s.memory(c, slot))
+	return buf[:t.Size]
+}
+
+// memory returns a slot's component as Go stores it.
+func (s *state) memory(c uint8, slot int) []byte {
+	t := &s.components[c]
+	if t.singleton {
+		return s.columns[c]
+	}
+	return s.columns[c][slot*t.Stride:][:t.Stride]
+}

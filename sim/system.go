@@ -1,0 +1,93 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/sim/prng"
+)
+
+// A System is one step of every tick.
+type System struct {
+	Name  string   // unique and without spaces; desync reports print it
+	After []string // systems that must run before this one
+	Run   func(t *Tick) error
+}
+
+// A Tick is what a system or the bot is given. It is valid during the call.
+type Tick struct {
+	Number uint64     // from 1
+	Input  []byte     // this tick's input; do not change it
+	Rand   *prng.Rand // the caller's own generator
+}
+
+// Hooks are a game's optional callbacks. They may read the world but not
+// change it; those changes that the world can see panic.
+type Hooks struct {
+	// Bot plays the game in headless runs and fuzzing. It appends the coming
+	// tick's input to t.Input, which is empty, and returns the result.
+	Bot func(t *Tick) []byte
+
+	// Check tests the game's invariants after Setup and after each tick.
+	// An error fails the tick.
+	Check func() error
+
+	// AfterRestore rebuilds whatever the game derives from its world and
+	// keeps outside it, such as a spatial index.
+	AfterRestore func()
+}
+
+// SetHooks sets the world's hooks. It panics outside Setup.
+func (w *World) SetHooks(h Hooks) {
+	w.mustBeInSetup("SetHooks")
+	w.hooks = h
+}
+
+// AddSystem appends a system. Each tick repeatedly runs the earliest added
+// system whose After list has run. The nth system added draws from substream
+// n of the seed.
+//
+// A bad or repeated name ends Setup with an error. AddSystem panics outside Setup.
+func (w *World) AddSystem(s System) {
+	w.mustBeInSetup("AddSystem")
+	switch {
+	case !text.IsWord(s.Name):
+		refuse(fault.Invalid.Errorf("system name %q must be printable, without spaces or quotes", s.Name))
+	case slices.Contains(w.systemNames, s.Name):
+		refuse(fault.Invalid.Errorf("two systems are named %q; rename one", s.Name))
+	case s.Run == nil:
+		refuse(fault.Invalid.Errorf("system %s has no Run function", s.Name))
+	case len(w.systems) == maxSystems:
+		refuse(fault.Budget.Errorf("cannot add system %s: a world has at most %d", s.Name, maxSystems))
+	}
+	w.systems = append(w.systems, s)
+	w.systemNames = append(w.systemNames, s.Name)
+	w.rands = append(w.rands, prng.Substream(w.config.Seed, uint64(len(w.systems))))
+}
+
+// schedule returns the indexes of the systems in the order they run.
+func (w *World) schedule() ([]int, error) {
+	for _, s := range w.systems {
+		for _, name := range s.After {
+			if !slices.Contains(w.systemNames, name) {
+				return nil, fault.Invalid.Errorf("system %s runs after %q, which does not exist", s.Name, name)
+			}
+		}
+	}
+	var order []int
+	waiting := slices.Clone(w.systemNames)
+	for len(waiting) > 0 {
+		ready := slices.IndexFunc(w.systems, func(s System) bool {
+			isWaiting := func(name string) bool { return slices.Contains(waiting, name) }
+			return isWaiting(s.Name) && !slices.ContainsFunc(s.After, isWaiting)
+		})
+		if ready < 0 {
+			return nil, fault.Invalid.Errorf("the After lists have a cycle, so these systems cannot run: %s", strings.Join(waiting, ", "))
+		}
+		order = append(order, ready)
+		waiting = slices.DeleteFunc(waiting, func(name string) bool { return name == w.systemNames[ready] })
+	}
+	return order, nil
+}
