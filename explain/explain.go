@@ -1,0 +1,86 @@
+// Package explain defines the answer to "why did these two runs differ?".
+// Packages replay and detcheck both give it.
+package explain
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/laige-go/laige/internal/text"
+)
+
+// A Report names the tick, the step and the fields at which two runs part.
+type Report struct {
+	Tick   uint64
+	Step   string // for a Go game, a system's name, "start" or "setup"
+	Cause  Cause
+	Count  int     // of all the fields that differ
+	Fields []Field // the first ones
+
+	// Unavailable is set when the difference could not be traced to a field.
+	Unavailable Reason
+
+	// Advice says what to look at next. Its wording may change.
+	Advice string
+}
+
+// A Field is one named value on both sides. An empty value means that the
+// side has no such field.
+type Field struct{ Name, A, B string }
+
+// A Cause says what was different about the two runs.
+type Cause string
+
+// The causes.
+const (
+	Unstable    Cause = "unstable"     // a command does not repeat itself
+	SidesDiffer Cause = "sides_differ" // two commands each repeat themselves, but not each other
+	FreshWorld  Cause = "fresh_world"  // one run was restored into a new world
+	Rollback    Cause = "rollback"     // one run was rolled back and played again
+	Seed        Cause = "seed"         // two logs have different seeds
+	Input       Cause = "input"        // two logs have different input
+	Outside     Cause = "outside"      // two logs agree, so the game keeps state outside its world
+)
+
+// A Reason says why there is no explanation.
+type Reason string
+
+// The reasons.
+const (
+	Unsupported    Reason = "unsupported"      // a scenario does not speak the step protocol
+	NotReproduced  Reason = "not_reproduced"   // the runs agreed when watched
+	NoFieldDiffers Reason = "no_field_differs" // the hash covers something that the dump does not
+	Length         Reason = "length"           // one run is only shorter
+	Failed         Reason = "failed"           // a watched run broke
+)
+
+// String returns the lines that the tools print, each with its newline.
+func (r Report) String() string {
+	if r.Unavailable != "" {
+		return fmt.Sprintf("explain unavailable reason=%s\n", r.Unavailable)
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "explain tick=%d step=%s cause=%s differing_fields=%d reported_fields=%d\n",
+		r.Tick, text.Word(r.Step), r.Cause, r.Count, len(r.Fields))
+	for _, f := range r.Fields {
+		fmt.Fprintf(&b, "field %v\n", f)
+	}
+	return b.String()
+}
+
+// String returns "name a=value b=value". A missing value is -, and one with
+// spaces or control characters is quoted.
+func (f Field) String() string {
+	return fmt.Sprintf("%s a=%s b=%s", text.Word(f.Name), value(f.A), value(f.B))
+}
+
+func value(s string) string {
+	switch s {
+	case "":
+		return "-"
+	case "-":
+		return strconv.Quote(s)
+	}
+	return text.Word(s)
+}

@@ -1,0 +1,74 @@
+package hashstream
+
+import (
+	"encoding/binary"
+	"io"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/spool"
+)
+
+// A Tape holds a stream's hashes, by tick, in flat memory. The zero value is
+// empty. Close it when done.
+type Tape struct {
+	store  spool.Buffer
+	window []byte // hashes near the last one read
+	first  uint64 // the tick of the window's first hash
+	word   [8]byte
+}
+
+// Len returns the number of ticks.
+func (t *Tape) Len() uint64 { return uint64(t.store.Size() / 8) }
+
+// Append adds the next tick's hash.
+func (t *Tape) Append(hash uint64) error {
+	binary.LittleEndian.PutUint64(t.word[:], hash)
+	_, err := t.store.Write(t.word[:])
+	return err
+}
+
+// At returns the hash of a tick below Len.
+func (t *Tape) At(tick uint64) (uint64, error) {
+	const span = 4096
+	if tick < t.first || tick-t.first >= uint64(len(t.window)/8) {
+		if t.window == nil {
+			t.window = make([]byte, 8*span)
+		}
+		t.first = tick - min(tick, span/4) // a rollback looks back a little
+		t.window = t.window[:8*min(span, t.Len()-t.first)]
+		if _, err := t.store.ReadAt(t.window, int64(8*t.first)); err != nil {
+			t.window = t.window[:0]
+			return 0, err
+		}
+	}
+	return binary.LittleEndian.Uint64(t.window[8*(tick-t.first):]), nil
+}
+
+// Close frees the tape.
+func (t *Tape) Close() error { return t.store.Close() }
+
+// Load reads a whole saved stream, of any length if it is an ordinary file
+// and of at most pipeCap bytes otherwise. A stream without ticks is an error.
+func Load(path string, pipeCap int64) (*Tape, error) {
+	in, err := spool.Open(path, pipeCap)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	tape, r := new(Tape), NewSaved(in.Reader())
+	for {
+		hash, err := r.Next()
+		switch {
+		case err == nil:
+			err = tape.Append(hash)
+		case err == io.EOF && tape.Len() > 0:
+			return tape, nil
+		case err == io.EOF:
+			err = fault.Malformed.Errorf("no ticks emitted: the file has no hash lines")
+		}
+		if err != nil {
+			tape.Close()
+			return nil, fault.At(path, fault.IO.Wrap(err))
+		}
+	}
+}

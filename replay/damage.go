@@ -1,0 +1,96 @@
+package replay
+
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/internal/text"
+)
+
+// This file tells a clean end from a cut-off log, a corrupt one and a file of
+// another kind.
+
+// end judges what follows the last whole frame.
+func (r *Reader) end() error {
+	rest, err := r.peek(trailerSize + 1)
+	if err != nil {
+		return err
+	}
+	trailer := appendTrailer(nil, r.frames, r.sum)
+	if bytes.Equal(rest, trailer) {
+		return io.EOF
+	}
+	rest = slices.Clone(rest)
+	nextTick := le.AppendUint64(nil, r.frames+1)
+	switch {
+	case len(rest) < frameHeadSize && bytes.HasPrefix(rest, nextTick), r.startsThenZeros(rest, trailer, nextTick):
+		r.zeroTail = len(rest) >= 8 && le.Uint64(rest) == 0
+		return r.truncated(r.offset)
+	case bytes.HasPrefix(rest, trailer):
+		return malformed(r.offset+trailerSize, "there are bytes after the trailer; the log is corrupt, or two files were joined")
+	case bytes.HasPrefix(rest, trailer[:8]) && len(rest) < trailerSize:
+		return r.truncated(r.offset) // too little of the checksum is left to judge by
+	case bytes.HasPrefix(rest, trailer[:8]):
+		return malformed(r.offset+8, "the checksum is %016x, but the bytes before it give %016x; the log is corrupt", le.Uint64(rest[8:]), uint64(r.sum))
+	}
+	found := le.Uint64(append(rest, make([]byte, 8)...))
+	return malformed(r.offset, "found %d where tick %d or a frame count of %d belongs; the log is corrupt", found, r.frames+1, r.frames)
+}
+
+func (r *Reader) truncated(offset int64) error {
+	return malformed(offset, "%w after %d whole frames; save them with laige-replay --recover FILE --out LOG", ErrTruncated, r.frames)
+}
+
+// startsThenZeros reports whether the stream, which begins with head, holds
+// the start of one of the candidates and then nothing but zeros.
+func (r *Reader) startsThenZeros(head []byte, candidates ...[]byte) bool {
+	written := bytes.TrimRight(head, "\x00")
+	if !slices.ContainsFunc(candidates, func(c []byte) bool { return bytes.HasPrefix(c, written) }) {
+		return false
+	}
+	r.in.Discard(len(head))
+	for scanned := 0; scanned < DefaultMaxBytes; { // the stream may be endless
+		chunk, err := r.in.Peek(r.in.Size())
+		if zeros := bytes.Count(chunk, []byte{0}) == len(chunk); !zeros || err != nil {
+			return zeros && err == io.EOF
+		}
+		n, _ := r.in.Discard(len(chunk))
+		scanned += n
+	}
+	return false
+}
+
+func (r *Reader) badHeader(head []byte) error {
+	switch {
+	case bytes.HasPrefix(head, []byte(preamble)), r.startsThenZeros(head, []byte(preamble)):
+		return malformed(int64(len(bytes.TrimRight(head, "\x00"))), "%w before the end of its header, so --recover has no frames to save", ErrTruncated)
+	case !bytes.HasPrefix(head, []byte(magic)):
+		return malformed(0, "this is not a replay log%s", identify(head))
+	}
+	switch found := le.Uint16(append(head, 0, 0)[4:]); {
+	case found > version:
+		return malformed(4, "the log has version %d, which is newer than this build's %d; update the tools", found, version)
+	case found != version:
+		return malformed(4, "version %d does not exist; the log is corrupt", found)
+	}
+	return malformed(6, "the reserved field is not 0; the log is corrupt")
+}
+
+func identify(head []byte) string {
+	if kind := text.Identify(head); kind != "" {
+		return " but " + kind
+	}
+	decoded, _ := io.ReadAll(text.NewReader(bytes.NewReader(head)))
+	if _, err := hashstream.NewSaved(bytes.NewReader(decoded)).Next(); err == nil {
+		return " but a baseline (a hash stream); give it to --expect"
+	}
+	switch decoded = bytes.TrimSpace(decoded); {
+	case bytes.HasPrefix(decoded, []byte(magic)):
+		return " any more: it was re-encoded as text, as by PowerShell's >; copy the original again"
+	case bytes.HasPrefix(decoded, []byte("{")):
+		return " but JSON; give a config to --config"
+	}
+	return ": it starts with " + text.Quote(head[:min(len(head), 8)]) + `, not "LGRP"`
+}

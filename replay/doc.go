@@ -1,0 +1,33 @@
+// Package replay records a game's input, plays it back, and finds where two
+// plays differ. Its logs are those of the C++ Laige engine.
+//
+// # By task
+//
+//   - Record a game: [Record], or [Create] for a rollback game.
+//   - Save its hashes beside the log: [WatchHashes].
+//   - Load a log: [Open], [Parse]. Watch it: [NewPlayer].
+//   - Check it against saved hashes: [Play], [OpenBaseline].
+//   - Compare two logs: [Diff].
+//   - Find state that snapshots miss: [SyncTest].
+//   - Read and write the format over any stream: [NewReader], [NewWriter].
+//   - Rescue a cut-off file: [Recover].
+//
+// Everything that plays a log takes the seed from the log and the rest of the
+// config from the game, and returns an [*IdentityError] if they do not fit.
+//
+// # Format, version 1
+//
+// All numbers are little-endian.
+//
+//	header   "LGRP", u16 version = 1, u16 reserved = 0,
+//	         u64 seed, u32 tick rate, u64 schema hash, u32 backend, u64 config hash
+//	frame    u64 tick (1, 2, 3, ...), u32 length (at most 1 MiB), the input
+//	trailer  u64 frame count, u64 FNV-1a of every byte before the trailer
+//
+// There is one frame for each tick, and nothing follows the trailer. After n
+// frames, a next u64 of n+1 starts a frame and one of n starts the trailer.
+//
+// A clean end is io.EOF. Any other is a [*FormatError], which also matches
+// [ErrTruncated] if the file is a correct start of a log, perhaps followed by
+// the zeros that a power cut leaves.
+package replay

@@ -1,0 +1,69 @@
+package replay
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/spool"
+	"github.com/laige-go/laige/sim"
+)
+
+const (
+	// MaxInput is the most bytes of input that one tick can have.
+	MaxInput = 1 << 20
+
+	// DefaultMaxBytes is the cap on a log's size when none is given.
+	DefaultMaxBytes = spool.DefaultCap
+)
+
+const (
+	magic    = "LGRP"
+	version  = 1
+	preamble = magic + "\x01\x00\x00\x00" // with the version and the reserved field
+
+	headerSize    = 40
+	frameHeadSize = 12
+	trailerSize   = 16
+)
+
+var le = binary.LittleEndian
+
+func appendHeader(b []byte, id Identity) []byte {
+	b = le.AppendUint64(append(b, preamble...), id.Seed)
+	b = le.AppendUint32(b, id.TickRate)
+	b = le.AppendUint64(b, id.SchemaHash)
+	b = le.AppendUint32(b, uint32(id.Backend))
+	return le.AppendUint64(b, id.ConfigHash)
+}
+
+func parseHeader(b []byte) Identity {
+	return Identity{le.Uint64(b[8:]), le.Uint32(b[16:]), le.Uint64(b[20:]), sim.Backend(le.Uint32(b[28:])), le.Uint64(b[32:])}
+}
+
+func appendTrailer(b []byte, frames uint64, sum fnv1a.Hash) []byte {
+	return le.AppendUint64(le.AppendUint64(b, frames), uint64(sum))
+}
+
+// ErrTruncated marks a log that stops early, as after a crash. [Recover] can
+// save its whole frames.
+var ErrTruncated = errors.New("the log is cut off")
+
+// A FormatError says where a log breaks the format. It matches
+// [sim.ErrMalformedInput].
+type FormatError struct {
+	Offset int64
+	Err    error
+}
+
+func (e *FormatError) Error() string {
+	return fmt.Sprintf("%v: offset %d: %v", fault.Malformed, e.Offset, e.Err)
+}
+
+func (e *FormatError) Unwrap() []error { return []error{fault.Malformed, e.Err} }
+
+func malformed(offset int64, format string, args ...any) error {
+	return &FormatError{offset, fmt.Errorf(format, args...)}
+}

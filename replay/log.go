@@ -1,0 +1,116 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"iter"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/spool"
+	"github.com/laige-go/laige/sim"
+)
+
+// A Log is a replay log that has been checked from end to end. It reads its
+// frames from the source again each time, so memory stays flat.
+type Log struct {
+	source spool.Input
+	id     Identity
+	frames uint64
+}
+
+// Open checks the log in a file of at most maxBytes (0 for [DefaultMaxBytes]).
+// A pipe, or "-" for standard input, is copied to a temporary file first.
+func Open(path string, maxBytes int64) (*Log, error) {
+	maxBytes = cmp.Or(maxBytes, DefaultMaxBytes)
+	source, err := spool.Open(path, maxBytes)
+	if err != nil {
+		return nil, err
+	}
+	log, err := check(source, maxBytes)
+	if err != nil {
+		source.Close()
+	}
+	return log, fault.At(path, err)
+}
+
+// Parse checks a log in memory. The Log goes on using data.
+func Parse(data []byte) (*Log, error) {
+	size := int64(len(data))
+	return check(spool.Input{SectionReader: io.NewSectionReader(bytes.NewReader(data), 0, size), Closer: io.NopCloser(nil)}, size)
+}
+
+func check(source spool.Input, maxBytes int64) (*Log, error) {
+	r, err := NewReader(source.Reader())
+	if err == nil && source.Size() > maxBytes {
+		err = spool.OverCap(maxBytes)
+	}
+	for err == nil {
+		_, err = r.Next()
+	}
+	if err != io.EOF {
+		return nil, err
+	}
+	return &Log{source, r.id, r.frames}, nil
+}
+
+// Identity returns the log's identity.
+func (l *Log) Identity() Identity { return l.id }
+
+// Frames returns the number of ticks in the log.
+func (l *Log) Frames() uint64 { return l.frames }
+
+// Size returns the log's length in bytes.
+func (l *Log) Size() int64 { return l.source.Size() }
+
+// Close closes the log's file.
+func (l *Log) Close() error { return l.source.Close() }
+
+// Inputs yields each tick's input, from tick 1, valid until the next one. It
+// ends with an error only if the file can no longer be read as it was.
+func (l *Log) Inputs() iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		r, err := l.reader()
+		for err == nil {
+			var input []byte
+			if input, err = r.Next(); err == nil && !yield(input, nil) {
+				return
+			}
+		}
+		if err != io.EOF {
+			yield(nil, err)
+		}
+	}
+}
+
+func (l *Log) reader() (*Reader, error) { return NewReader(l.source.Reader()) }
+
+// Check returns an [*IdentityError] unless the log is of this game with this
+// config, seed included. A game with determinism disabled fits no log.
+func (l *Log) Check(game sim.Game) error {
+	_, err := l.engine(game, "the log")
+	return err
+}
+
+// engine sets up the game, provided that the log fits it.
+func (l *Log) engine(game sim.Game, name string) (*sim.Engine, error) {
+	e, err := sim.NewEngine(game)
+	if err != nil {
+		return nil, err
+	}
+	if id := IdentityOf(e.World()); id != l.id {
+		return nil, &IdentityError{name, l.id, id}
+	}
+	if game.Config.Nondeterministic {
+		return nil, errNondeterministic
+	}
+	return e, nil
+}
+
+var errNondeterministic = fault.Invalid.Errorf("the config has determinism disabled, so nothing can be replayed; set determinism.enabled to true and record again")
+
+// seeded returns the game with the log's seed.
+func (l *Log) seeded(game sim.Game) sim.Game {
+	game.Config.Seed = l.id.Seed
+	return game
+}

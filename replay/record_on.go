@@ -1,0 +1,5 @@
+//go:build !laige_norecord
+
+package replay
+
+const canRecord = true

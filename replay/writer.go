@@ -1,0 +1,67 @@
+package replay
+
+import (
+	"io"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/fnv1a"
+)
+
+// A Writer encodes a log to a stream, with one Write call for each frame. Its
+// first error sticks. For a file, a [Recorder] is safer.
+type Writer struct {
+	w      io.Writer
+	buf    []byte
+	sum    fnv1a.Hash
+	frames uint64
+	size   int64
+	err    error
+}
+
+// NewWriter writes a log's header to w.
+func NewWriter(w io.Writer, id Identity) (*Writer, error) {
+	log := &Writer{w: w, buf: make([]byte, 0, 512), sum: fnv1a.Offset}
+	if err := log.write(appendHeader(log.buf, id)); err != nil {
+		return nil, err
+	}
+	return log, nil
+}
+
+// Append writes the next tick's input, of at most [MaxInput] bytes.
+func (w *Writer) Append(input []byte) error {
+	if w.err == nil {
+		w.err = checkInput(w.frames+1, input)
+	}
+	if w.err != nil {
+		return w.err
+	}
+	w.buf = append(le.AppendUint32(le.AppendUint64(w.buf[:0], w.frames+1), uint32(len(input))), input...)
+	if w.write(w.buf) == nil {
+		w.frames++
+	}
+	return w.err
+}
+
+// Finish writes the trailer. It does not close the stream.
+func (w *Writer) Finish() error {
+	if w.err != nil || w.write(appendTrailer(w.buf[:0], w.frames, w.sum)) != nil {
+		return w.err
+	}
+	w.err = errFinished
+	return nil
+}
+
+var errFinished = fault.Invalid.Errorf("the log is already finished")
+
+func checkInput(tick uint64, input []byte) error {
+	if len(input) > MaxInput {
+		return fault.Invalid.Errorf("tick %d has %d bytes of input; a frame holds at most %d", tick, len(input), MaxInput)
+	}
+	return nil
+}
+
+func (w *Writer) write(b []byte) error {
+	n, err := w.w.Write(b)
+	w.sum, w.size, w.err = w.sum.Bytes(b), w.size+int64(n), fault.IO.Wrap(err)
+	return w.err
+}
