@@ -1,0 +1,80 @@
+package detcheck
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/laige-go/laige/internal/hashstream"
+)
+
+// A pair is one run of each side.
+type pair struct {
+	sides [2]Scenario
+	opts  Options
+	tapes [2]hashstream.Tape
+	took  time.Duration
+}
+
+func (p *pair) check(ctx context.Context) (Result, error) {
+	defer p.tapes[0].Close()
+	defer p.tapes[1].Close()
+	start := time.Now()
+	if err := p.both(ctx, p.record); err != nil {
+		return Result{}, err
+	}
+	p.took = time.Since(start)
+	result, err := compare(&p.tapes[0], &p.tapes[1])
+	if result.Diverged && p.opts.Explain {
+		result.Explanation = new(p.explain(ctx, result))
+	}
+	return result, err
+}
+
+// both does a job for each side, at once unless the options say otherwise.
+// A's fault outranks B's, so A stops B but B never stops A.
+func (p *pair) both(ctx context.Context, job func(ctx context.Context, side int) error) error {
+	if p.opts.Serial {
+		if err := job(ctx, 0); err != nil {
+			return blame(0, err)
+		}
+		return blame(1, job(ctx, 1))
+	}
+	ctxB, stopB := context.WithCancel(ctx)
+	defer stopB()
+	errB := make(chan error)
+	go func() { errB <- job(ctxB, 1) }()
+	errA := job(ctx, 0)
+	if errA != nil {
+		stopB()
+	}
+	return cmp.Or(blame(0, errA), blame(1, <-errB))
+}
+
+// record runs a side to its end, onto its tape.
+func (p *pair) record(ctx context.Context, side int) error {
+	r, err := p.sides[side].start(ctx, p.opts, false)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	for {
+		hash, err := p.next(r, side)
+		if err == io.EOF {
+			return nil
+		} else if err == nil {
+			err = p.tapes[side].Append(hash)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (p *pair) next(r *run, side int) (uint64, error) {
+	if side == 0 && p.opts.Progress != nil {
+		p.opts.Progress(r.ticks)
+	}
+	return r.next()
+}

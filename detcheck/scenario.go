@@ -1,0 +1,108 @@
+package detcheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/internal/proc"
+	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/text"
+)
+
+// A run is one execution of a scenario.
+type run struct {
+	*proc.Process
+	lines    *text.Lines
+	hashes   *hashstream.Reader
+	ticks    uint64 // read so far
+	maxTicks uint64
+}
+
+// start runs the scenario, plainly or under the step protocol.
+func (s Scenario) start(ctx context.Context, opts Options, stepping bool) (*run, error) {
+	env := s.Env
+	if env == nil {
+		env = os.Environ()
+	}
+	env = slices.DeleteFunc(slices.Clone(env), func(v string) bool { return strings.HasPrefix(v, step.Variable+"=") })
+	longest := hashstream.MaxLine
+	if stepping {
+		env, longest = append(env, step.Variable+"=1"), step.MaxLine
+	}
+	argv := slices.Concat(s.Launcher, []string{locate(s.Path)}, s.Args)
+	p, err := proc.Start(ctx, proc.Command{Argv: argv, Env: env, Stdin: stepping, Stderr: opts.Stderr, Silence: opts.Timeout})
+	if err != nil {
+		return nil, cannotStart(argv[0], err)
+	}
+	lines := text.NewLines(p, longest)
+	return &run{Process: p, lines: lines, hashes: hashstream.NewLive(lines), maxTicks: opts.MaxTicks}, nil
+}
+
+// locate finds a bare name in the current directory first, as the C++ tool does.
+func locate(path string) string {
+	if filepath.Base(path) != path {
+		return path
+	}
+	here := "." + string(filepath.Separator) + path
+	if _, err := exec.LookPath(here); err == nil {
+		return here
+	}
+	if info, err := os.Stat(here); err == nil && !info.IsDir() {
+		return here // for a launcher, it need not be executable
+	}
+	if found, err := exec.LookPath(path); err == nil {
+		return found
+	}
+	return path
+}
+
+func cannotStart(program string, err error) error {
+	advice := "if it is for another platform, give it a launcher with --exec-a or --exec-b"
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, exec.ErrNotFound):
+		advice = "give the path of one program, and put its arguments after --"
+	case errors.Is(err, fs.ErrPermission):
+		advice = "it must be an executable file"
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause // without the name again
+	}
+	return fault.IO.Errorf("cannot start %q: %w; %s", program, err, advice)
+}
+
+// next returns the next hash, or io.EOF after a complete run.
+func (r *run) next() (uint64, error) {
+	hash, err := r.hashes.Next()
+	_, exited := errors.AsType[*proc.ExitError](err)
+	switch {
+	case exited:
+		return 0, fmt.Errorf("scenario %w", err)
+	case errors.Is(err, proc.ErrSilent):
+		return 0, fmt.Errorf("scenario %w after %d ticks; if it is only slow, raise --timeout", err, r.ticks)
+	case err == io.EOF && r.ticks == 0:
+		return 0, errors.New("no ticks emitted")
+	case err != nil:
+		return 0, err
+	case r.ticks == r.maxTicks:
+		return 0, fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or raise --max-ticks", r.maxTicks)
+	}
+	r.ticks++
+	return hash, nil
+}
+
+func (s Scenario) sameAs(t Scenario) bool {
+	infoS, errS := os.Stat(locate(s.Path))
+	infoT, errT := os.Stat(locate(t.Path))
+	sameProgram := s.Path == t.Path || errS == nil && errT == nil && os.SameFile(infoS, infoT)
+	return sameProgram && slices.Equal(s.Args, t.Args) && slices.Equal(s.Launcher, t.Launcher) && slices.Equal(s.Env, t.Env)
+}

@@ -1,0 +1,87 @@
+package detcheck
+
+import (
+	"fmt"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/sim/fpx"
+	"github.com/laige-go/laige/sim/prng"
+)
+
+// Synthetic runs the C++ tool's self-test twice in this process, for the given
+// number of lines. If perturbed, run B gets a fault at tick 7, which proves
+// that a CI job can fail. Only Explain and Entries of the options apply.
+func Synthetic(seed, ticks uint64, perturbed bool, opts Options) Result {
+	result := Result{A: Side{Ticks: ticks}, B: Side{Ticks: ticks}, Runs: 1}
+	a, b := newBodies(seed), newBodies(seed)
+	for tick := range ticks {
+		a.step()
+		b.step()
+		if perturbed && tick == 7 {
+			b.bodies[3][0] = b.bodies[3][0].Add(fpx.FromInt(1))
+		}
+		if hashA, hashB := a.hash(tick), b.hash(tick); hashA != hashB {
+			result.Diverged, result.Tick, result.A.Hash, result.B.Hash = true, tick, hashA, hashB
+			if opts.Explain {
+				finding, _ := fields.Diff("perturb", a.fields, b.fields, fields.Limit(opts.Entries)) // one order cannot fail
+				result.Explanation = new(finding.Report(tick, explain.SidesDiffer))
+			}
+			break
+		}
+	}
+	return result
+}
+
+type bodies struct {
+	seed   uint64
+	rand   prng.Rand
+	bodies [32][4]fpx.Scalar // x, y, vx, vy
+}
+
+func newBodies(seed uint64) *bodies {
+	s := &bodies{seed: seed, rand: prng.New(seed)}
+	n := fpx.FromInt
+	for i := range int32(len(s.bodies)) {
+		s.bodies[i] = [4]fpx.Scalar{n(i / 8 * 8), n(i % 8 * 8), n(s.rand.Range(-2, 3)), n(s.rand.Range(-2, 3))}
+	}
+	return s
+}
+
+func (s *bodies) step() {
+	size := fpx.FromInt(64)
+	for i := range s.bodies {
+		for axis, velocity := range s.bodies[i][2:] {
+			at := s.bodies[i][axis].Add(velocity)
+			if !at.Less(size) {
+				at = at.Sub(size)
+			} else if at.Less(fpx.Scalar{}) {
+				at = at.Add(size)
+			}
+			s.bodies[i][axis] = at
+		}
+	}
+	x := &s.bodies[s.rand.Index(len(s.bodies))][0]
+	*x = x.Add(fpx.FromInt(s.rand.Range(-4, 4)))
+}
+
+func (s *bodies) hash(tick uint64) uint64 {
+	h := fnv1a.Offset.Words(tick, s.seed)
+	for _, body := range s.bodies {
+		for _, v := range body {
+			h = h.Words(uint64(uint32(v.Raw())))
+		}
+	}
+	return uint64(h)
+}
+
+func (s *bodies) fields(yield func(name, value string) bool) {
+	for i, body := range s.bodies {
+		for j, name := range []string{"x", "y", "vx", "vy"} {
+			if !yield(fmt.Sprintf("body[%d].%s", i, name), body[j].String()) {
+				return
+			}
+		}
+	}
+}

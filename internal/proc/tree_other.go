@@ -1,0 +1,12 @@
+//go:build !unix && !windows
+
+package proc
+
+import (
+	"errors"
+	"os/exec"
+)
+
+func startTree(*exec.Cmd) (kill func(), err error) { return nil, errors.ErrUnsupported }
+
+func signalOf(*exec.ExitError) int { return 0 }
