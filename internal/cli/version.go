@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"cmp"
+	"runtime/debug"
+)
+
+// version is set by the Makefile.
+var version string
+
+// buildName tells this build from others, in one word.
+func buildName() string {
+	const module = "github.com/laige-go/laige"
+	info, ok := debug.ReadBuildInfo()
+	if version != "" || !ok {
+		return cmp.Or(version, "devel")
+	}
+	for _, m := range append(info.Deps, &info.Main) {
+		if m.Path == module && m.Replace == nil && m.Version != "" && m.Version != "(devel)" {
+			return m.Version
+		}
+	}
+	return "devel"
+}

@@ -1,0 +1,61 @@
+package gamefuzz
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/laige-go/laige/internal/mutate"
+	"github.com/laige-go/laige/sim"
+	"github.com/laige-go/laige/sim/prng"
+)
+
+// A style is a way to make a run's input.
+type style int
+
+const (
+	botStyle     style = iota // as the game's bot plays
+	mutatedStyle              // the bot's input, often damaged, repeated or dropped
+	randomStyle               // bytes, each lot held for a while
+	styles
+)
+
+// A player supplies a job's input.
+type player struct {
+	job
+	engine *sim.Engine
+	rand   prng.Rand
+	last   []byte
+}
+
+func newPlayer(e *sim.Engine, j job) *player {
+	return &player{job: j, engine: e, rand: prng.New(j.StyleSeed)}
+}
+
+func (p *player) next(tick uint64) ([]byte, error) {
+	if p.Ticks == 0 {
+		return p.Inputs[tick-1], nil
+	}
+	before := p.engine.World().Hash()
+	input, err := p.engine.BotInput()
+	if err != nil {
+		return nil, err
+	}
+	if p.engine.World().Hash() != before {
+		return nil, errors.New("the bot changed the world, which a replay will not; change it only in systems")
+	}
+	switch roll := p.rand.Index(8); {
+	case p.Style == botStyle:
+	case roll == 0:
+		input = nil
+	case roll <= 2:
+		input = p.last
+	case p.Style == mutatedStyle && roll <= 5:
+		input = mutate.Bytes(&p.rand, input, nil)
+	case p.Style == randomStyle && roll <= 5 && len(input) > 0:
+		input = mutate.Random(&p.rand, len(input))
+	case p.Style == randomStyle:
+		input = mutate.Random(&p.rand, 1+p.rand.Index(1<<p.rand.Index(6)))
+	}
+	p.last = slices.Clone(input)
+	return input, nil
+}

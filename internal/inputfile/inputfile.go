@@ -1,0 +1,118 @@
+// Package inputfile reads and writes a game's input as text: "<tick> <hex>" on
+// each line, by ascending tick. Ticks that have no line have no input.
+package inputfile
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/spool"
+	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/replay"
+)
+
+// AppendLine appends a tick's line, with its newline.
+func AppendLine(b []byte, tick uint64, input []byte) []byte {
+	b = append(strconv.AppendUint(b, tick, 10), ' ')
+	return append(hex.AppendEncode(b, input), '\n')
+}
+
+// A File is an input file that has been checked to its end.
+type File struct {
+	io.Closer
+	LastTick uint64 // that has a line
+	reader   *reader
+}
+
+// Open checks a file, or standard input for "-". A pipe may hold pipeCap bytes.
+func Open(path string, pipeCap int64) (*File, error) {
+	in, err := spool.Open(path, pipeCap)
+	if err != nil {
+		return nil, err
+	}
+	check := newReader(in.Reader())
+	for err == nil {
+		err = check.next()
+	}
+	if err != io.EOF {
+		in.Close()
+		return nil, fault.At(path, fault.IO.Wrap(err))
+	}
+	return &File{in, check.tick, newReader(in.Reader())}, nil
+}
+
+// Input returns a tick's input, valid until the next call. Ticks must ascend.
+func (f *File) Input(tick uint64) ([]byte, error) {
+	for f.reader.tick < min(tick, f.LastTick) {
+		if err := f.reader.next(); err != nil {
+			return nil, fault.IO.Errorf("the input file changed during the run: %w", err)
+		}
+	}
+	if f.reader.tick != tick {
+		return nil, nil
+	}
+	return f.reader.input, nil
+}
+
+type reader struct {
+	lines *text.Lines
+	tick  uint64
+	input []byte
+}
+
+func newReader(r io.Reader) *reader {
+	return &reader{lines: text.NewLines(text.NewReader(r), 2*replay.MaxInput+256)}
+}
+
+// next reads a line, passing over blank ones and comments.
+func (r *reader) next() error {
+	for {
+		line, err := r.lines.Next()
+		switch {
+		case r.lines.Count == 1 && text.Identify(line) != "":
+			return r.bad("this is not an input file but %s", text.Identify(line))
+		case errors.Is(err, text.ErrLongLine):
+			return r.bad("a tick has at most %d bytes of input", replay.MaxInput)
+		case err != nil:
+			return err
+		case bytes.IndexByte(bytes.TrimRight(line, "\r"), '\r') >= 0:
+			return r.bad("lines end in a bare carriage return; save the file with LF or CRLF")
+		}
+		line, _, _ = bytes.Cut(line, []byte("#"))
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			return r.parse(line)
+		}
+	}
+}
+
+func (r *reader) parse(line []byte) error {
+	number, digits := line, line[len(line):]
+	if at := bytes.IndexAny(line, " \t"); at >= 0 {
+		number, digits = line[:at], bytes.TrimSpace(line[at:])
+	}
+	tick, err := strconv.ParseUint(string(number), 10, 64)
+	switch {
+	case err != nil:
+		return r.bad(`want "<tick> <hex>", got %s`, text.Quote(line))
+	case tick == 0:
+		return r.bad("tick 0 is the state after set-up and has no input; the first tick is 1")
+	case tick <= r.tick:
+		return r.bad("tick %d comes after tick %d; give each tick once, in ascending order", tick, r.tick)
+	case len(digits) > 2*replay.MaxInput:
+		return r.bad("a tick has at most %d bytes of input", replay.MaxInput)
+	}
+	if r.input, err = hex.AppendDecode(r.input[:0], digits); err != nil {
+		return r.bad("%s is not pairs of hex digits, without 0x or spaces", text.Quote(digits))
+	}
+	r.tick = tick
+	return nil
+}
+
+func (r *reader) bad(format string, args ...any) error {
+	return fault.Malformed.Errorf("line %d: %s", r.lines.Count, fmt.Sprintf(format, args...))
+}

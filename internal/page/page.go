@@ -1,0 +1,75 @@
+// Package page draws the diff of two logs as one offline HTML page.
+package page
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"sync"
+
+	"github.com/laige-go/laige/replay"
+	"github.com/laige-go/laige/sim"
+)
+
+//go:embed page.html
+var source string
+
+// Parsed on demand, so that other commands do not pay for it at start-up.
+var layout = sync.OnceValue(func() *template.Template { return template.Must(template.New("page").Parse(source)) })
+
+// A Page gathers what a diff shows.
+type Page struct {
+	game     string
+	paths    [2]string
+	logs     [2]*replay.Log
+	timeline *timeline
+}
+
+// New returns the page for two logs of a game.
+func New(game string, paths [2]string, logs [2]*replay.Log) *Page {
+	return &Page{game: game, paths: paths, logs: logs}
+}
+
+// Follow is the hook for [replay.DiffOptions].
+func (p *Page) Follow(a, b *sim.World) {
+	if p.timeline == nil {
+		p.timeline = newTimeline(a, min(p.logs[0].Frames(), p.logs[1].Frames()))
+	}
+	p.timeline.add(a.Tick(), sim.Diff(a, b, 0).ByComponent)
+}
+
+type view struct {
+	replay.DiffResult
+	Game       string
+	Paths      [2]string
+	Frames     [2]uint64
+	Identity   []identityRow
+	MoreFields int
+	Chart      *chart
+}
+
+type identityRow struct{ Name, A, B string }
+
+// Write writes the page for the diff's result.
+func (p *Page) Write(w io.Writer, result replay.DiffResult) error {
+	a, b := p.logs[0].Identity(), p.logs[1].Identity()
+	hex := func(n uint64) string { return fmt.Sprintf("%016x", n) }
+	v := view{
+		DiffResult: result, Game: p.game, Paths: p.paths,
+		Frames:     [2]uint64{p.logs[0].Frames(), p.logs[1].Frames()},
+		MoreFields: result.Explanation.Count - len(result.Explanation.Fields),
+		Identity: []identityRow{
+			{"Frames", fmt.Sprint(p.logs[0].Frames()), fmt.Sprint(p.logs[1].Frames())},
+			{"Seed", hex(a.Seed), hex(b.Seed)},
+			{"Tick rate (Hz)", fmt.Sprint(a.TickRate), fmt.Sprint(b.TickRate)},
+			{"Component schema", hex(a.SchemaHash), hex(b.SchemaHash)},
+			{"Math backend", a.Backend.String(), b.Backend.String()},
+			{"Config hash", hex(a.ConfigHash), hex(b.ConfigHash)},
+		},
+	}
+	if p.timeline != nil {
+		v.Chart = p.timeline.chart(result.InputTick)
+	}
+	return layout().Execute(w, v)
+}
