@@ -82,9 +82,10 @@ func (c *Component[T]) Len() int {
 // in the order they came into being, and each by ascending slot. Loops may nest.
 func (c *Component[T]) All() iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
-		w, values := c.loop.world, c.values
+		values := c.values
+		generations := c.loop.world.generations[:len(values)]
 		for slot := range c.loop.slots() {
-			if !yield(w.entityAt(slot), &values[slot]) {
+			if !yield(Entity{uint16(slot), generations[slot]}, &values[slot]) {
 				return
 			}
 		}

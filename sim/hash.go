@@ -1,10 +1,6 @@
 package sim
 
-import (
-	"math/bits"
-
-	"github.com/laige-go/laige/internal/fnv1a"
-)
+import "github.com/laige-go/laige/internal/fnv1a"
 
 // Hash returns the state hash, as the C++ engine computes it. It covers the
 // tick, the entities, their components and the systems' generators.
@@ -43,9 +39,9 @@ func (w *World) DeepHash() uint64 {
 
 // A hasher holds a world's scratch space and caches for hashing.
 type hasher struct {
-	pages []pageCache
-	slots []uint16
-	buf   []byte
+	pages   []pageCache
+	members cursor
+	buf     []byte
 }
 
 // hashBatch is how many bytes gather before they are hashed, so that they
@@ -60,7 +56,6 @@ func (w *World) hashComponents() fnv1a.Hash {
 		}
 		w.hasher = &hasher{
 			pages: make([]pageCache, len(w.generations)/pageSlots),
-			slots: make([]uint16, len(w.generations)),
 			buf:   make([]byte, 0, 2*hashBatch+widest),
 		}
 	}
@@ -72,7 +67,7 @@ func (w *World) hashComponents() fnv1a.Hash {
 }
 
 func (w *World) hashArchetypes(h fnv1a.Hash) fnv1a.Hash {
-	buf := w.hasher.buf[:0]
+	buf, members := w.hasher.buf[:0], &w.hasher.members
 	for _, index := range w.sorted {
 		a := &w.archetypes[index]
 		if a.count == 0 {
@@ -86,13 +81,17 @@ func (w *World) hashArchetypes(h fnv1a.Hash) fnv1a.Hash {
 		}
 		buf = fnv1a.AppendWords(buf, uint64(a.count))
 
-		for slots := w.slotsOf(int(index)); len(slots) > 0; {
+		members.start(w.members(int(index)), w.floor)
+		for slots := members.next(); len(slots) > 0; {
 			n := min(len(slots), max(hashBatch-len(buf), 0)/row+1)
 			w.gather(buf[len(buf):][:n*row], row, a, slots[:n])
 			buf, slots = buf[:len(buf)+n*row], slots[n:]
 			if whole := len(buf) / hashBatch * hashBatch; whole > 0 {
 				h = h.Bytes(buf[:whole])
 				buf = buf[:copy(buf, buf[whole:])]
+			}
+			if len(slots) == 0 {
+				slots = members.next()
 			}
 		}
 	}
@@ -110,17 +109,4 @@ func (s *state) gather(dst []byte, row int, a *archetype, slots []uint16) {
 		}
 		dst = dst[t.Size:]
 	}
-}
-
-// slotsOf lists an archetype's members, until the next call.
-func (w *World) slotsOf(archetype int) []uint16 {
-	slots, n := w.hasher.slots, 0
-	members := w.members(archetype)
-	for i := w.floor >> 6; i < len(members); i++ {
-		for word := members[i]; word != 0; word &= word - 1 {
-			slots[n] = uint16(i<<6 | bits.TrailingZeros64(word))
-			n++
-		}
-	}
-	return slots[:n]
 }

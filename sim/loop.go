@@ -2,7 +2,6 @@ package sim
 
 import (
 	"iter"
-	"math/bits"
 	"slices"
 )
 
@@ -18,14 +17,12 @@ type loop struct {
 func (l *loop) slots() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		l.begin()
-	visit:
-		for a := l.next(0); a != 0; a = l.next(a) {
-			members := l.world.members(a)
-			for i := l.world.floor >> 6; i < len(members); i++ {
-				for word := members[i]; word != 0; word &= word - 1 {
-					if !yield(i<<6 | bits.TrailingZeros64(word)) {
-						break visit
-					}
+		var v visit
+	batches:
+		for batch := v.next(l); len(batch) > 0; batch = v.next(l) {
+			for _, slot := range batch {
+				if !yield(int(slot)) {
+					break batches
 				}
 			}
 		}
@@ -33,15 +30,26 @@ func (l *loop) slots() iter.Seq[int] {
 	}
 }
 
-// next returns the first archetype after a that has entities to visit, or 0.
-func (l *loop) next(a int) int {
-	archetypes := l.world.archetypes
-	for a++; a < len(archetypes); a++ {
-		if archetypes[a].count > 0 && archetypes[a].signature.covers(&l.want) {
-			return a
+// A visit is a running loop's place.
+type visit struct {
+	archetype int
+	left      int // of its entities
+	members   cursor
+}
+
+func (v *visit) next(l *loop) []uint16 {
+	for w := l.world; v.left == 0; {
+		if v.archetype++; v.archetype >= len(w.archetypes) {
+			return nil
+		}
+		if a := &w.archetypes[v.archetype]; a.signature.covers(&l.want) {
+			v.left = a.count
+			v.members.start(w.members(v.archetype), w.floor)
 		}
 	}
-	return 0
+	batch := v.members.next()
+	v.left -= len(batch)
+	return batch
 }
 
 func (l *loop) begin() { l.world.loops = append(l.world.loops, l) }

@@ -27,9 +27,11 @@ func Join2[A, B any](a *Component[A], b *Component[B]) *Query2[A, B] {
 // All yields each entity and its values, in the order of [Component.All].
 func (q *Query2[A, B]) All() iter.Seq2[Entity, Row2[A, B]] {
 	return func(yield func(Entity, Row2[A, B]) bool) {
-		w, a, b := q.loop.world, q.a, q.b
+		// Equal lengths leave one bounds check for each entity.
+		generations := q.loop.world.generations[:len(q.a)]
+		a, b := q.a[:len(generations)], q.b[:len(generations)]
 		for slot := range q.loop.slots() {
-			if !yield(w.entityAt(slot), Row2[A, B]{&a[slot], &b[slot]}) {
+			if !yield(Entity{uint16(slot), generations[slot]}, Row2[A, B]{&a[slot], &b[slot]}) {
 				return
 			}
 		}
@@ -63,9 +65,10 @@ func Join3[A, B, C any](a *Component[A], b *Component[B], c *Component[C]) *Quer
 // All yields each entity and its values, in the order of [Component.All].
 func (q *Query3[A, B, C]) All() iter.Seq2[Entity, Row3[A, B, C]] {
 	return func(yield func(Entity, Row3[A, B, C]) bool) {
-		w, a, b, c := q.loop.world, q.a, q.b, q.c
+		generations := q.loop.world.generations[:len(q.a)]
+		a, b, c := q.a[:len(generations)], q.b[:len(generations)], q.c[:len(generations)]
 		for slot := range q.loop.slots() {
-			if !yield(w.entityAt(slot), Row3[A, B, C]{&a[slot], &b[slot], &c[slot]}) {
+			if !yield(Entity{uint16(slot), generations[slot]}, Row3[A, B, C]{&a[slot], &b[slot], &c[slot]}) {
 				return
 			}
 		}
@@ -101,9 +104,10 @@ func Join4[A, B, C, D any](a *Component[A], b *Component[B], c *Component[C], d 
 // All yields each entity and its values, in the order of [Component.All].
 func (q *Query4[A, B, C, D]) All() iter.Seq2[Entity, Row4[A, B, C, D]] {
 	return func(yield func(Entity, Row4[A, B, C, D]) bool) {
-		w, a, b, c, d := q.loop.world, q.a, q.b, q.c, q.d
+		generations := q.loop.world.generations[:len(q.a)]
+		a, b, c, d := q.a[:len(generations)], q.b[:len(generations)], q.c[:len(generations)], q.d[:len(generations)]
 		for slot := range q.loop.slots() {
-			if !yield(w.entityAt(slot), Row4[A, B, C, D]{&a[slot], &b[slot], &c[slot], &d[slot]}) {
+			if !yield(Entity{uint16(slot), generations[slot]}, Row4[A, B, C, D]{&a[slot], &b[slot], &c[slot], &d[slot]}) {
 				return
 			}
 		}

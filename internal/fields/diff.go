@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/text"
@@ -51,7 +50,7 @@ func Explain(a, b iter.Seq[Section], limit int) (Finding, error) {
 		}
 		if sa.Label != sb.Label {
 			f := Finding{step: cmp.Or(sa.Label, sb.Label), limit: limit, clues: clues{otherSteps: true}}
-			f.add(0, explain.Field{Name: "step", A: sa.Label, B: sb.Label})
+			f.add(explain.Field{Name: "step", A: sa.Label, B: sb.Label}, 0)
 			return f, nil
 		}
 		if f, err := Diff(sa.Label, sa.Fields, sb.Fields, limit); f.count > 0 || err != nil {
@@ -107,7 +106,10 @@ func (e entry) size() int { return len(e.name) + len(e.value) + 96 }
 
 func (m *matcher) read(i int) entry {
 	name, value, ok := m.sides[i].next()
-	m.sides[i].ended = !ok
+	if !ok {
+		m.sides[i].ended = true
+		return entry{}
+	}
 	return entry{name, value, m.position}
 }
 
@@ -146,47 +148,5 @@ func (m *matcher) compare(a, b entry) {
 	if a.value == b.value {
 		return
 	}
-	rank := 2 * a.position
-	if a.name == "" {
-		rank = 2*b.position + 1
-	}
-	m.add(rank, explain.Field{Name: cmp.Or(a.name, b.name), A: a.value, B: b.value})
-}
-
-// A Finding is the differing fields of one step.
-type Finding struct {
-	step  string
-	count int
-	limit int
-	first []ranked
-	clues clues
-}
-
-type ranked struct {
-	rank int
-	explain.Field
-}
-
-func (f *Finding) add(rank int, field explain.Field) {
-	f.count++
-	f.clues.note(field)
-	at, _ := slices.BinarySearchFunc(f.first, rank, func(r ranked, rank int) int { return cmp.Compare(r.rank, rank) })
-	if at < f.limit {
-		f.first = slices.Insert(f.first[:min(len(f.first), f.limit-1)], at, ranked{rank, field})
-	}
-}
-
-// Report completes a finding. If no field differs, the report says so.
-func (f Finding) Report(tick uint64, cause explain.Cause) explain.Report {
-	r := explain.Report{Tick: tick, Step: f.step, Cause: cause, Count: f.count}
-	if f.count == 0 {
-		r.Unavailable = explain.NoFieldDiffers
-		r.Advice = "The hashes differ but no field does: the hash covers something that the dump leaves out, or prints too few digits of."
-		return r
-	}
-	for _, field := range f.first {
-		r.Fields = append(r.Fields, field.Field)
-	}
-	r.Advice = f.clues.advice(f.step, cause)
-	return r
+	m.add(explain.Field{Name: cmp.Or(a.name, b.name), A: a.value, B: b.value}, cmp.Or(a, b).position)
 }

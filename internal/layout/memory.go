@@ -71,8 +71,18 @@ func (l *Layout) Gather(dst []byte, pitch int, memory []byte, indexes []uint16) 
 //go:noinline
 func move[Bytes any](dst []byte, pitch int, src []byte, stride int, indexes []uint16) {
 	to, from := unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0])
-	for i, index := range indexes {
-		value := *(*Bytes)(unsafe.Add(from, int(index)*stride))
-		*(*Bytes)(unsafe.Add(to, i*pitch)) = value
+	at := func(base unsafe.Pointer, offset int) *Bytes { return (*Bytes)(unsafe.Add(base, offset)) }
+	i, n := 0, len(indexes)
+	if first := int(indexes[0]); int(indexes[n-1])-first == n-1 { // no gaps, so no need to read them
+		for ; i+4 <= n; i += 4 {
+			t, f := unsafe.Add(to, i*pitch), unsafe.Add(from, (first+i)*stride)
+			*at(t, 0) = *at(f, 0)
+			*at(t, pitch) = *at(f, stride)
+			*at(t, 2*pitch) = *at(f, 2*stride)
+			*at(t, 3*pitch) = *at(f, 3*stride)
+		}
+	}
+	for ; i < n; i++ {
+		*at(to, i*pitch) = *at(from, int(indexes[i])*stride)
 	}
 }
