@@ -1,0 +1,61 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+BUILD   := -trimpath -ldflags '-X github.com/laige-go/laige/internal/cli.version=$(VERSION)'
+
+# Linters run from the module cache, so that they are not dependencies.
+STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
+ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+
+.PHONY: build demo test race lint cross fuzz bench install dist api clean
+
+build: ## the tools and the Go examples, in bin/
+	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
+
+demo: build ## record arena twice and compare; the logs differ, so the diff exits 1
+	bin/laige-run --replay a.lgrp
+	bin/laige-run --replay b.lgrp --seed 2
+	bin/laige-replay --diff --entries 16 a.lgrp b.lgrp; test $$? -eq 1
+
+test:
+	go test ./...
+	go test -tags laige_norecord -run NoRecord ./replay
+	go test -tags purego -short ./internal/fnv1a ./internal/games
+
+race:
+	go test -race -short ./...
+
+lint:
+	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go vet ./...
+	go vet -tags laige_norecord,purego ./...
+	GOOS=windows go vet ./...
+	$(STATICCHECK) -checks all ./...
+	$(ACTIONLINT) .github/workflows/*.yml docs/workflows/*.yml
+	go mod tidy -diff
+
+cross: ## the tests on other CPUs and systems
+	scripts/cross.sh
+
+FUZZTIME ?= 1m
+fuzz: ## each native fuzz target, for FUZZTIME
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLog ./internal/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzConfig ./internal/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzReader ./internal/hashstream
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBytes ./internal/fnv1a
+
+bench: ## the tables of docs/speed.md; needs a C compiler
+	go build $(BUILD) -o .cache/bench/ ./cmd/...
+	go build $(BUILD) -tags purego -o .cache/bench/laige-replay-purego ./cmd/laige-replay
+	$(CC) -O3 -o .cache/bench/simtick internal/bench/testdata/simtick.c
+	go run ./internal/bench .cache/bench
+
+install: ## the tools, in GOBIN or ~/go/bin
+	go install $(BUILD) ./cmd/...
+
+dist: ## archives for Linux, macOS and Windows, in dist/
+	go run ./internal/dist '$(VERSION)' dist
+
+api: ## accept a change to the exported API
+	go test ./internal/apicheck -update
+
+clean:
+	rm -rf bin dist .cache a.lgrp b.lgrp

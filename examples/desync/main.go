@@ -1,0 +1,70 @@
+// Desync plants the common causes of desyncs, each beside its repaired twin.
+//
+//	desync NAME [flags]         the faulty game
+//	desync NAME-fixed [flags]   its twin
+//
+// The flags and subcommands are those of any program made with laige.Main.
+// docs/desyncs.md says which command catches which fault.
+package main
+
+import (
+	"math/rand/v2"
+	"os"
+	"strconv"
+
+	"github.com/laige-go/laige"
+	"github.com/laige-go/laige/sim"
+)
+
+var faults = []struct {
+	name  string
+	setup func(w *sim.World, fixed bool) error
+}{
+	{"map-order", mapOrder},
+	{"map-order-destroy", mapOrderDestroy},
+	{"unstable-sort", unstableSort},
+	{"view-rng", viewRNG},
+	{"stale-cache", staleCache},
+	{"global-counter", globalCounter},
+	{"wall-clock", wallClock},
+	{"fma", fma},
+	{"libm", libm},
+	{"int-width", intWidth},
+}
+
+// peer stands for all that is local to one player's machine, such as the
+// camera and the version of a library. It is random unless PEER is set.
+var peer = func() uint64 {
+	if n, err := strconv.ParseUint(os.Getenv("PEER"), 10, 64); err == nil {
+		return n
+	}
+	return rand.Uint64()
+}()
+
+func main() {
+	var games []sim.Game
+	for _, fault := range faults {
+		for _, suffix := range []string{"", "-fixed"} {
+			games = append(games, sim.Game{
+				Name:   fault.name + suffix,
+				Config: sim.Config{TickRate: 60, Capacity: 64, Seed: 1},
+				Ticks:  200,
+				Setup: func(w *sim.World) error {
+					addClock(w)
+					return fault.setup(w, suffix != "")
+				},
+			})
+		}
+	}
+	laige.Main(games[0], games[1:]...)
+}
+
+// addClock adds an innocent first system, which a report must not blame.
+func addClock(w *sim.World) {
+	type Clock struct{ Ticks uint32 }
+	clock := sim.Singleton[Clock](w)
+	w.AddSystem(sim.System{Name: "clock", Run: func(*sim.Tick) error {
+		clock.Ticks++
+		return nil
+	}})
+}

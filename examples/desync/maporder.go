@@ -1,0 +1,66 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/laige-go/laige/sim"
+)
+
+// mapOrder has four players hit one boss. The last hit earns the kill.
+func mapOrder(w *sim.World, fixed bool) error {
+	type Boss struct{ Health int32 }
+	type Score struct{ Kills [4]int32 }
+	boss, score := sim.Singleton[Boss](w), sim.Singleton[Score](w)
+	boss.Health = 100
+
+	w.AddSystem(sim.System{Name: "apply-hits", Run: func(t *sim.Tick) error {
+		pending := map[int]int32{}
+		for player := range score.Kills {
+			pending[player] = t.Rand.Range(5, 15)
+		}
+		players := maps.Keys(pending) // BUG: a map's order changes from run to run
+		if fixed {
+			players = slices.Values(slices.Sorted(players))
+		}
+		for player := range players {
+			if boss.Health -= pending[player]; boss.Health <= 0 {
+				score.Kills[player]++
+				boss.Health = 100
+			}
+		}
+		return nil
+	}})
+	return nil
+}
+
+// mapOrderDestroy removes a whole wave of units. The state hash is the same
+// whatever the order, but the next wave then gets other slots.
+func mapOrderDestroy(w *sim.World, fixed bool) error {
+	type Unit struct{ Rank int32 }
+	unit := sim.Register[Unit](w)
+
+	w.AddSystem(sim.System{Name: "spawn", Run: func(t *sim.Tick) error {
+		for rank := int32(0); rank < 6 && t.Number%4 == 1; rank++ {
+			w.CreateLater(unit.With(Unit{rank}))
+		}
+		return nil
+	}})
+	w.AddSystem(sim.System{Name: "bury", Run: func(t *sim.Tick) error {
+		dead := map[int32]sim.Entity{}
+		for e, u := range unit.All() {
+			if t.Number%4 == 2 {
+				dead[u.Rank] = e
+			}
+		}
+		ranks := maps.Keys(dead) // BUG: the order of destroying is the order of the free stack
+		if fixed {
+			ranks = slices.Values(slices.Sorted(ranks))
+		}
+		for rank := range ranks {
+			w.DestroyLater(dead[rank])
+		}
+		return nil
+	}})
+	return nil
+}

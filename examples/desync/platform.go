@@ -1,0 +1,74 @@
+package main
+
+import (
+	"math"
+
+	"github.com/laige-go/laige/sim"
+)
+
+// The faults in this file never show on one machine.
+
+// fma moves bodies in plain floats.
+func fma(w *sim.World, fixed bool) error {
+	type Body struct{ Position, Velocity float32 }
+	body := sim.Register[Body](w)
+	for i := range 4 {
+		w.CreateLater(body.With(Body{Velocity: float32(i+1) / 7}))
+	}
+	dt := 1 / float32(w.Config().TickRate)
+
+	w.AddSystem(sim.System{Name: "move", Run: func(*sim.Tick) error {
+		for _, b := range body.All() {
+			if fixed {
+				b.Position += float32(b.Velocity * dt) // the conversion rounds the product
+			} else {
+				b.Position += b.Velocity * dt // BUG: some targets round once, and others twice
+			}
+		}
+		return nil
+	}})
+	return nil
+}
+
+// libm slows bodies down in a gusty wind.
+func libm(w *sim.World, fixed bool) error {
+	type Body struct{ Speed float64 }
+	body := sim.Register[Body](w)
+	for range 4 {
+		w.CreateLater(body.With(Body{Speed: 100}))
+	}
+
+	w.AddSystem(sim.System{Name: "drag", Run: func(t *sim.Tick) error {
+		for _, b := range body.All() {
+			drag := float64(t.Rand.Range(1, 1000)) / 1500
+			if fixed {
+				b.Speed /= 1 + drag // the four basic operations agree everywhere
+			} else {
+				b.Speed *= math.Exp(-drag) // BUG: the last bit depends on the CPU
+			}
+		}
+		return nil
+	}})
+	return nil
+}
+
+// intWidth sounds the alarm when a scout is near the base at 0.
+func intWidth(w *sim.World, fixed bool) error {
+	type Scout struct{ X, Alarms int32 }
+	scout := sim.Singleton[Scout](w)
+	scout.X = 70_000
+
+	w.AddSystem(sim.System{Name: "watch", Run: func(*sim.Tick) error {
+		const reach = 10_000
+		scout.X -= 320
+		near := int(scout.X)*int(scout.X) < reach*reach // BUG: where int has 32 bits, this overflows
+		if fixed {
+			near = int64(scout.X)*int64(scout.X) < reach*reach
+		}
+		if near {
+			scout.Alarms++
+		}
+		return nil
+	}})
+	return nil
+}

@@ -1,0 +1,76 @@
+//go:build unix
+
+// Bench measures each speed target beside its baseline, in one run, and prints
+// the ratios as the Markdown tables of docs/speed.md. Run it with make bench.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/cpu"
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) != 2 {
+		log.Fatal("usage: bench DIR, which holds the tools, laige-replay-purego and simtick")
+	}
+	scratch := must(os.MkdirTemp("", "laige-bench-"))
+	defer os.RemoveAll(scratch)
+	fmt.Printf("%s %s/%s, %d CPUs, AVX2 %t\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpu.X86.HasAVX2)
+
+	// Processes go first: a child's peak memory counts its parent's at the fork.
+	p := programs{os.Args[1], scratch}
+	p.replayTable()
+	p.scalingTable()
+	libraryTable(scratch)
+	allocationTable(scratch)
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func median[T time.Duration | int64](samples []T) T {
+	slices.Sort(samples)
+	return samples[len(samples)/2]
+}
+
+// race times two pieces of work in turns, so that a busy machine slows both,
+// and returns the median time of one call of each.
+func race(ours, baseline func()) (a, b time.Duration) {
+	const turns, turn = 41, 10 * time.Millisecond
+	var samples [2][]time.Duration
+	for range turns {
+		for i, work := range []func(){ours, baseline} {
+			calls, start := 0, time.Now()
+			for batch := 1; time.Since(start) < turn; batch *= 2 {
+				for range batch {
+					work()
+				}
+				calls += batch
+			}
+			samples[i] = append(samples[i], time.Since(start)/time.Duration(calls))
+		}
+	}
+	return median(samples[0]), median(samples[1])
+}
+
+func met(ok bool) string {
+	if ok {
+		return "met"
+	}
+	return "MISSED"
+}

@@ -1,0 +1,118 @@
+//go:build unix
+
+package main
+
+import (
+	"github.com/laige-go/laige/internal/games"
+	"github.com/laige-go/laige/sim"
+	"github.com/laige-go/laige/sim/fpx"
+	"github.com/laige-go/laige/sim/prng"
+)
+
+func newWorld(capacity int, setup func(w *sim.World)) sim.Game {
+	return sim.Game{
+		Config: sim.Config{TickRate: 60, Capacity: capacity},
+		Setup:  func(w *sim.World) error { setup(w); return nil },
+	}
+}
+
+// part gives as many component types as there are tags.
+type part[Tag any] struct{ Value uint32 }
+
+func maker[Tag any](w *sim.World) func(uint32) sim.Value {
+	c := sim.Register[part[Tag]](w)
+	return func(v uint32) sim.Value { return c.With(part[Tag]{v}) }
+}
+
+// crowd is a full world that no cache can flatter. Entities have random sets
+// of some components, and on each tick some are replaced, all over the slots.
+func crowd(entities, components, replaced int) sim.Game {
+	return newWorld(entities, func(w *sim.World) {
+		always := sim.Register[games.Position](w)
+		makers := []func(uint32) sim.Value{
+			maker[int8](w), maker[int16](w), maker[int32](w), maker[int64](w),
+			maker[uint8](w), maker[uint16](w), maker[uint32](w), maker[uint64](w),
+		}[:components]
+		values := make([]sim.Value, 0, 1+components)
+		create := func(r *prng.Rand) sim.Entity {
+			bits := r.Uint64()
+			values = append(values[:0], always.With(games.Position{X: fpx.FromRaw(int32(bits))}))
+			for i, with := range makers {
+				if bits>>(32+i)&1 == 1 {
+					values = append(values, with(uint32(bits)))
+				}
+			}
+			return must(w.Create(values...))
+		}
+		all, first := make([]sim.Entity, entities), prng.New(1)
+		for i := range all {
+			all[i] = create(&first)
+		}
+		w.AddSystem(sim.System{Name: "churn", Run: func(t *sim.Tick) error {
+			for range replaced {
+				e := &all[t.Rand.Index(entities)]
+				check(w.Destroy(*e))
+				*e = create(t.Rand)
+			}
+			return nil
+		}})
+	})
+}
+
+func queryLoops(n int) (query, slices func()) {
+	type Position struct{ X, Y int32 }
+	type Velocity struct{ X, Y int32 }
+	var movers *sim.Query2[Position, Velocity]
+	must(sim.NewEngine(newWorld(n, func(w *sim.World) {
+		position, velocity := sim.Register[Position](w), sim.Register[Velocity](w)
+		movers = sim.Join2(position, velocity)
+		for range n {
+			must(w.Create(position.With(Position{}), velocity.With(Velocity{1, 2})))
+		}
+	})))
+	positions, velocities := make([]Position, n), make([]Velocity, n)
+	query = func() {
+		for _, row := range movers.All() {
+			p, v := row.Get()
+			p.X, p.Y = p.X+v.X, p.Y+v.Y
+		}
+	}
+	slices = func() {
+		for i := range positions {
+			p, v := &positions[i], &velocities[i]
+			p.X, p.Y = p.X+v.X, p.Y+v.Y
+		}
+	}
+	return query, slices
+}
+
+// churnLoops each change 1,000 entities, picked from all over a world.
+func churnLoops(n int) (createAndDestroy, addAndRemove func()) {
+	all := make([]sim.Entity, n)
+	w := must(sim.NewEngine(newWorld(n, func(w *sim.World) {
+		position := sim.Register[games.Position](w)
+		sim.Register[games.Velocity](w)
+		for i := range all {
+			all[i] = must(w.Create(position.With(games.Position{})))
+		}
+	}))).World()
+	position, velocity := sim.Lookup[games.Position](w), sim.Lookup[games.Velocity](w)
+	r := prng.New(1)
+	pick := func() *sim.Entity { return &all[r.Uint64()>>32*uint64(n)>>32] }
+	createAndDestroy = func() {
+		for range 1000 {
+			e := pick()
+			check(w.Destroy(*e))
+			*e = must(w.Create())
+			check(position.Set(*e, games.Position{}))
+		}
+	}
+	addAndRemove = func() {
+		for range 1000 {
+			e := *pick()
+			check(velocity.Set(e, games.Velocity{}))
+			check(velocity.Remove(e))
+		}
+	}
+	return createAndDestroy, addAndRemove
+}
