@@ -79,7 +79,7 @@ func create(disk safefile.Disk, path string, id Identity, opts RecordOptions) (*
 	if r.buffered {
 		go r.flushOften()
 	}
-	r.logger.Info("replay/record_started", "path", path, "max_bytes", r.maxBytes)
+	r.logger.Debug("replay/record_started", "path", path, "max_bytes", r.maxBytes)
 	return r, nil
 }
 
@@ -160,7 +160,7 @@ func (r *Recorder) Finish() error {
 		return err
 	}
 	r.stop(errFinished)
-	r.logger.Info("replay/record_finished", "path", r.file.Path, "frames", r.log.frames, "bytes", r.log.size)
+	r.logger.Debug("replay/record_finished", "path", r.file.Path, "frames", r.log.frames, "bytes", r.log.size)
 	return nil
 }
 

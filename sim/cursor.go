@@ -20,7 +20,12 @@ func (c *cursor) start(set slotSet, floor int) { c.set, c.word = set, floor>>6 }
 func (c *cursor) next() []uint16 {
 	set, i, n := c.set, c.word, 0
 	for ; i < len(set) && set[i] != math.MaxUint64 && n <= len(c.batch)-64; i++ {
-		for word := set[i]; word != 0; word &= word - 1 {
+		// With many archetypes most words hold one member or none, in no
+		// pattern, so the first is taken without a branch.
+		word := set[i]
+		c.batch[n] = uint16(i<<6 | bits.TrailingZeros64(word|1<<63))
+		n += int((word | -word) >> 63)
+		for word &= word - 1; word != 0; word &= word - 1 {
 			c.batch[n] = uint16(i<<6 | bits.TrailingZeros64(word))
 			n++
 		}

@@ -5,19 +5,23 @@ import "github.com/laige-go/laige/internal/fnv1a"
 // Hash returns the state hash, as the C++ engine computes it. It covers the
 // tick, the entities, their components and the systems' generators.
 func (w *World) Hash() uint64 {
-	h := w.hashComponents()
+	h, rest := w.hashComponents()
 	for i := range w.rands {
 		if w.config.Nondeterministic {
-			h = h.Short(uint16(i + 1)).Short(0)
+			rest = fnv1a.AppendWords(rest, uint64(i+1), 0)
 		} else {
-			h = h.Short(uint16(i + 1)).Short(1).Words(w.rands[i].State())
+			seed, s0, s1 := w.rands[i].State()
+			rest = fnv1a.AppendWords(rest, uint64(i+1), 1, seed, s0, s1)
 		}
 	}
-	return uint64(h)
+	return uint64(h.Bytes(rest))
 }
 
 // ComponentHash is [World.Hash] without the generators.
-func (w *World) ComponentHash() uint64 { return uint64(w.hashComponents()) }
+func (w *World) ComponentHash() uint64 {
+	h, rest := w.hashComponents()
+	return uint64(h.Bytes(rest))
+}
 
 // DeepHash extends [World.Hash] with the free slots and the order of the
 // archetypes. They decide which slots later entities get and the order of
@@ -48,15 +52,17 @@ type hasher struct {
 // are still in the CPU's cache.
 const hashBatch = 16 << 10
 
-func (w *World) hashComponents() fnv1a.Hash {
-	if w.hasher == nil || w.phase == inSetup {
-		widest := 0
+// hashComponents leaves its last bytes for the caller to hash, with any more.
+func (w *World) hashComponents() (_ fnv1a.Hash, rest []byte) {
+	if w.hasher == nil {
+		// Room for a batch, an archetype's heading, a row, and the generators.
+		room := hashBatch + 8*(maxPerEntity+2) + 40*len(w.rands)
 		for _, c := range w.components {
-			widest += c.Size
+			room += c.Size
 		}
 		w.hasher = &hasher{
 			pages: make([]pageCache, len(w.generations)/pageSlots),
-			buf:   make([]byte, 0, 2*hashBatch+widest),
+			buf:   make([]byte, 0, room),
 		}
 	}
 	h := fnv1a.Offset.Words(w.tick, uint64(w.live))
@@ -66,7 +72,7 @@ func (w *World) hashComponents() fnv1a.Hash {
 	return w.hashArchetypes(h)
 }
 
-func (w *World) hashArchetypes(h fnv1a.Hash) fnv1a.Hash {
+func (w *World) hashArchetypes(h fnv1a.Hash) (_ fnv1a.Hash, rest []byte) {
 	buf, members := w.hasher.buf[:0], &w.hasher.members
 	for _, index := range w.sorted {
 		a := &w.archetypes[index]
@@ -95,7 +101,7 @@ func (w *World) hashArchetypes(h fnv1a.Hash) fnv1a.Hash {
 			}
 		}
 	}
-	return h.Bytes(buf)
+	return h, buf
 }
 
 // gather fills dst with one row of canonical bytes for each slot.

@@ -95,6 +95,7 @@ func register[T any](w *World, singleton bool) *Component[T] {
 	w.components = append(w.components, componentType{shape, typ, w.nameFor(typ), singleton})
 	w.columns = append(w.columns, layout.Memory(c.values))
 	w.handles = append(w.handles, c)
+	w.hasher = nil // if Setup has hashed, it is now too small
 	w.staged = slices.Grow(w.staged, len(w.handles))
 	return c
 }

@@ -15,15 +15,21 @@ func fma(w *sim.World, fixed bool) error {
 	for i := range 4 {
 		w.CreateLater(body.With(Body{Velocity: float32(i+1) / 7}))
 	}
-	dt := 1 / float32(w.Config().TickRate)
+	const substeps = 4
+	dt := 1 / float32(substeps*w.Config().TickRate)
 
 	w.AddSystem(sim.System{Name: "move", Run: func(*sim.Tick) error {
 		for _, b := range body.All() {
-			if fixed {
-				b.Position += float32(b.Velocity * dt) // the conversion rounds the product
-			} else {
-				b.Position += b.Velocity * dt // BUG: some targets round once, and others twice
+			position, velocity := b.Position, b.Velocity
+			for range substeps {
+				velocity -= dt // gravity
+				if fixed {
+					position += float32(velocity * dt) // the conversion rounds the product
+				} else {
+					position += velocity * dt // BUG: some targets round once, and others twice
+				}
 			}
+			b.Position, b.Velocity = position, velocity
 		}
 		return nil
 	}})

@@ -22,7 +22,7 @@ func main() {
 	}
 	scratch := must(os.MkdirTemp("", "laige-bench-"))
 	defer os.RemoveAll(scratch)
-	fmt.Printf("%s %s/%s, %d CPUs, AVX2 %t\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpu.X86.HasAVX2)
+	fmt.Printf("%s %s/%s, %d CPUs, AVX2 %t, AVX-512 %t\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpu.X86.HasAVX2, cpu.X86.HasAVX512BW)
 
 	// Processes go first: a child's peak memory counts its parent's at the fork.
 	p := programs{os.Args[1], scratch}
@@ -73,4 +73,12 @@ func met(ok bool) string {
 		return "met"
 	}
 	return "MISSED"
+}
+
+// byCPU picks a target, which is higher for a CPU with AVX-512.
+func byCPU(avx512, other float64) float64 {
+	if cpu.X86.HasAVX512BW {
+		return avx512
+	}
+	return other
 }

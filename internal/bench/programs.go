@@ -85,7 +85,7 @@ func (p programs) replayTable() {
 	for i, row := range []struct {
 		name   string
 		target float64
-	}{{"`laige-replay`", 5}, {"`laige-replay`, `-tags purego`", 1.8}} {
+	}{{"`laige-replay`", byCPU(5, 4)}, {"`laige-replay`, `-tags purego`", 1.8}} {
 		ours := u[i+1]
 		wall, cpu := u[0].wall.Seconds()/ours.wall.Seconds(), u[0].cpu.Seconds()/ours.cpu.Seconds()
 		fmt.Printf("| %s | %.2f s | %.2f s | %.1fx | %.1fx | %gx: %s |\n", row.name, ours.wall.Seconds(), ours.cpu.Seconds(), wall, cpu, row.target, met(wall >= row.target))

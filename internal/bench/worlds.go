@@ -86,8 +86,8 @@ func queryLoops(n int) (query, slices func()) {
 	return query, slices
 }
 
-// churnLoops each change 1,000 entities, picked from all over a world.
-func churnLoops(n int) (createAndDestroy, addAndRemove func()) {
+// churnLoops each change 1,000 entities, and between calls cover a whole world.
+func churnLoops(n int, random bool) (createAndDestroy, addAndRemove func()) {
 	all := make([]sim.Entity, n)
 	w := must(sim.NewEngine(newWorld(n, func(w *sim.World) {
 		position := sim.Register[games.Position](w)
@@ -97,8 +97,15 @@ func churnLoops(n int) (createAndDestroy, addAndRemove func()) {
 		}
 	}))).World()
 	position, velocity := sim.Lookup[games.Position](w), sim.Lookup[games.Velocity](w)
-	r := prng.New(1)
-	pick := func() *sim.Entity { return &all[r.Uint64()>>32*uint64(n)>>32] }
+	r, i := prng.New(1), 0
+	pick := func() *sim.Entity {
+		if i++; random {
+			i = int(r.Uint64() >> 32 * uint64(n) >> 32)
+		} else if i == n {
+			i = 0
+		}
+		return &all[i]
+	}
 	createAndDestroy = func() {
 		for range 1000 {
 			e := pick()
