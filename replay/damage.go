@@ -65,7 +65,7 @@ func (r *Reader) startsThenZeros(head []byte, candidates ...[]byte) bool {
 func (r *Reader) badHeader(head []byte) error {
 	switch {
 	case bytes.HasPrefix(head, []byte(preamble)), r.startsThenZeros(head, []byte(preamble)):
-		return malformed(int64(len(bytes.TrimRight(head, "\x00"))), "%w before the end of its header, so --recover has no frames to save", ErrTruncated)
+		return cutInHeader(int64(len(bytes.TrimRight(head, "\x00"))))
 	case !bytes.HasPrefix(head, []byte(magic)):
 		return malformed(0, "this is not a replay log%s", identify(head))
 	}
@@ -76,6 +76,10 @@ func (r *Reader) badHeader(head []byte) error {
 		return malformed(4, "version %d does not exist; the log is corrupt", found)
 	}
 	return malformed(6, "the reserved field is not 0; the log is corrupt")
+}
+
+func cutInHeader(offset int64) error {
+	return malformed(offset, "%w before the end of its header, so --recover has no frames to save", ErrTruncated)
 }
 
 func identify(head []byte) string {

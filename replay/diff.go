@@ -77,7 +77,7 @@ func Diff(game sim.Game, a, b *Log, opts DiffOptions) (DiffResult, error) {
 		}
 		result.FullStateDivergent = result.FullStateDivergent || wa.Hash() != wb.Hash()
 		if result.FullStateDivergent && wa.ComponentHash() != wb.ComponentHash() {
-			result.describe(wa, wb, fields.Limit(opts.Entries), result.cause(a, b))
+			result.describe(wa, wb, fields.Limit(opts.Entries))
 			hashes := [2]uint64{wa.Hash(), wb.Hash()}
 			follow(pa, pb, shared, opts)
 			result.Explanation.Step = blame(game, [2]*Log{a, b}, tick, hashes)
@@ -91,10 +91,10 @@ func Diff(game sim.Game, a, b *Log, opts DiffOptions) (DiffResult, error) {
 	return result, nil
 }
 
-func (r *DiffResult) describe(a, b *sim.World, limit int, cause explain.Cause) {
+func (r *DiffResult) describe(a, b *sim.World, limit int) {
 	r.Verdict, r.Tick, r.State = Divergent, a.Tick(), sim.Diff(a, b, limit)
 	finding, err := fields.Diff("", entityFields(a), entityFields(b), limit)
-	if r.Explanation = finding.Report(r.Tick, cause); err != nil {
+	if r.Explanation = finding.Report(r.Tick, r.cause(a, b)); err != nil {
 		r.Explanation.Unavailable, r.Explanation.Advice = explain.Failed, err.Error()
 	}
 }
@@ -118,9 +118,9 @@ func rejection(logger *slog.Logger, errA, errB error) error {
 	return cmp.Or(errA, errB)
 }
 
-func (r *DiffResult) cause(a, b *Log) explain.Cause {
+func (r *DiffResult) cause(a, b *sim.World) explain.Cause {
 	switch {
-	case a.id.Seed != b.id.Seed:
+	case a.Config().Seed != b.Config().Seed:
 		return explain.Seed
 	case r.InputTick != 0 && r.InputTick <= r.Tick:
 		return explain.Input

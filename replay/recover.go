@@ -35,5 +35,8 @@ func Recover(dst io.Writer, src io.Reader) (Recovery, error) {
 	if err != io.EOF && !errors.Is(err, ErrTruncated) {
 		return Recovery{}, err
 	}
+	if r.zeroTail && r.frames == 0 && r.id.ConfigHash == 0 {
+		return Recovery{}, cutInHeader(headerSize - 8) // the zeros began in it
+	}
 	return Recovery{r.frames, err == io.EOF, r.zeroTail}, w.Finish()
 }

@@ -28,9 +28,9 @@ func (l *Layout) Fields(name string, canonical []byte, yield func(name, value st
 
 func (n *node) walk(name string, b []byte, yield func(name, value string) bool) bool {
 	switch {
-	case n.typ == fixedType:
+	case n.fixed:
 		return yield(name, fpx.FromRaw(int32(binary.LittleEndian.Uint32(b))).String())
-	case n.typ == pinnedType:
+	case n.pinned:
 		return n.fields[0].walk(name, b, yield)
 	case n.typ.Kind() == reflect.Array:
 		for i := range n.typ.Len() {

@@ -28,6 +28,9 @@ type node struct {
 	size, align int
 	elem        *node   // of an array
 	fields      []field // of a struct, blank ones left out
+
+	// A Scalar of package fpx or f32, or a type defined as one, prints as a number.
+	fixed, pinned bool
 }
 
 type field struct {
@@ -80,7 +83,7 @@ func describe(t reflect.Type, path string) (*node, error) {
 }
 
 func describeStruct(t reflect.Type, path string) (*node, error) {
-	n := &node{typ: t, align: 1}
+	n := &node{typ: t, align: 1, fixed: t.ConvertibleTo(fixedType), pinned: t.ConvertibleTo(pinnedType)}
 	for f := range t.Fields() {
 		child, err := describe(f.Type, path+"."+f.Name)
 		if err != nil {

@@ -1,0 +1,97 @@
+//go:build !js
+
+package laige_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/laige-go/laige/sim"
+)
+
+type counter struct{ Ticks, Sum, Progress int32 }
+
+// faulty returns a game whose second system, "act", is the given one. Its bot
+// presses one of eight keys on each tick.
+func faulty(name string, act func(t *sim.Tick, c *counter) error) sim.Game {
+	return sim.Game{
+		Name: name, Config: sim.Config{TickRate: 120, Capacity: 4, Seed: 1}, Ticks: 400,
+		Setup: func(w *sim.World) error {
+			c := sim.Singleton[counter](w)
+			w.AddSystem(sim.System{Name: "count", Run: func(*sim.Tick) error { c.Ticks++; return nil }})
+			w.AddSystem(sim.System{Name: "act", Run: func(t *sim.Tick) error { return act(t, c) }})
+			w.SetHooks(sim.Hooks{
+				Bot: func(t *sim.Tick) []byte {
+					if name == "meddling-bot" {
+						c.Sum++
+					}
+					return append(t.Input, byte('a'+t.Rand.Index(8)))
+				},
+				Check: func() error {
+					if c.Sum < 0 {
+						return fmt.Errorf("the sum is %d", c.Sum)
+					}
+					return nil
+				},
+			})
+			return nil
+		},
+	}
+}
+
+// atFive returns a game that does something at tick 5.
+func atFive(name string, do func(c *counter) error) sim.Game {
+	return faulty(name, func(t *sim.Tick, c *counter) error {
+		if t.Number == 5 {
+			return do(c)
+		}
+		return nil
+	})
+}
+
+// onKey returns a game that does something when it is given the key "h".
+func onKey(name string, do func(c *counter)) sim.Game {
+	return faulty(name, func(t *sim.Tick, c *counter) error {
+		if string(t.Input) == "h" {
+			do(c)
+		}
+		return nil
+	})
+}
+
+var outside int32
+
+func recurse(n int) int { return recurse(n+1) + 1 } //lint:ignore SA5007 the planted fault
+
+var faultyGames = []sim.Game{
+	atFive("panics", func(c *counter) error { _ = []int{}[c.Ticks]; return nil }),
+	atFive("fails", func(*counter) error { return errors.New("out of \x1b[31mluck") }),
+	atFive("breaks", func(c *counter) error { c.Sum = -1; return nil }),
+	atFive("hangs", func(*counter) error { time.Sleep(time.Hour); return nil }),
+	atFive("meddling-bot", func(*counter) error { return nil }),
+	onKey("key-hangs", func(*counter) { time.Sleep(time.Hour) }),
+	onKey("key-exits", func(*counter) { fmt.Println("bye"); os.Exit(0) }),
+	onKey("key-overflows", func(*counter) { recurse(0) }),
+	onKey("key-leaks", func(c *counter) { outside++; c.Sum = outside }),
+	faulty("draws", func(t *sim.Tick, _ *counter) error { t.Rand.Uint64(); return nil }),
+	// The keys c, a, f, e must come in a row, though ticks may pass between them.
+	faulty("combo", func(t *sim.Tick, c *counter) error {
+		switch {
+		case len(t.Input) == 0:
+		case t.Input[0] != "cafe"[c.Progress]:
+			c.Progress = 0
+		default:
+			if c.Progress++; c.Progress == 4 {
+				c.Sum = -c.Ticks
+			}
+		}
+		return nil
+	}),
+	{Name: "bad-setup", Config: sim.Config{TickRate: 60}, Ticks: 1, Setup: func(w *sim.World) error {
+		sim.Register[struct{ Name string }](w)
+		return nil
+	}},
+	{Name: "no-length", Config: sim.Config{TickRate: 60}, Setup: func(*sim.World) error { return nil }},
+}

@@ -1,0 +1,88 @@
+// Dist builds the release archives and their checksums. Run it with make dist.
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+var platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) != 3 {
+		log.Fatal("usage: dist VERSION DIR")
+	}
+	if err := release(os.Args[1], os.Args[2]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func release(version, dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	var sums bytes.Buffer
+	for _, platform := range platforms {
+		name, archive, err := build(version, platform)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), archive, 0o666)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", platform, err)
+		}
+		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive), name)
+	}
+	fmt.Print(&sums)
+	return os.WriteFile(filepath.Join(dir, "SHA256SUMS"), sums.Bytes(), 0o666)
+}
+
+func build(version, platform string) (name string, archive []byte, err error) {
+	staging, err := os.MkdirTemp("", "laige-dist-")
+	if err != nil {
+		return "", nil, err
+	}
+	defer os.RemoveAll(staging)
+	system, arch, _ := strings.Cut(platform, "/")
+	name = fmt.Sprintf("laige-%s-%s-%s", strings.ReplaceAll(version, "/", "-"), system, arch)
+	if err := stage(filepath.Join(staging, name), version, system, arch); err != nil {
+		return "", nil, err
+	}
+	var b bytes.Buffer
+	if system == "windows" {
+		w := zip.NewWriter(&b)
+		err = cmp.Or(w.AddFS(os.DirFS(staging)), w.Close())
+		return name + ".zip", b.Bytes(), err
+	}
+	compressed := gzip.NewWriter(&b)
+	w := tar.NewWriter(compressed)
+	err = cmp.Or(w.AddFS(os.DirFS(staging)), w.Close(), compressed.Close())
+	return name + ".tar.gz", b.Bytes(), err
+}
+
+// stage fills a directory with the tools and the manual.
+func stage(dir, version, system, arch string) error {
+	if err := os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")); err != nil {
+		return err
+	}
+	for _, name := range []string{"LICENSE", "README.md"} {
+		text, err := os.ReadFile(name)
+		if err := cmp.Or(err, os.WriteFile(filepath.Join(dir, name), text, 0o666)); err != nil {
+			return err
+		}
+	}
+	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -X github.com/laige-go/laige/internal/cli.version="+version, "-o", dir, "./cmd/...")
+	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "GOAMD64=v1", "CGO_ENABLED=0")
+	cmd.Stderr = os.Stderr
+	return cmd.Run()
+}

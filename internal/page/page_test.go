@@ -1,0 +1,83 @@
+package page
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/laige-go/laige/replay"
+	"github.com/laige-go/laige/sim"
+)
+
+const hostile = "<script>alert(1)</script>"
+
+// In game, input at a tick changes one more of three cells for good.
+var game = sim.Game{Config: sim.Config{TickRate: 60, Capacity: 4}, Setup: func(w *sim.World) error {
+	type Cell struct{ On bool }
+	type Still struct{}
+	cell, still := sim.Register[Cell](w), sim.Register[Still](w)
+	for range 3 {
+		w.CreateLater(cell.With(Cell{}), still.With(Still{}))
+	}
+	w.AddSystem(sim.System{Name: hostile, Run: func(t *sim.Tick) error {
+		for _, c := range cell.All() {
+			if string(t.Input) == "on" && !c.On {
+				c.On = true
+				break
+			}
+		}
+		return nil
+	}})
+	return nil
+}}
+
+func render(t *testing.T, ticks int, inputs map[int]string) string {
+	e, _ := sim.NewEngine(game)
+	var logs [2]*replay.Log
+	for side := range logs {
+		var data bytes.Buffer
+		w, _ := replay.NewWriter(&data, replay.IdentityOf(e.World()))
+		for tick := 1; tick <= ticks; tick++ {
+			w.Append([]byte(inputs[tick*side]))
+		}
+		w.Finish()
+		logs[side], _ = replay.Parse(data.Bytes())
+	}
+	p := New(hostile, [2]string{hostile, `" onload="x`}, logs)
+	result, err := replay.Diff(game, logs[0], logs[1], replay.DiffOptions{Follow: p.Follow})
+	var page strings.Builder
+	if err == nil {
+		err = p.Write(&page, result)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return page.String()
+}
+
+func TestPage(t *testing.T) {
+	page := render(t, 10, map[int]string{1: "ignored", 6: "on", 9: "on"})
+	for _, want := range []string{
+		"Divergent at tick 6, after <code>&lt;script&gt;",
+		"inputs first differ: tick 1",
+		"Cell<small>from tick 6, peak 2</small>",
+		`d="M50.00 100V50H60.00V50H70.00V50H80.00V0H90.00V0H100.00V100Z"`,
+		"Never differ: Still.",
+		"<td>entity[1].Cell.On</td><td>false</td><td>true</td>",
+	} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+	for _, banned := range []string{"<script", `" onload=`, "http:", "https:", "ZgotmplZ"} {
+		if strings.Contains(page, banned) {
+			t.Errorf("the page holds %s", banned)
+		}
+	}
+	if last := render(t, 10, map[int]string{10: "on"}); !strings.Contains(last, `d="M0.00 100V0H100.00V100Z"`) {
+		t.Error("a divergence at the last tick is not drawn")
+	}
+	if long := render(t, 100_000, map[int]string{6: "on", 99_999: "on"}); len(long) > len(page)+4000 || !strings.Contains(long, "peak 2") {
+		t.Errorf("a long log gives a page of %d bytes, or loses its end", len(long))
+	}
+}

@@ -1,0 +1,148 @@
+// Package scripttest runs testscript files against the tools.
+package scripttest
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf16"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sys/cpu"
+
+	"github.com/laige-go/laige/internal/cli"
+)
+
+// Main runs the tests with the four tools, and more programs, in their PATH.
+func Main(m *testing.M, more map[string]func()) {
+	programs := maps.Clone(more)
+	for name, tool := range map[string]func([]string) int{
+		"laige-run": cli.Run, "laige-replay": cli.Replay, "laige-detcheck": cli.Detcheck, "laige-fuzz": cli.Fuzz,
+	} {
+		programs[name] = func() { os.Exit(tool(os.Args)) }
+	}
+	testscript.Main(m, programs)
+}
+
+// Run runs the scripts in dir, with the commands below. $PACKAGE is the test's
+// own directory, and the go tool works as it does outside.
+func Run(t *testing.T, dir string) {
+	here, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	env := append(goEnvironment(), "PACKAGE="+here, "GORACE=atexit_sleep_ms=0")
+	testscript.Run(t, testscript.Params{
+		Dir:                 dir,
+		RequireExplicitExec: true,
+		Setup:               func(e *testscript.Env) error { e.Vars = append(e.Vars, env...); return nil },
+		Condition: func(name string) (bool, error) {
+			if name != "fma" {
+				return false, errors.New("unknown condition")
+			}
+			return cpu.X86.HasFMA && cpu.X86.HasAVX2, nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "await": await, "patch": patch, "cut": cut, "resave": resave,
+		},
+	})
+}
+
+func goEnvironment() (env []string) {
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOPROXY", "GOFLAGS", "GOTOOLCHAIN"} {
+		if value, err := exec.Command("go", "env", name).Output(); err == nil {
+			env = append(env, name+"="+strings.TrimSpace(string(value)))
+		}
+	}
+	return env
+}
+
+// exits CODE COMMAND... asserts an exact exit code. "! exec" would also accept
+// a missing program, or a Go panic, which exits with 2 like our own errors.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	got, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit code %d, want %s", got, args[0])
+	}
+	if stderr := ts.ReadFile("stderr"); strings.HasPrefix(stderr, "panic: ") || strings.Contains(stderr, "\npanic: ") {
+		ts.Fatalf("the program panicked")
+	}
+}
+
+// await FILE SIZE waits until a file has at least so many bytes.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	size, err := strconv.ParseInt(args[1], 10, 64)
+	ts.Check(err)
+	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(5 * time.Millisecond) {
+		if info, err := os.Stat(ts.MkAbs(args[0])); err == nil && info.Size() >= size {
+			return
+		}
+	}
+	ts.Fatalf("%s never had %d bytes", args[0], size)
+}
+
+// rewrite implements a command whose first arguments are FROM and TO.
+func rewrite(ts *testscript.TestScript, args []string, change func([]byte) []byte) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), change([]byte(ts.ReadFile(args[0]))), 0o666))
+}
+
+// patch FROM TO OFFSET HEX overwrites bytes. A negative offset counts from the end.
+func patch(ts *testscript.TestScript, _ bool, args []string) {
+	at, err := strconv.Atoi(args[2])
+	ts.Check(err)
+	with, err := hex.DecodeString(args[3])
+	ts.Check(err)
+	rewrite(ts, args, func(b []byte) []byte {
+		if at < 0 {
+			at += len(b)
+		}
+		return slices.Concat(b[:at], with, b[min(at+len(with), len(b)):])
+	})
+}
+
+// cut FROM TO SIZE keeps the start of a file.
+func cut(ts *testscript.TestScript, _ bool, args []string) {
+	size, err := strconv.Atoi(args[2])
+	ts.Check(err)
+	rewrite(ts, args, func(b []byte) []byte { return b[:size] })
+}
+
+// resave FROM TO FORM... saves text again as an editor or a shell would.
+func resave(ts *testscript.TestScript, _ bool, args []string) {
+	rewrite(ts, args, func(b []byte) []byte {
+		for _, form := range args[2:] {
+			switch form {
+			case "bom":
+				b = append([]byte("\ufeff"), b...)
+			case "crlf":
+				b = bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n"))
+			case "blank":
+				b = append(b, "\n\n"...)
+			case "upper":
+				b = bytes.ToUpper(b)
+			case "utf16":
+				units := utf16.Encode([]rune("\ufeff" + string(b)))
+				b = nil
+				for _, unit := range units {
+					b = append(b, byte(unit), byte(unit>>8))
+				}
+			default:
+				ts.Fatalf("unknown form %s", form)
+			}
+		}
+		return b
+	})
+}

@@ -1,0 +1,71 @@
+package replay
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/sim"
+)
+
+type total struct{ N uint64 }
+
+func TestSyncTestChecksEveryTick(t *testing.T) {
+	for bad := range uint64(11) {
+		calls := uint64(0)
+		game := gameOf(func(w *sim.World) {
+			sum := sim.Singleton[total](w)
+			leak := func() {
+				if w.Tick() == bad {
+					calls++
+					sum.N = calls
+				}
+			}
+			leak()
+			addSystem(w, "leak", func(*sim.Tick) { leak() })
+		})
+		got := must(SyncTest(game, logOf(game, 1, idle(10)...), SyncOptions{}))
+		if want := map[bool]string{true: "setup", false: "leak"}[bad == 0]; got == nil || got.Tick != bad || got.Step != want || got.Cause != explain.FreshWorld {
+			t.Errorf("a leak at tick %d gave %+v", bad, got)
+		}
+	}
+	if got := must(SyncTest(tick37, logOf(tick37, 1, idle(50)...), SyncOptions{})); got != nil {
+		t.Errorf("a sound game gave %+v", got)
+	}
+}
+
+func TestSyncTestRollsBackToItsDepth(t *testing.T) {
+	// Only a rollback of three ticks or more meets what this closure remembers.
+	game := gameOf(func(w *sim.World) {
+		sum, furthest := sim.Singleton[total](w), uint64(0)
+		addSystem(w, "remember", func(t *sim.Tick) {
+			if furthest = max(furthest, t.Number); furthest >= t.Number+2 {
+				sum.N = furthest
+			}
+		})
+	})
+	log := logOf(game, 1, idle(10)...)
+	if got := must(SyncTest(game, log, SyncOptions{Depth: 2})); got != nil {
+		t.Errorf("depth 2 gave %+v", got)
+	}
+	want := "explain tick=1 step=remember cause=rollback differing_fields=1 reported_fields=1\nfield entity[63].total.N a=0 b=3\n"
+	if got := must(SyncTest(game, log, SyncOptions{Depth: 3})); got == nil || got.String() != want {
+		t.Errorf("depth 3 gave %v", got)
+	}
+	_, err := SyncTest(game, log, SyncOptions{Depth: -1})
+	wantError(t, err, sim.ErrInvalidArgument, "depth")
+}
+
+func TestAFailureAfterARestoreIsADivergence(t *testing.T) {
+	game := gameOf(func(w *sim.World) {
+		var table []int
+		addSystem(w, "lookup", func(t *sim.Tick) {
+			table = append(table, 0)
+			table[t.Number-1]++
+		})
+	})
+	got := must(SyncTest(game, logOf(game, 1, idle(5)...), SyncOptions{}))
+	if got == nil || got.Tick != 2 || got.Unavailable != explain.Failed || !strings.Contains(got.Advice, "system lookup: panic") {
+		t.Errorf("got %+v", got)
+	}
+}
