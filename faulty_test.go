@@ -73,7 +73,7 @@ var faultyGames = []sim.Game{
 	atFive("meddling-bot", func(*counter) error { return nil }),
 	onKey("key-hangs", func(*counter) { time.Sleep(time.Hour) }),
 	onKey("key-exits", func(*counter) { fmt.Println("bye"); os.Exit(0) }),
-	onKey("key-overflows", func(*counter) { recurse(0) }),
+	onKey("key-overflows", func(c *counter) { c.Sum = int32(recurse(0)) }),
 	onKey("key-leaks", func(c *counter) { outside++; c.Sum = outside }),
 	faulty("draws", func(t *sim.Tick, _ *counter) error { t.Rand.Uint64(); return nil }),
 	// The keys c, a, f, e must come in a row, though ticks may pass between them.

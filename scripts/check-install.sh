@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Checks that make install and the archives of make dist give tools that work
+# from any folder. It needs Linux.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+GOBIN=$scratch/installed make install VERSION=check
+go run ./internal/dist check "$scratch/dist"
+cd "$scratch/dist"
+sha256sum --check SHA256SUMS
+unpacked=laige-check-linux-$(go env GOHOSTARCH)
+tar -xzf "$unpacked.tar.gz" -C "$scratch"
+
+for tools in "$scratch/installed" "$scratch/$unpacked"; do
+  cd "$(mktemp -d -p "$scratch")"
+  "$tools/laige-fuzz" --version | grep '^laige-fuzz check '
+  "$tools/laige-run" --replay a.lgrp --hashes a.hashes
+  "$tools/laige-replay" --log a.lgrp --expect a.hashes >b.hashes
+  "$tools/laige-detcheck" --compare a.hashes b.hashes
+done

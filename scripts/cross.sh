@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# Runs the tests, with their golden hashes, on other CPUs and systems.
+# usage: scripts/cross.sh [TARGET...]
+# A target that this machine cannot run is a visible skip, or a failure if CI is set.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+export CGO_ENABLED=0
+cache=$PWD/.cache/cross
+library=(./sim/... ./replay/... ./examples/hello ./examples/hello-fp32
+  ./internal/games ./internal/fnv1a ./internal/hashstream ./internal/parsefuzz)
+skipped=()
+
+# needs DESCRIPTION COMMAND... succeeds if the command does.
+needs() {
+  local what=$1
+  shift
+  "$@" >/dev/null 2>&1 && return
+  if [ -n "${CI:-}" ]; then
+    echo "cross: $target needs $what" >&2
+    exit 1
+  fi
+  echo "SKIPPED: $target needs $what"
+  skipped+=("$target")
+  return 1
+}
+
+is_x86_linux() { [ "$(go env GOHOSTOS)/$(go env GOHOSTARCH)" = linux/amd64 ]; }
+has_v3() { is_x86_linux && grep -qw avx2 /proc/cpuinfo && grep -qw fma /proc/cpuinfo; }
+has_wine() { command -v wine && command -v x86_64-w64-mingw32-ld; }
+
+# emulated GOARCH QEMU also checks arena against the native build, tick by tick.
+emulated() {
+  needs "$2 (Debian: qemu-user)" command -v "$2" || return 0
+  LAIGE_EMULATED=1 GOARCH=$1 go test -exec "$2" "${library[@]}"
+  go build -o "$cache/native/" ./cmd/...
+  GOARCH=$1 go build -o "$cache/$1/" ./cmd/laige-replay
+  "$cache/native/laige-run" --ticks 3600 --replay "$cache/arena.lgrp"
+  "$cache/native/laige-detcheck" --run-a="$cache/native/laige-replay" --run-b="$cache/$1/laige-replay" \
+    --exec-b="$2" --explain -- --log "$cache/arena.lgrp"
+}
+
+# Wine 8 lacks two things that Go's runtime and tests use.
+prepare_wine() {
+  export WINEPREFIX=$cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe=d'
+  [ -d "$WINEPREFIX/drive_c" ] || wineboot --init >"$cache/wineboot.log" 2>&1
+
+  # ProcessPrng: a DLL that forwards it to RtlGenRandom.
+  local dll=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
+  if [ ! -f "$dll" ]; then
+    printf '%s\n' 'LIBRARY bcryptprimitives.dll' EXPORTS 'ProcessPrng = advapi32.SystemFunction036' >"$cache/prng.def"
+    x86_64-w64-mingw32-ld --shared --entry 0 --output "$dll" "$cache/prng.def"
+  fi
+
+  # The delete call behind os.RemoveAll: Go has a test switch for the older one.
+  echo 'package windows; func init() { TestDeleteatFallback = true }' >"$cache/delete.go.txt"
+  echo "{\"Replace\": {\"$(go env GOROOT)/src/internal/syscall/windows/wine.go\": \"$cache/delete.go.txt\"}}" >"$cache/overlay.json"
+}
+
+run_target() {
+  case $target in
+  amd64v1) ! needs "Linux on amd64" is_x86_linux || GOAMD64=v1 go test "${library[@]}" ;;
+  amd64v3) ! needs "Linux on amd64 with AVX2 and FMA" has_v3 || GOAMD64=v3 go test "${library[@]}" ;;
+  386) ! needs "Linux on amd64" is_x86_linux || GOARCH=386 go test "${library[@]}" ;;
+  arm64) emulated arm64 qemu-aarch64 ;;
+  s390x) emulated s390x qemu-s390x ;;
+  wasm)
+    needs Node.js command -v node || return 0
+    # A wasm program has only a few kilobytes for its environment.
+    GOOS=js GOARCH=wasm go test -exec "env -i 'PATH=$(dirname "$(command -v node)"):/usr/bin:/bin' '$(go env GOROOT)/lib/wasm/go_js_wasm_exec'" "${library[@]}"
+    ;;
+  windows)
+    needs "Wine (Debian: wine wine64 binutils-mingw-w64-x86-64)" has_wine || return 0
+    prepare_wine
+    # Wine takes the encoding of file names from the locale.
+    LC_ALL=C.UTF-8 GOOS=windows GOARCH=amd64 go test -overlay "$cache/overlay.json" -exec wine \
+      . ./detcheck ./examples/desync "${library[@]}"
+    ;;
+  darwin)
+    GOOS=darwin GOARCH=arm64 go vet ./...
+    GOOS=darwin GOARCH=arm64 go build -o "$cache/darwin/" ./cmd/...
+    echo "built for macOS, not run"
+    ;;
+  *)
+    echo "cross: unknown target $target" >&2
+    exit 2
+    ;;
+  esac
+}
+
+mkdir -p "$cache"
+[ $# -gt 0 ] || set -- amd64v1 amd64v3 386 arm64 s390x wasm windows darwin
+for target; do
+  echo "== $target"
+  run_target
+done
+echo "cross: done; skipped: ${skipped[*]:-none}"
