@@ -43,7 +43,13 @@ func (t *tool) playLog(f *replayFlags, commands io.Reader) error {
 	} else if opts.Baseline != nil {
 		defer opts.Baseline.Close()
 	}
-	return t.reportPlay(playOutcome{game.Name, log.Frames(), replay.Play(game, log, opts)}, f.json)
+	outcome := playOutcome{game.Name, log.Frames(), replay.Play(game, log, opts)}
+	if !t.builtIn && !t.subcommand { // a scenario speaks only of a check or a failure
+		if outcome.game = ""; outcome.err == nil && f.expect == "" {
+			return nil
+		}
+	}
+	return t.reportPlay(outcome, f.json)
 }
 
 func (t *tool) serveLog(game sim.Game, log *replay.Log, commands io.Reader) error {
