@@ -51,6 +51,7 @@ func TestConfigRefusals(t *testing.T) {
 			`{“seed”: 1}`:                         "straight double quotes",
 			`{seed: 1}`:                           "a key needs double quotes",
 			`{"seed": 0x1F}`:                      "no hex",
+			`{"a": -Infinity}`:                    "finite",
 			`{"seed": 007}`:                       "leading zeros",
 			`{"seed": 1,000}`:                     "without separators",
 			"{\"seed\":\u00a01}":                  "U+00A0",

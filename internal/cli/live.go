@@ -12,6 +12,7 @@ import (
 
 	"github.com/laige-go/laige/internal/inputfile"
 	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/step"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -77,7 +78,9 @@ func (t *tool) newLiveRun(f *liveFlags) (*liveRun, error) {
 		if l.input, err = inputfile.Open(f.input, max(f.maxBytes, replay.DefaultMaxBytes)); err != nil {
 			return nil, at("input", err)
 		}
-		if f.ticks != 0 && l.input.LastTick > f.ticks {
+		if l.input.LastTick == 0 && !step.Requested() {
+			t.say("input: warning: %s has no lines, so no tick has input", f.input)
+		} else if f.ticks != 0 && l.input.LastTick > f.ticks {
 			t.say("input: warning: the input goes on to tick %d, but the run ends at tick %d; set --ticks to play it all", l.input.LastTick, f.ticks)
 		}
 	}

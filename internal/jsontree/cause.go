@@ -41,6 +41,8 @@ func cause(before, rest []byte, syntax error) string {
 		return fmt.Sprintf("stray character %U; remove it, or type a plain space", c)
 	case says("after top-level value"):
 		return "there is more text after the JSON value; a config is one object in braces"
+	case bytes.HasPrefix(rest, []byte("NaN")), bytes.HasPrefix(rest, []byte("Inf")):
+		return "JSON has no NaN or Infinity; give a finite number"
 	case (c == 'x' || c == 'X') && last == '0':
 		return "JSON has no hex numbers; write it in decimal"
 	case touching && unicode.IsDigit(last) && (c == '_' || unicode.IsDigit(c)),
