@@ -70,11 +70,19 @@ var faultyGames = []sim.Game{
 	atFive("fails", func(*counter) error { return errors.New("out of \x1b[31mluck") }),
 	atFive("breaks", func(c *counter) error { c.Sum = -1; return nil }),
 	atFive("hangs", func(*counter) error { time.Sleep(time.Hour); return nil }),
+	atFive("prints", func(*counter) error { fmt.Println("debugging"); return nil }),
 	atFive("meddling-bot", func(*counter) error { return nil }),
 	onKey("key-hangs", func(*counter) { time.Sleep(time.Hour) }),
 	onKey("key-exits", func(*counter) { fmt.Println("bye"); os.Exit(0) }),
 	onKey("key-overflows", func(c *counter) { c.Sum = int32(recurse(0)) }),
 	onKey("key-leaks", func(c *counter) { outside++; c.Sum = outside }),
+	// It fails in every process but the tenth, which is confirming the shrunk case.
+	faulty("flaky", func(*sim.Tick, *counter) error {
+		if marks, _ := os.ReadFile("marks"); os.WriteFile("marks", append(marks, '.'), 0o666) == nil && len(marks) == 9 {
+			return nil
+		}
+		return errors.New("unlucky")
+	}),
 	faulty("draws", func(t *sim.Tick, _ *counter) error { t.Rand.Uint64(); return nil }),
 	// The keys c, a, f, e must come in a row, though ticks may pass between them.
 	faulty("combo", func(t *sim.Tick, c *counter) error {

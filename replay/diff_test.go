@@ -27,7 +27,7 @@ var tick37 = gameOf(func(w *sim.World) {
 	addSystem(w, "roll", func(t *sim.Tick) {
 		for _, row := range both.All() {
 			v, c := row.Get()
-			if *c = Count(fpx.Scalar(*c).Add(fpx.FromInt(1))); fpx.Scalar(*c).Int() >= 37 {
+			if *c = Count(fpx.Scalar(*c).Add(fpx.FromInt(1))); fpx.Scalar(*c).Round() >= 37 {
 				*v = Value(fpx.FromInt(t.Rand.Range(0, 1000)))
 			}
 		}

@@ -4,7 +4,7 @@
 // # By task
 //
 //   - Record a game: [Record], or [Create] for a rollback game.
-//   - Save its hashes beside the log: [WatchHashes].
+//   - Save its hashes: [RecordOptions], or to any stream [WatchHashes].
 //   - Load a log: [Open], [Parse]. Watch it: [NewPlayer].
 //   - Check it against saved hashes: [Play], [OpenBaseline].
 //   - Compare two logs: [Diff].

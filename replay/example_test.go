@@ -70,9 +70,11 @@ func ExampleCreate() {
 
 	engine, err := sim.NewEngine(clicker)
 	check(err)
-	recorder, err := replay.Create(filepath.Join(dir, "match.lgrp"), replay.IdentityOf(engine.World()), replay.RecordOptions{})
+	recorder, err := replay.Create(filepath.Join(dir, "match.lgrp"), replay.IdentityOf(engine.World()),
+		replay.RecordOptions{Hashes: filepath.Join(dir, "match.hashes")})
 	check(err)
 	defer recorder.Close()
+	check(recorder.AppendHash(engine.World()))
 
 	var confirmed sim.Snapshot
 	engine.Snapshot(&confirmed)
@@ -82,6 +84,7 @@ func ExampleCreate() {
 		check(engine.Restore(&confirmed))
 		check(recorder.Append(confirmed.Tick()+1, []byte(arrived)))
 		check(engine.Step([]byte(arrived)))
+		check(recorder.AppendHash(engine.World()))
 		engine.Snapshot(&confirmed)
 	}
 	check(recorder.Finish())

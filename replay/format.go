@@ -15,7 +15,7 @@ const (
 	// MaxInput is the most bytes of input that one tick can have.
 	MaxInput = 1 << 20
 
-	// DefaultMaxBytes is the cap on a log's size when none is given.
+	// DefaultMaxBytes is the cap on a log's size when none is given: 128 MiB.
 	DefaultMaxBytes = spool.DefaultCap
 )
 

@@ -60,8 +60,6 @@ const hashStreamName = "hash stream"
 
 // WatchHashes hashes an engine at tick 0 and after each step. It writes each
 // line to out and compares it with baseline; either may be nil.
-//
-// Two desynced peers usually hold the same log, so save this stream beside it.
 func WatchHashes(e *sim.Engine, out io.Writer, baseline *Baseline) (*HashStream, error) {
 	if tick := e.World().Tick(); tick != 0 {
 		return nil, fault.Invalid.Errorf("a hash stream must start before the first tick, not after tick %d", tick)

@@ -3,10 +3,15 @@ package replay
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"iter"
+	"os"
 
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/spool"
 	"github.com/laige-go/laige/sim"
 )
@@ -24,7 +29,9 @@ type Log struct {
 func Open(path string, maxBytes int64) (*Log, error) {
 	maxBytes = cmp.Or(maxBytes, DefaultMaxBytes)
 	source, err := spool.Open(path, maxBytes)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w%s", err, leftovers(path))
+	} else if err != nil {
 		return nil, err
 	}
 	log, err := check(source, maxBytes)
@@ -32,6 +39,17 @@ func Open(path string, maxBytes int64) (*Log, error) {
 		source.Close()
 	}
 	return log, fault.At(path, err)
+}
+
+// leftovers points to what an unfinished recording of a missing log has left.
+func leftovers(path string) string {
+	if _, err := os.Stat(path + safefile.CrashSuffix); err == nil {
+		return "; a run that failed left " + path + safefile.CrashSuffix
+	}
+	if _, err := os.Stat(path + safefile.TempSuffix); err == nil {
+		return "; a run that has not finished left " + path + safefile.TempSuffix + ", which --recover can make a log of"
+	}
+	return ""
 }
 
 // Parse checks a log in memory. The Log goes on using data.

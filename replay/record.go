@@ -34,6 +34,10 @@ func Record(e *sim.Engine, path string, opts RecordOptions) (*Recorder, error) {
 		return nil, err
 	}
 	observer.engine = e
+	if err := observer.AppendHash(e.World()); err != nil {
+		observer.Close()
+		return nil, err
+	}
 	return observer.Recorder, nil
 }
 
@@ -50,13 +54,14 @@ type recording struct{ *Recorder }
 
 func (r *recording) BeforeTick(tick uint64, input []byte) error { return r.Append(tick, input) }
 
-func (r *recording) AfterTick(_ *sim.World, failure error) error {
-	if failure != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if r.err == nil {
-			r.salvage(failure) // Step returns the failure itself
-		}
+func (r *recording) AfterTick(w *sim.World, failure error) error {
+	if failure == nil && r.Active() { // a system may have finished it
+		return r.AppendHash(w)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.err == nil {
+		r.salvage(failure) // Step returns the failure itself
 	}
 	return nil
 }

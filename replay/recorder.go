@@ -15,6 +15,11 @@ import (
 
 // RecordOptions configure a [Recorder]. The zero value suits a real-time game.
 type RecordOptions struct {
+	// Hashes is a path for the run's hash stream, which is what two desynced
+	// peers have to compare. That file goes wherever the log goes, so the two
+	// stay a pair. With [Create], see [Recorder.AppendHash].
+	Hashes string
+
 	// MaxBytes caps the whole log. 0 means [DefaultMaxBytes]; the least is 56.
 	MaxBytes int64
 
@@ -44,6 +49,7 @@ type Recorder struct {
 	buffer   *bufio.Writer
 	buffered bool
 	log      *Writer
+	hashes   *hashFile // or nil
 	maxBytes int64
 	logger   *slog.Logger
 	err      error         // why it is no longer active
@@ -72,7 +78,7 @@ func create(disk safefile.Disk, path string, id Identity, opts RecordOptions) (*
 		r.logger.Warn("replay/record_disabled", "path", path)
 		return nil, fault.Invalid.Errorf("this build cannot record; build it without the laige_norecord tag")
 	}
-	if err := r.open(disk, path, id); err != nil {
+	if err := r.open(disk, path, opts.Hashes, id); err != nil {
 		r.logger.Error("replay/record_start_failed", "path", path, "code", string(fault.CodeOf(err)))
 		return nil, err
 	}
@@ -83,7 +89,7 @@ func create(disk safefile.Disk, path string, id Identity, opts RecordOptions) (*
 	return r, nil
 }
 
-func (r *Recorder) open(disk safefile.Disk, path string, id Identity) (err error) {
+func (r *Recorder) open(disk safefile.Disk, path, hashPath string, id Identity) (err error) {
 	if r.maxBytes < headerSize+trailerSize {
 		return fault.Invalid.Errorf("a cap of %d bytes is too small; an empty log takes %d", r.maxBytes, headerSize+trailerSize)
 	}
@@ -96,6 +102,9 @@ func (r *Recorder) open(disk safefile.Disk, path string, id Identity) (err error
 	r.buffer = bufio.NewWriterSize(r.file, 64<<10)
 	if r.log, err = NewWriter(r.buffer, id); err == nil {
 		err = r.buffer.Flush() // so that a full disk shows now
+	}
+	if err == nil && hashPath != "" {
+		r.hashes, err = claimHashFile(disk, hashPath)
 	}
 	if err != nil {
 		r.file.Discard()
@@ -159,9 +168,8 @@ func (r *Recorder) Finish() error {
 	if err := r.complete(r.file.Publish); err != nil {
 		return err
 	}
-	r.stop(errFinished)
 	r.logger.Debug("replay/record_finished", "path", r.file.Path, "frames", r.log.frames, "bytes", r.log.size)
-	return nil
+	return r.stop(errFinished)
 }
 
 // Close saves an unfinished recording as a valid log at PATH.crash, and
@@ -215,58 +223,4 @@ func (r *Recorder) Path() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.file.Path
-}
-
-// The methods below need the lock. Each that returns an error has stopped the
-// recorder with it.
-
-func (r *Recorder) makeRoom(n int) error {
-	if r.log.size+int64(n) <= r.maxBytes {
-		return nil
-	}
-	r.file.Discard()
-	return r.fail(fault.Budget.Errorf("the log would pass its cap of %d bytes after %d frames, so it was deleted; raise --max-bytes (RecordOptions.MaxBytes)", r.maxBytes, r.log.frames))
-}
-
-// complete writes the trailer and moves the file.
-func (r *Recorder) complete(move func() error) error {
-	if err := r.makeRoom(trailerSize); err != nil {
-		return err
-	}
-	err := cmp.Or(r.log.Finish(), r.buffer.Flush())
-	if err == nil {
-		err = move()
-	}
-	if err != nil {
-		r.file.Leave()
-		return r.fail(err)
-	}
-	if r.file.Unsynced != nil {
-		r.logger.Warn("replay/record_directory_not_synced", "path", r.file.Path, "error", r.file.Unsynced)
-	}
-	return nil
-}
-
-func (r *Recorder) salvage(why error) error {
-	if err := r.complete(r.file.Salvage); err != nil {
-		return err
-	}
-	r.stop(why)
-	event := "replay/record_failed"
-	if why == errClosed {
-		event = "replay/record_aborted"
-	}
-	r.logger.Warn(event, "kept", r.file.Path, "frames", r.log.frames)
-	return why
-}
-
-func (r *Recorder) fail(err error) error {
-	r.stop(err)
-	r.logger.Error("replay/record_failed", "code", string(fault.CodeOf(err)), "kept", r.file.Path, "frames", r.log.frames)
-	return err
-}
-
-func (r *Recorder) stop(why error) {
-	r.err = why
-	close(r.stopped)
 }

@@ -208,7 +208,13 @@ func TestRecordAnEngine(t *testing.T) {
 	_, err := Record(e, path+"2", RecordOptions{})
 	wantError(t, err, sim.ErrInvalidArgument, "already has a recorder")
 	wantError(t, e.Restore(&s), sim.ErrInvalidArgument, "while a recorder is attached")
+	func() {
+		defer func() { recover() }()
+		e.World().Create()
+		t.Error("a recorded world changed between ticks")
+	}()
 	ok(cmp.Or(e.Step(sample[0]), r.Finish(), e.Step(sample[2])))
+	must(e.World().Create())
 	wantContent(t, path, encode(IdentityOf(e.World()), sample[0]))
 	_, err = Record(e, path, RecordOptions{})
 	wantError(t, err, sim.ErrInvalidArgument, "before the first tick")
@@ -244,4 +250,32 @@ func TestRecordAnEngine(t *testing.T) {
 	}()
 	wantContent(t, path+".crash", encode(IdentityOf(e.World()), sample[0]))
 	wantEvents("record_started record_aborted")
+}
+
+func TestHashesGoWhereTheLogGoes(t *testing.T) {
+	for want, end := range map[string]func(*Recorder){
+		"log log.h":             func(r *Recorder) { ok(r.Finish()) },
+		"log.crash log.h.crash": func(r *Recorder) { ok(r.Close()) },
+		"":                      (*Recorder).Abort,
+	} {
+		for _, buffered := range []bool{false, true} {
+			e, path := must(sim.NewEngine(tick37)), tempPath(t)
+			r := must(Record(e, path, RecordOptions{Hashes: path + ".h", Buffered: buffered}))
+			must(e.Run(t.Context(), sim.RunOptions{Ticks: 500}))
+			end(r)
+			if wantFiles(t, path, strings.Fields(want)...); want != "" {
+				var stream bytes.Buffer
+				ok(Play(tick37, must(Parse(must(os.ReadFile(r.Path())))), PlayOptions{Hashes: &stream}))
+				wantContent(t, strings.Replace(r.Path(), ".lgrp", ".lgrp.h", 1), stream.Bytes())
+			}
+		}
+	}
+
+	w, path := must(sim.NewEngine(tick37)).World(), tempPath(t)
+	_, err := Create(path, identity, RecordOptions{Hashes: path + "/none/h", Logger: quiet})
+	wantError(t, err, sim.ErrIO, "does not exist")
+	wantFiles(t, path)
+	r := must(Create(path, identity, RecordOptions{Hashes: path + ".h", Logger: quiet}))
+	ok(r.AppendHash(w))
+	wantError(t, r.AppendHash(w), sim.ErrInvalidArgument, "out of sequence")
 }

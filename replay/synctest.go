@@ -32,7 +32,7 @@ type SyncOptions struct {
 // replaying after every tick.
 //
 // It returns nil if every tick matches the reference. Otherwise side A of the
-// report is a plain run, and side B the one that was restored. A tick that
+// report is another run of that tick, and side B the one that was restored. A tick that
 // fails in the reference pass is an error.
 func SyncTest(game sim.Game, log *Log, opts SyncOptions) (*explain.Report, error) {
 	if opts.Depth = cmp.Or(opts.Depth, DefaultDepth); opts.Depth < 1 || opts.Depth > MaxDepth {
@@ -68,9 +68,12 @@ type syncTest struct {
 	log       *Log
 	opts      SyncOptions
 	reference hashstream.Tape
-	trace     fields.Trace // of the latest tick checked
-	tick      uint64       // which that is
-	done      uint64       // ticks of all passes, for progress
+	trace     fields.Trace  // of the latest tick checked
+	tick      uint64        // which that is
+	before    *sim.Snapshot // the state that it started from
+	input     []byte
+	hash      uint64 // that it arrived at
+	done      uint64 // ticks of all passes, for progress
 }
 
 func (s *syncTest) advance() {
@@ -111,7 +114,7 @@ func (s *syncTest) playInFreshWorlds() error {
 		if err := e.Restore(&state); err != nil {
 			return err
 		}
-		if err := s.step(e, input); err != nil {
+		if err := s.step(e, &state, input); err != nil {
 			return err
 		}
 		s.advance()
@@ -136,11 +139,11 @@ func (s *syncTest) playWithRollbacks() error {
 		inputs[newest] = append(inputs[newest][:0], input...)
 		played++
 		oldest := max(played-len(states), 0)
-		if err = s.step(e, input); err == nil {
+		if err = s.step(e, &states[newest], input); err == nil {
 			err = e.Restore(&states[oldest%len(states)])
 		}
 		for again := oldest; again < played && err == nil; again++ {
-			err = s.step(e, inputs[again%len(states)])
+			err = s.step(e, &states[again%len(states)], inputs[again%len(states)])
 		}
 		if err != nil {
 			return err
@@ -161,8 +164,8 @@ func (s *syncTest) start() (*sim.Engine, error) {
 	return e, s.check(e)
 }
 
-func (s *syncTest) step(e *sim.Engine, input []byte) error {
-	s.tick = e.World().Tick() + 1
+func (s *syncTest) step(e *sim.Engine, before *sim.Snapshot, input []byte) error {
+	s.tick, s.before, s.input = e.World().Tick()+1, before, input
 	if err := s.trace.Step(e, input); err != nil {
 		return err
 	}
@@ -170,48 +173,10 @@ func (s *syncTest) step(e *sim.Engine, input []byte) error {
 }
 
 func (s *syncTest) check(e *sim.Engine) error {
+	s.hash = e.World().DeepHash()
 	want, err := s.reference.At(s.tick)
-	if err == nil && want != e.World().DeepHash() {
+	if err == nil && want != s.hash {
 		return errDiverged
 	}
 	return err
-}
-
-// explain compares the traced tick with a new plain run, because the
-// reference pass kept only hashes.
-func (s *syncTest) explain(cause explain.Cause) *explain.Report {
-	var finding fields.Finding
-	plain, err := s.tracePlainRun()
-	if err == nil {
-		finding, err = fields.Explain(plain.Sections(), s.trace.Sections(), fields.Limit(s.opts.Entries))
-	}
-	report := finding.Report(s.tick, cause)
-	switch {
-	case err != nil:
-		report.Unavailable, report.Advice = explain.Failed, "A second plain run could not be compared: "+err.Error()
-	case report.Count == 0:
-		report.Unavailable = explain.NotReproduced
-		report.Advice = "A second plain run agrees with the restored one, not with the first: look for a package variable that is set once, or a loop over a map."
-	}
-	return &report
-}
-
-func (s *syncTest) tracePlainRun() (*fields.Trace, error) {
-	trace := new(fields.Trace)
-	p, err := NewPlayer(s.game, s.log)
-	if err != nil {
-		return nil, err
-	}
-	if s.tick == 0 {
-		trace.Setup(p.engine)
-		return trace, nil
-	}
-	if err := p.RunTo(s.tick - 1); err != nil {
-		return nil, err
-	}
-	input, err := p.frames.Next()
-	if err != nil {
-		return nil, err
-	}
-	return trace, trace.Step(p.engine, input)
 }

@@ -69,3 +69,23 @@ func TestAFailureAfterARestoreIsADivergence(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+// A flaky system is named even when a second plain run goes astray earlier.
+func TestSyncTestNamesAFlakySystem(t *testing.T) {
+	worlds := 0
+	game := gameOf(func(w *sim.World) {
+		sum := sim.Singleton[total](w)
+		worlds++
+		born := worlds
+		addSystem(w, "innocent", func(*sim.Tick) {})
+		addSystem(w, "flaky", func(t *sim.Tick) {
+			if born > 7 && (t.Number == 2 || t.Number == 5) {
+				sum.N += uint64(born)
+			}
+		})
+	})
+	got := must(SyncTest(game, logOf(game, 1, idle(9)...), SyncOptions{}))
+	if got == nil || got.Tick != 5 || got.Step != "flaky" || !strings.Contains(got.Advice, "a loop over a map") {
+		t.Errorf("got %+v", got)
+	}
+}

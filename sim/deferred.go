@@ -39,6 +39,7 @@ func (w *World) checked(v Value) Value {
 // A change is one step of a system's deferred work.
 type change struct {
 	kind   changeKind
+	alive  bool // the entity was, when the change was asked for
 	entity Entity
 	value  Value
 }
@@ -51,13 +52,14 @@ const (
 	setComponent
 	removeComponent
 	destroyEntity
-	destroyDead
 )
 
 // CreateLater is [World.Create] for use inside a loop.
 //
 // Deferred changes are made in order when the system, or Setup, returns, and
-// one that fails there fails the tick. Deferring at any other time panics.
+// one that fails there fails the tick. A change to an entity that has been
+// destroyed in the meantime is dropped, as when two shots hit one target.
+// Deferring at any other time panics.
 func (w *World) CreateLater(values ...Value) {
 	w.later(change{kind: createEntity})
 	for _, v := range values {
@@ -65,24 +67,17 @@ func (w *World) CreateLater(values ...Value) {
 	}
 }
 
-// DestroyLater is [World.Destroy], deferred as for [World.CreateLater]. Asking
-// twice in one system is harmless, as when two shots hit one target.
-func (w *World) DestroyLater(e Entity) {
-	if w.Alive(e) {
-		w.later(change{kind: destroyEntity, entity: e})
-	} else {
-		w.later(change{kind: destroyDead, entity: e})
-	}
-}
+// DestroyLater is [World.Destroy], deferred as for [World.CreateLater].
+func (w *World) DestroyLater(e Entity) { w.later(change{kind: destroyEntity, entity: e}) }
 
 // SetLater is [Component.Set], deferred as for [World.CreateLater].
 func (c *Component[T]) SetLater(e Entity, value T) {
-	c.loop.world.later(change{setComponent, e, c.With(value)})
+	c.loop.world.later(change{kind: setComponent, entity: e, value: c.With(value)})
 }
 
 // RemoveLater is [Component.Remove], deferred as for [World.CreateLater].
 func (c *Component[T]) RemoveLater(e Entity) {
-	c.loop.world.later(change{removeComponent, e, Value{handle: c}})
+	c.loop.world.later(change{kind: removeComponent, entity: e, value: Value{handle: c}})
 }
 
 func (w *World) later(c change) {
@@ -90,12 +85,16 @@ func (w *World) later(c change) {
 	if w.phase == betweenTicks {
 		panic("sim: only a system or Setup can defer a change")
 	}
+	c.alive = w.Alive(c.entity)
 	w.deferred = append(w.deferred, c)
 }
 
 func (w *World) applyDeferred() (err error) {
 	var created Entity
 	for _, c := range w.deferred {
+		if c.alive && !w.Alive(c.entity) {
+			continue
+		}
 		switch c.kind {
 		case createEntity:
 			created, err = w.Create()
@@ -106,11 +105,7 @@ func (w *World) applyDeferred() (err error) {
 		case removeComponent:
 			err = c.value.handle.Remove(c.entity)
 		case destroyEntity:
-			if w.Alive(c.entity) {
-				err = w.Destroy(c.entity)
-			}
-		case destroyDead:
-			err = errDead("destroy", c.entity)
+			err = w.Destroy(c.entity)
 		}
 		if err != nil {
 			return fault.At("deferred change", err)

@@ -171,3 +171,23 @@ func TestPacing(t *testing.T) {
 		}
 	})
 }
+
+func TestAStaleCopyOfASnapshotIsRefused(t *testing.T) {
+	e := must(sim.NewEngine(game(8, shooter)))
+	first := make([]sim.Snapshot, 1)
+	e.Snapshot(&first[0])
+	moved := slices.Clone(first) // as a growing slice does
+	check(e.Restore(&moved[0]))
+	check(e.Step([]byte{1}))
+	e.Snapshot(&first[0])
+	wantError(t, e.Restore(&moved[0]), sim.ErrInvalidArgument, "filled again")
+}
+
+func TestSetHooksAddsUp(t *testing.T) {
+	failing := sim.Hooks{Check: func() error { return errors.New("checked") }}
+	wantError(t, setupError(0, func(w *sim.World) {
+		w.SetHooks(failing)
+		w.SetHooks(sim.Hooks{AfterRestore: func() {}})
+	}), nil, "invariant: checked")
+	wantError(t, setupError(0, func(w *sim.World) { w.SetHooks(failing); w.SetHooks(failing) }), sim.ErrInvalidArgument, "twice")
+}

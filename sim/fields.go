@@ -21,10 +21,10 @@ import (
 func (w *World) Fields() iter.Seq2[string, string] { return w.fields }
 
 // Fields is [World.Fields] at the time of the snapshot.
-func (s *Snapshot) Fields() iter.Seq2[string, string] { return s.fields }
+func (s *Snapshot) Fields() iter.Seq2[string, string] { return s.contents().fields }
 
 func (s *state) fields(yield func(name, value string) bool) {
-	_ = s.schema != nil && s.entityFields(yield) && s.generatorFields(yield) && s.orderFields(yield)
+	_ = s != nil && s.entityFields(yield) && s.generatorFields(yield) && s.orderFields(yield)
 }
 
 func (s *state) entityFields(yield func(name, value string) bool) bool {

@@ -15,8 +15,9 @@ type Game struct {
 	Config Config
 	Ticks  uint64 // the default length of a headless run; 0 is endless
 
-	// Backends lists the arithmetic that Setup can provide, so that a log's
-	// identity never lies. The default is [FixedPoint] alone.
+	// Backends lists the arithmetic that Setup can provide. A config that asks
+	// for another is refused, or its logs would claim arithmetic that was not
+	// used. The default is [FixedPoint] alone.
 	Backends []Backend
 
 	// Setup registers components and systems and creates the first entities.

@@ -22,12 +22,13 @@ type attached struct {
 }
 
 // Attach adds an observer under a name, which must not be in use. An engine
-// with observers refuses [Engine.Restore], because they expect each tick once.
+// with observers refuses [Engine.Restore], because they expect each tick once,
+// and its world panics if it is changed between ticks.
 func (e *Engine) Attach(name string, o Observer) error {
 	if slices.ContainsFunc(e.observers, func(a attached) bool { return a.name == name }) {
 		return fault.Invalid.Errorf("the engine already has a %s attached", name)
 	}
-	e.observers = append(e.observers, attached{o, name})
+	e.observers, e.world.observed = append(e.observers, attached{o, name}), true
 	return nil
 }
 
@@ -35,6 +36,7 @@ func (e *Engine) Attach(name string, o Observer) error {
 func (e *Engine) Detach(name string) {
 	// A step may be ranging over the old slice.
 	e.observers = slices.DeleteFunc(slices.Clone(e.observers), func(a attached) bool { return a.name == name })
+	e.world.observed = len(e.observers) > 0
 }
 
 // Trace calls f after each system and its deferred changes, in place of any

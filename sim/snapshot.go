@@ -1,16 +1,34 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/laige-go/laige/internal/fault"
 )
 
 // A Snapshot is a copy of everything that decides a world's future. The zero
-// value is ready for [Engine.Snapshot]. Keep it by pointer, or in an array.
+// value is ready for [Engine.Snapshot]. It lives in one process only.
+//
+// Assigning a Snapshot does not copy its contents: once either is filled
+// again, [Engine.Restore] refuses the other.
 type Snapshot struct {
-	_ noCopy
+	_       noCopy
+	saved   *saved
+	filling uint64 // of saved, when this value last filled it
+}
+
+type saved struct {
 	state
+	fillings uint64
+}
+
+// contents returns the state, or nil if there is none or it has been replaced.
+func (s *Snapshot) contents() *state {
+	if s.saved == nil || s.saved.fillings != s.filling {
+		return nil
+	}
+	return &s.saved.state
 }
 
 // noCopy makes go vet report copies, which would share memory.
@@ -20,21 +38,22 @@ func (*noCopy) Lock()   {}
 func (*noCopy) Unlock() {}
 
 // Tick returns the tick at which the snapshot was taken.
-func (s *Snapshot) Tick() uint64 { return s.tick }
+func (s *Snapshot) Tick() uint64 { return cmp.Or(s.contents(), &state{}).tick }
 
 // Snapshot copies the world into s. Reusing s allocates nothing.
 // It panics if called from the game's own code.
 func (e *Engine) Snapshot(s *Snapshot) {
 	e.mustBeIdle("Snapshot")
 	w := e.world
-	if s.schema == nil || !s.sameShape(w.schema) {
-		s.state = newState(w.schema)
+	if old := s.contents(); old == nil || !old.sameShape(w.schema) {
+		s.saved = &saved{state: newState(w.schema)}
 		for _, column := range w.columns {
-			s.columns = append(s.columns, make([]byte, len(column)))
+			s.saved.columns = append(s.saved.columns, make([]byte, len(column)))
 		}
 	}
-	s.schema = w.schema
-	s.copyFrom(&w.state)
+	s.saved.fillings++
+	s.filling, s.saved.schema = s.saved.fillings, w.schema
+	s.saved.copyFrom(&w.state)
 }
 
 // Restore puts the world back as it was in s, which may come from another
@@ -42,16 +61,18 @@ func (e *Engine) Snapshot(s *Snapshot) {
 // also clears a failed tick. It panics if called from the game's own code.
 func (e *Engine) Restore(s *Snapshot) error {
 	e.mustBeIdle("Restore")
-	w := e.world
+	w, from := e.world, s.contents()
 	switch {
 	case len(e.observers) > 0:
 		return fault.Invalid.Errorf("cannot restore while a %s is attached; a rollback game records confirmed frames itself", e.observers[0].name)
-	case s.schema == nil:
+	case s.saved == nil:
 		return fault.Invalid.Errorf("the snapshot is empty; fill it with Engine.Snapshot")
-	case !s.sameShape(w.schema) || s.config != w.config:
+	case from == nil:
+		return fault.Invalid.Errorf("the snapshot is a copy of one that has been filled again; give each saved tick its own Snapshot")
+	case !from.sameShape(w.schema) || from.config != w.config:
 		return fault.Invalid.Errorf("the snapshot is of another game or config")
 	}
-	w.copyFrom(&s.state)
+	w.copyFrom(from)
 	e.failure = e.guard(inHook, "after restore", func() error {
 		if w.hooks.AfterRestore != nil {
 			w.hooks.AfterRestore()

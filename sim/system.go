@@ -39,10 +39,23 @@ type Hooks struct {
 	AfterRestore func()
 }
 
-// SetHooks sets the world's hooks. It panics outside Setup.
+// SetHooks sets the hooks that h has. Setting one twice ends Setup with an
+// error. SetHooks panics outside Setup.
 func (w *World) SetHooks(h Hooks) {
 	w.mustBeInSetup("SetHooks")
-	w.hooks = h
+	old := w.hooks
+	if h.Bot != nil && old.Bot != nil || h.Check != nil && old.Check != nil || h.AfterRestore != nil && old.AfterRestore != nil {
+		refuse(fault.Invalid.Errorf("a hook is set twice; set one function that calls both"))
+	}
+	if h.Bot != nil {
+		w.hooks.Bot = h.Bot
+	}
+	if h.Check != nil {
+		w.hooks.Check = h.Check
+	}
+	if h.AfterRestore != nil {
+		w.hooks.AfterRestore = h.AfterRestore
+	}
 }
 
 // AddSystem appends a system. Each tick repeatedly runs the earliest added

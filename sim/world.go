@@ -6,10 +6,11 @@ import "github.com/laige-go/laige/sim/prng"
 type World struct {
 	state
 
-	phase   phase
-	handles []handle // by component
-	systems []System // by id - 1
-	hooks   Hooks
+	observed bool // so a change between ticks would be missing from a log
+	phase    phase
+	handles  []handle // by component
+	systems  []System // by id - 1
+	hooks    Hooks
 
 	loops      []*loop // the running ones
 	everything loop    // of All
@@ -61,5 +62,8 @@ func (w *World) mustBeInSetup(call string) {
 func (w *World) mayChange() {
 	if w.phase == inHook {
 		panic("sim: a hook may not change the world, because a replay would not; do it in a system")
+	}
+	if w.phase == betweenTicks && w.observed {
+		panic("sim: a recorded world may not change between ticks, because a replay would not; pass the change to a system as input")
 	}
 }

@@ -176,6 +176,7 @@ func TestDeferredChanges(t *testing.T) {
 		w.DestroyLater(e)
 		w.DestroyLater(e)
 		w.CreateLater(a.With(3)) // fits only after the destroy
+		a.SetLater(e, 4)
 	})
 	if got := maps.Collect(w.Fields()); err != nil || got["entity[0].A"] != "3" || got["entity[0].generation"] != "2" {
 		t.Errorf("got %v and %v", got, err)
@@ -184,7 +185,7 @@ func TestDeferredChanges(t *testing.T) {
 
 	_, err = run(func(w *sim.World, _ *sim.Component[A], _ sim.Entity) { w.CreateLater() })
 	wantError(t, err, sim.ErrBudgetExhausted, "tick 1: system change: budget_exhausted: deferred change: the world is full")
-	_, err = run(func(w *sim.World, a *sim.Component[A], e sim.Entity) { w.DestroyLater(e); a.SetLater(e, 1) })
+	_, err = run(func(w *sim.World, a *sim.Component[A], _ sim.Entity) { a.SetLater(sim.Entity{}, 1) })
 	wantError(t, err, sim.ErrInvalidArgument, "not alive")
 	_, err = run(func(w *sim.World, _ *sim.Component[A], _ sim.Entity) { w.DestroyLater(sim.Entity{}) })
 	wantError(t, err, sim.ErrInvalidArgument, "not alive")

@@ -71,10 +71,11 @@ type tool struct {
 	games      []sim.Game
 	parsers    []parsefuzz.Target
 
-	stdout   *bufio.Writer
-	stderr   *console
-	logger   *slog.Logger
-	logLevel slog.LevelVar
+	realStdout *os.File
+	stdout     *bufio.Writer
+	stderr     *console
+	logger     *slog.Logger
+	logLevel   slog.LevelVar
 }
 
 func builtIn(name string, args []string) *tool {
@@ -83,7 +84,9 @@ func builtIn(name string, args []string) *tool {
 
 func (t *tool) main(command func(*tool) error) int {
 	reportBrokenPipes()
-	t.stdout, t.stderr = bufio.NewWriterSize(os.Stdout, 32<<10), newConsole(os.Stderr)
+	// A game's debugging prints must not land in a hash stream.
+	t.realStdout, os.Stdout = os.Stdout, os.Stderr
+	t.stdout, t.stderr = bufio.NewWriterSize(t.realStdout, 32<<10), newConsole(os.Stderr)
 	t.logLevel.Set(slog.LevelWarn)
 	t.logger = slog.New(slog.NewTextHandler(t.stderr, &slog.HandlerOptions{Level: &t.logLevel, ReplaceAttr: withoutTime}))
 

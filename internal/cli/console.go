@@ -73,7 +73,7 @@ func (c *console) progress(work string) func(done, total uint64) {
 // streamProgress is progress for work that prints a hash stream, which on a
 // terminal is progress enough.
 func (t *tool) streamProgress(work string) func(done, total uint64) {
-	if isTerminal(os.Stdout) {
+	if isTerminal(t.realStdout) {
 		return func(_, _ uint64) {}
 	}
 	return t.stderr.progress(work)

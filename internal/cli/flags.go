@@ -44,6 +44,9 @@ func newFlags(helpPage string) *flags {
 func (t *tool) parse(f *flags) error {
 	showVersion, verbose := f.Bool("version", false, ""), f.Bool("verbose", false, "")
 	args := t.args
+	if slices.Equal(args, []string{"help"}) {
+		return t.help(f.Name())
+	}
 	if i := slices.Index(args, "--"); i >= 0 {
 		args, f.trailing = args[:i], args[i+1:]
 	}
@@ -98,10 +101,16 @@ func (f *flags) explain(err error) string {
 	if !ok {
 		return errors.Unwrap(err).Error()
 	}
+	if name == "record" && f.Lookup("replay") != nil {
+		return "unknown flag --record; the flag that records is --replay"
+	}
 	var known []string
 	f.VisitAll(func(each *flag.Flag) { known = append(known, each.Name) })
 	if i := text.Nearest(name, known); i >= 0 {
 		return fmt.Sprintf("unknown flag --%s; did you mean --%s?", name, known[i])
+	}
+	if f.Name() == "detcheck" {
+		return "unknown flag --" + name + "; put the scenario's arguments after --"
 	}
 	return "unknown flag --" + name
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/fnv1a"
 	"github.com/laige-go/laige/internal/mutate"
 	"github.com/laige-go/laige/internal/parsefuzz"
 	"github.com/laige-go/laige/internal/safefile"
@@ -76,7 +77,7 @@ func (t *tool) fuzz() error {
 		return t.usageError("a target is required: %s", strings.Join(names, ", "))
 	}
 	if _, ok := t.gameNamed(target); !ok {
-		return t.usageError("unknown target '%s'; choose %s", target, strings.Join(names, ", "))
+		return t.usageError("unknown target '%s'; choose %s%s", target, strings.Join(names, ", "), t.ownGameHint())
 	}
 	return t.fuzzGame(f, target)
 }
@@ -89,15 +90,18 @@ func (t *tool) printSweep(f *fuzzFlags, target, result string) {
 
 var unfitForFileName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
-// save keeps a failing input under --out. The name depends on the sweep's seed
-// and the run, so shards can share the directory.
-func (f *fuzzFlags) save(target string, run uint64, extension string, fill func(io.Writer) error) (string, error) {
-	name := fmt.Sprintf("%s-%x-%d%s", unfitForFileName.ReplaceAllString(target, "_"), f.sweep.Seed, run, extension)
+// save keeps a failing input under --out. It is named after its contents, so
+// no failure replaces another and shards can share the directory.
+func (f *fuzzFlags) save(target, extension string, data []byte) (string, error) {
+	name := fmt.Sprintf("%s-%08x%s", unfitForFileName.ReplaceAllString(target, "_"), uint64(fnv1a.Offset.Bytes(data))>>32, extension)
 	path := filepath.Join(f.out, name)
 	if err := os.MkdirAll(f.out, 0o777); err != nil {
 		return "", at("out", fault.IO.Wrap(err))
 	}
-	return path, at("out", safefile.Replace(path, fill))
+	return path, at("out", safefile.Replace(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}))
 }
 
 // rerunCommand returns the command for one run of the sweep alone.
@@ -125,10 +129,7 @@ func (t *tool) fuzzParser(f *fuzzFlags, parser parsefuzz.Target) error {
 	}
 	t.printSweep(f, parser.Name, fmt.Sprintf("FAILED run=%d", result.Run))
 	t.sayLines(fmt.Sprintf("run %d: %v", result.Run, result.Fault))
-	path, err := f.save(parser.Name, result.Run, ".bin", func(w io.Writer) error {
-		_, err := w.Write(result.Input)
-		return err
-	})
+	path, err := f.save(parser.Name, ".bin", result.Input)
 	if err != nil {
 		t.complain(err)
 	} else {

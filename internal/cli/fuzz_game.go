@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/gamefuzz"
 	"github.com/laige-go/laige/internal/proc"
-	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -21,7 +19,7 @@ const endlessFuzzTicks = 600
 
 func (t *tool) fuzzGame(f *fuzzFlags, name string) error {
 	if game, _ := t.gameNamed(name); gamefuzz.IsWorker() {
-		return at("worker", gamefuzz.Work(game))
+		return at("worker", gamefuzz.Work(game, t.realStdout))
 	}
 	// Here --seed is the sweep's. Each run draws its own for the game.
 	game, err := t.chooseGame(&gameFlags{flags: newFlags(""), scenario: name, config: f.config}, "")
@@ -64,16 +62,10 @@ func (t *tool) reportFinding(f *fuzzFlags, game sim.Game, finding *gamefuzz.Find
 		t.say("a replay does not fail the same way, so the log is not shrunk; to repeat the run:")
 		t.detail("%s", t.rerunCommand(f, finding.Run))
 	}
-	path, err := f.save(game.Name, finding.Run, ".lgrp", func(w io.Writer) error {
-		log, err := replay.NewWriter(w, shrunk.Identity)
-		if err != nil {
-			return err
-		}
-		for _, input := range shrunk.Inputs {
-			log.Append(input) // its error sticks
-		}
-		return log.Finish()
-	})
+	if finding.Flaky {
+		t.say("the game is flaky: this log fails only sometimes; laige-detcheck --repeat 20 --explain catches that in the act")
+	}
+	path, err := f.save(game.Name, ".lgrp", shrunk.Log())
 	if err != nil {
 		t.complain(err)
 		t.detail("%s", t.rerunCommand(f, finding.Run))

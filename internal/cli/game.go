@@ -45,7 +45,7 @@ func (t *tool) chooseGame(g *gameFlags, fallback string) (sim.Game, error) {
 	}
 	game, ok := t.gameNamed(name)
 	if !ok {
-		return game, t.usageError("unknown scenario '%s'; choose %s", name, strings.Join(t.gameNames(), ", "))
+		return game, t.usageError("unknown scenario '%s'; choose %s%s", name, strings.Join(t.gameNames(), ", "), t.ownGameHint())
 	}
 	if g.config != "" {
 		config, warnings, err := sim.LoadConfig(g.config, game.Config)
@@ -61,6 +61,13 @@ func (t *tool) chooseGame(g *gameFlags, fallback string) (sim.Game, error) {
 		game.Config.Seed = g.seed
 	}
 	return game, nil
+}
+
+func (t *tool) ownGameHint() string {
+	if !t.builtIn {
+		return ""
+	}
+	return ", or use your game's own program: mygame " + strings.TrimPrefix(t.name, "laige-")
 }
 
 func (t *tool) gameNamed(name string) (sim.Game, bool) {

@@ -130,6 +130,12 @@ func (l *liveRun) play(out io.Writer, baseline *replay.Baseline) error {
 	if errors.Is(err, context.Canceled) && l.flags.ticks == 0 {
 		err = nil // that is how an endless run ends
 	}
+	if err == nil && baseline != nil && hashes.Finish() != nil && exists(l.flags.record) {
+		// Most likely --replay was meant to play that log, so do not replace it.
+		l.recorder.Close()
+		l.say("%s is untouched, and this run is in %s; to play a log, use --log, not --replay", l.flags.record, l.recorder.Path())
+		l.recorder = nil
+	}
 	if err = l.conclude(stats, err); err != nil || baseline == nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -54,6 +55,10 @@ func (t *tool) replay() error {
 		return in("--inspect", "inspect frames max-bytes json", 1, t.inspect)
 	case f.given["recover"]:
 		return in("--recover", "recover out max-bytes json", 1, t.recoverLog)
+	case f.log == "" && len(f.operands) > 0:
+		return t.usageError("a mode and its logs are required: to play one, give --log %s", text.Word(f.operands[0]))
+	case f.log == "" && !t.builtIn:
+		return t.usageError("a mode and its logs are required, such as --log LOG")
 	case f.log == "":
 		return t.usageError("nothing to do: --log and, unless the game is built in with its default config, --config are required")
 	case f.syncTest:
@@ -114,6 +119,11 @@ func (t *tool) sayIdentity(e *replay.IdentityError) {
 			verdict = "DIFFERS"
 		}
 		t.detail("%-20s %s  log=%s  config=%s", row[0], verdict, row[1], config[i][1])
+	}
+	if e.Log.Seed != e.Game.Seed {
+		t.say("to play it with its own seed, give --seed 0x%x", e.Log.Seed)
+	} else if e.Log.SchemaHash == e.Game.SchemaHash {
+		t.say("give the config that it was recorded with in --config")
 	}
 }
 

@@ -93,6 +93,9 @@ func (t *tool) reportPlay(o playOutcome, asJSON bool) error {
 			report.Result = "length_mismatch"
 		}
 		fmt.Fprintf(t.stderr, "%s: %v\n", t.name, mismatch)
+		if mismatch.Length {
+			t.say("the %d ticks that both have agree", mismatch.Tick)
+		}
 	}
 	if failure != nil {
 		report.Result, report.HashLines, report.Failure = "failed", failure.Tick, failureToJSON(failure)

@@ -56,6 +56,10 @@ func (t *tool) dump(f *replayFlags) error {
 		progress(tick, f.dump)
 		err = player.Step()
 	}
+	if failure := failedTick(err); failure != nil && failure.Tick == f.dump && !f.json {
+		// The state in which an invariant broke is the one most worth seeing.
+		step.WriteFields(t.stdout, player.Engine().World().Fields())
+	}
 	if err != nil {
 		return t.stopped("dump", err, f.json)
 	}

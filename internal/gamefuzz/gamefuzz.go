@@ -7,6 +7,7 @@
 package gamefuzz
 
 import (
+	"bytes"
 	"context"
 	"regexp"
 	"sync"
@@ -85,11 +86,23 @@ func (c Case) Busy() int {
 	return n
 }
 
+// Log returns the case as a replay log.
+func (c Case) Log() []byte {
+	var data bytes.Buffer // which cannot fail, and the worker has checked each input
+	log, _ := replay.NewWriter(&data, c.Identity)
+	for _, input := range c.Inputs {
+		log.Append(input)
+	}
+	log.Finish()
+	return data.Bytes()
+}
+
 // A Finding is the failing run with the lowest number.
 type Finding struct {
 	Run           uint64
 	Found, Shrunk Case
 	Repeats       bool // a replay failed the same way; if not, Shrunk is Found
+	Flaky         bool // some replays of Shrunk do not
 }
 
 // Fuzz runs the sweep. It returns nil if every run passes. If shrinking is cut
@@ -100,8 +113,7 @@ func (f *Fuzzer) Fuzz(ctx context.Context) (*Finding, error) {
 		return nil, err
 	}
 	f.Shrinking()
-	finding.Shrunk, finding.Repeats, err = f.shrink(ctx, finding.Found)
-	return finding, err
+	return finding, f.shrink(ctx, finding)
 }
 
 // search hands out runs in order. After a failure, those before it still

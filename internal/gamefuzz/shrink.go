@@ -20,20 +20,26 @@ type shrinker struct {
 	err    error
 }
 
-// shrink looks for a smaller case that fails the same way. It reports whether
-// the failure repeats at all.
-func (f *Fuzzer) shrink(ctx context.Context, found Case) (Case, bool, error) {
-	s := &shrinker{Fuzzer: f, ctx: ctx, best: found, budget: shrinkBudget}
-	if found.Failure.Kind == Bot || !s.try(found.Inputs) {
-		return found, false, s.err
-	}
-	for progress := true; progress; {
+// confirmations is how many replays of a shrunk case must fail for it not to be flaky.
+const confirmations = 8
+
+// shrink completes a finding with a smaller case that fails the same way.
+func (f *Fuzzer) shrink(ctx context.Context, finding *Finding) error {
+	s := &shrinker{Fuzzer: f, ctx: ctx, best: finding.Found, budget: shrinkBudget}
+	finding.Repeats = s.best.Failure.Kind != Bot && s.try(s.best.Inputs)
+	for progress := finding.Repeats; progress; {
 		// Each pass keeps a good share of the budget for the ones after it.
 		progress = s.inChunks(s.budget/3, removeTicks)
 		progress = s.inChunks(s.budget/2, clearInputs) || progress
 		progress = s.simplifyInputs() || progress
 	}
-	return s.best, true, s.err
+	finding.Shrunk = s.best
+	if finding.Repeats && s.best.Failure.Kind != Hang {
+		for s.budget = confirmations; s.budget > 0 && s.err == nil && !finding.Flaky; {
+			finding.Flaky = !s.try(finding.Shrunk.Inputs) && s.err == nil
+		}
+	}
+	return s.err
 }
 
 // try keeps the inputs if they fail the same way.

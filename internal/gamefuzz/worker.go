@@ -47,14 +47,13 @@ type message struct {
 	Refusal  string           `json:",omitempty"` // the game cannot be fuzzed
 }
 
-// Work does one job, read from stdin, and takes over stdout to report on it.
-func Work(game sim.Game) error {
+// Work does one job, read from stdin, and reports on it to out.
+func Work(game sim.Game, out io.Writer) error {
 	var j job
 	if err := json.NewDecoder(os.Stdin).Decode(&j); err != nil {
 		return fault.Malformed.Errorf("%s is set, but stdin holds no job: %w", workerVariable, err)
 	}
-	w := worker{game: game, out: os.Stdout}
-	os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	w := worker{game: game, out: out}
 	debug.SetMaxStack(64 << 20) // so that endless recursion fails fast
 	w.game.Config, w.game.Logger = j.Config, slog.New(slog.DiscardHandler)
 

@@ -31,7 +31,7 @@ type Disk struct {
 var OS = Disk{(*os.File).Write, (*os.File).Sync, os.Rename}
 
 // A File is on its way to a path. End it with one call of Publish, Salvage,
-// Discard or Leave.
+// Discard, Leave or Follow.
 type File struct {
 	Path  string   // where it is now; empty once discarded
 	Moved []string // the new names of the earlier files that were in the way
@@ -66,6 +66,21 @@ func (f *File) settle(path string) error {
 	}
 	f.Path = path
 	f.Unsynced = f.disk.syncDir(filepath.Dir(path))
+	return nil
+}
+
+// Follow ends the file in the way that another has ended.
+func (f *File) Follow(other *File) error {
+	switch other.Path {
+	case other.target:
+		return f.Publish()
+	case other.target + CrashSuffix:
+		return f.Salvage()
+	case "":
+		f.Discard()
+	default:
+		f.Leave()
+	}
 	return nil
 }
 

@@ -38,7 +38,6 @@ func Replay(t testing.TB, game sim.Game, dir string) {
 	t.Helper()
 	eachLog(t, dir, func(log *replay.Log, stem string) error {
 		if *update {
-			t.Logf("writing %s", stem+baselineSuffix)
 			return safefile.Replace(stem+baselineSuffix, func(w io.Writer) error {
 				return replay.Play(game, log, replay.PlayOptions{Hashes: w})
 			})
@@ -81,6 +80,9 @@ func eachLog(t testing.TB, dir string, check func(log *replay.Log, stem string) 
 	logs := stems(dir, logSuffix)
 	if len(logs) == 0 {
 		t.Errorf("%s has no %s files, so nothing was checked; record one with --replay", dir, logSuffix)
+	}
+	for _, stem := range stems(dir, logSuffix+safefile.CrashSuffix) {
+		t.Errorf("%s is not checked; give it a name that ends in %s", stem+logSuffix+safefile.CrashSuffix, logSuffix)
 	}
 	for _, stem := range logs {
 		log, err := replay.Open(stem+logSuffix, math.MaxInt64)

@@ -74,4 +74,6 @@ func TestHelpers(t *testing.T) {
 
 	os.WriteFile(filepath.Join(dir, "b.hashes"), nil, 0o666)
 	want(Replay, changed, "b.hashes has no log")
+	os.WriteFile(filepath.Join(dir, "c.lgrp.crash"), nil, 0o666)
+	want(SyncTest, good, "c.lgrp.crash is not checked")
 }

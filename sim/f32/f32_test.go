@@ -44,13 +44,15 @@ func TestValues(t *testing.T) {
 		{Vec3{Z: f(-9)}.Normalize().Z, f(-1)},
 		{Vec2{f(0x3p100), f(0x4p100)}.Hypot(), f(0x5p100)},
 		{Vec3{Z: f(2)}.Lerp(Vec3{Z: f(6)}, f(0.25)).Z, f(3)},
+		{Vec2{f(0x3p100), f(0x4p100)}.Unit().X, f(0.6)},
+		{Vec3{}.Unit().Z, f(0)},
 		{f(2).Lerp(f(6), f(0.25)), f(3)},
 		{f(5).Clamp(f(9), f(1)), f(1)},
 		{f(-5).Clamp(f(0), f(1)), f(0)},
-		{FromInt(f(2.5).Int()), f(2)},
+		{FromInt(f(2.5).Round()), f(2)},
 		{FromInt(f(-0.5).Floor()), f(-1)},
-		{FromInt(f(3e9).Int() - math.MaxInt32), f(0)},
-		{FromInt(f(-1).Sqrt().Int()), f(0)},
+		{FromInt(f(3e9).Round() - math.MaxInt32), f(0)},
+		{FromInt(f(-1).Sqrt().Round()), f(0)},
 		{Atan2(f(0), f(-1)), Pi()},
 	} {
 		if bitsOf(c[0]) != bitsOf(c[1]) {

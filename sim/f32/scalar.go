@@ -31,8 +31,8 @@ func FromInt(n int32) Scalar { return Scalar{float32(n)} }
 // Float32 returns x as a plain float, for drawing.
 func (x Scalar) Float32() float32 { return x.v }
 
-// Int returns the int32 nearest to x, with ties to even. NaN gives 0.
-func (x Scalar) Int() int32 { return saturate(math.RoundToEven(float64(x.v))) }
+// Round returns the int32 nearest to x, with ties to even. NaN gives 0.
+func (x Scalar) Round() int32 { return saturate(math.RoundToEven(float64(x.v))) }
 
 // Floor returns the greatest integer that is at most x, saturating. NaN gives 0.
 func (x Scalar) Floor() int32 { return saturate(math.Floor(float64(x.v))) }

@@ -62,11 +62,20 @@ func arctan(slope float64) float64 {
 	return base + float64(sum*slope)
 }
 
-// hypot squares in float64, where no float32 overflows or rounds.
-func hypot(parts ...Scalar) Scalar {
+// wideLength squares in float64, where no float32 overflows or rounds.
+func wideLength(parts ...Scalar) float64 {
 	var sum float64
 	for _, p := range parts {
 		sum += float64(float64(p.v) * float64(p.v))
 	}
-	return narrow(math.Sqrt(sum))
+	return math.Sqrt(sum)
+}
+
+func unit(v [3]Scalar) [3]Scalar {
+	if length := wideLength(v[:]...); length != 0 {
+		for i := range v {
+			v[i] = narrow(float64(v[i].v) / length)
+		}
+	}
+	return v
 }

@@ -23,9 +23,17 @@ func (v Vec2) Dot(w Vec2) Scalar { return v.X.Mul(w.X).Add(v.Y.Mul(w.Y)) }
 func (v Vec2) Length() Scalar { return v.Dot(v).Sqrt() }
 
 // Hypot returns the length of v, within one unit in the last place.
-func (v Vec2) Hypot() Scalar { return hypot(v.X, v.Y) }
+func (v Vec2) Hypot() Scalar { return narrow(wideLength(v.X, v.Y)) }
 
-// Normalize divides v by its [Vec2.Length]. Length 0 gives the zero vector.
+// Unit returns the direction of v with length 1, or the zero vector for that.
+func (v Vec2) Unit() Vec2 {
+	u := unit([3]Scalar{v.X, v.Y})
+	return Vec2{u[0], u[1]}
+}
+
+// Normalize divides v by its [Vec2.Length], as the C++ engine does, which is wrong
+// where the square overflows or underflows; prefer [Vec2.Unit].
+// Length 0 gives the zero vector.
 func (v Vec2) Normalize() Vec2 {
 	length := v.Length()
 	if length.v == 0 {
@@ -57,9 +65,17 @@ func (v Vec3) Dot(w Vec3) Scalar { return v.X.Mul(w.X).Add(v.Y.Mul(w.Y)).Add(v.Z
 func (v Vec3) Length() Scalar { return v.Dot(v).Sqrt() }
 
 // Hypot returns the length of v, within one unit in the last place.
-func (v Vec3) Hypot() Scalar { return hypot(v.X, v.Y, v.Z) }
+func (v Vec3) Hypot() Scalar { return narrow(wideLength(v.X, v.Y, v.Z)) }
 
-// Normalize divides v by its [Vec3.Length]. Length 0 gives the zero vector.
+// Unit returns the direction of v with length 1, or the zero vector for that.
+func (v Vec3) Unit() Vec3 {
+	u := unit([3]Scalar{v.X, v.Y, v.Z})
+	return Vec3{u[0], u[1], u[2]}
+}
+
+// Normalize divides v by its [Vec3.Length], as the C++ engine does, which is wrong
+// where the square overflows or underflows; prefer [Vec3.Unit].
+// Length 0 gives the zero vector.
 func (v Vec3) Normalize() Vec3 {
 	length := v.Length()
 	if length.v == 0 {

@@ -28,8 +28,8 @@ func TestValues(t *testing.T) {
 		{highest.Div(lowest), r(-65536)},
 		{n(2).Sqrt(), r(92682)},
 		{n(3).Sqrt(), r(113512)},
-		{r(r(0x18000).Int()), r(2)},
-		{r(highest.Int()), r(32768)},
+		{r(r(0x18000).Round()), r(2)},
+		{r(highest.Round()), r(32768)},
 		{lowest.Neg(), highest},
 		{lowest.Lerp(highest, r(0x8000)), r(-1073741824)},
 		{unit.X, r(39322)},
@@ -55,6 +55,9 @@ func TestValues(t *testing.T) {
 		{Vec3{lowest, lowest, lowest}.Hypot(), highest},
 		{Vec3{Z: n(2)}.Lerp(Vec3{Z: n(6)}, r(0x4000)).Z, n(3)},
 		{Vec2{Y: n(2)}.Lerp(Vec2{Y: n(6)}, r(0x4000)).Y, n(3)},
+		{Vec2{n(600), n(800)}.Unit().X, r(39322)},
+		{Vec3{Z: r(-1)}.Unit().Z, n(-1)},
+		{Vec2{}.Unit().X, n(0)},
 		{lowest.Abs(), highest},
 		{n(40000), highest},
 		{r(r(-1).Floor()), r(-1)},
@@ -91,6 +94,9 @@ func TestAccuracy(t *testing.T) {
 		}
 		check("Sqrt", x.Abs().Sqrt(), math.Sqrt(exact(x.Abs())), 0.5)
 		check("Hypot", Vec2{x, y}.Hypot(), math.Hypot(a, b), 0.50001)
+		if a != 0 {
+			check("Unit", Vec2{x, y}.Unit().X, a/math.Hypot(a, b), 0.51)
+		}
 		check("Sin", x.Sin(), math.Sin(a), 0.51)
 		check("Cos", x.Cos(), math.Cos(a), 0.51)
 		check("Atan2", Atan2(x, y), math.Atan2(a, b), 0.51)
@@ -105,11 +111,11 @@ func TestAddedFunctionsAreFrozen(t *testing.T) {
 	rand, sum := prng.New(2), fnv1a.Offset
 	for range 10000 {
 		x, y := sample(&rand), sample(&rand)
-		for _, v := range []Scalar{x.Sin(), x.Cos(), Atan2(x, y), Vec2{x, y}.Hypot(), FromFloat(x.Float32())} {
+		for _, v := range []Scalar{x.Sin(), x.Cos(), Atan2(x, y), Vec2{x, y}.Hypot(), Vec2{x, y}.Unit().X, FromFloat(x.Float32())} {
 			sum = sum.Words(uint64(v.raw))
 		}
 	}
-	if sum != 0x3acbfa6f16c45bad {
+	if sum != 0x394aafeb6e0c1a13 {
 		t.Errorf("hash of the results = %#x", sum)
 	}
 }

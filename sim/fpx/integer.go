@@ -36,3 +36,19 @@ func root(n uint64) Scalar {
 }
 
 func square(x Scalar) uint64 { return uint64(int64(x.raw) * int64(x.raw)) }
+
+// unit first scales a vector to 30 bits, so that its length is precise.
+func unit(v [3]Scalar) [3]Scalar {
+	largest := max(abs(int64(v[0].raw)), abs(int64(v[1].raw)), abs(int64(v[2].raw)))
+	if largest == 0 {
+		return v
+	}
+	for i := range v {
+		v[i].raw = int32(int64(v[i].raw) << 30 >> bits.Len64(uint64(largest)))
+	}
+	length := int64(root(square(v[0]) + square(v[1]) + square(v[2])).raw)
+	for i := range v {
+		v[i] = narrow(int64(v[i].raw) << wideBits / length)
+	}
+	return v
+}

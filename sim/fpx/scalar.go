@@ -40,8 +40,8 @@ func FromFloat(f float32) Scalar {
 // Raw returns x*65536.
 func (x Scalar) Raw() int32 { return x.raw }
 
-// Int returns the integer nearest to x.
-func (x Scalar) Int() int32 { return int32(shiftRound(int64(x.raw), fracBits)) }
+// Round returns the integer nearest to x, with ties to even.
+func (x Scalar) Round() int32 { return int32(shiftRound(int64(x.raw), fracBits)) }
 
 // Floor returns the greatest integer that is at most x.
 func (x Scalar) Floor() int32 { return x.raw >> fracBits }

@@ -25,7 +25,15 @@ func (v Vec2) Length() Scalar { return v.Dot(v).Sqrt() }
 // Hypot returns the length of v, correctly rounded over the whole range.
 func (v Vec2) Hypot() Scalar { return root(square(v.X) + square(v.Y)) }
 
-// Normalize divides v by its [Vec2.Length]. Length 0 gives the zero vector.
+// Unit returns the direction of v with length 1, or the zero vector for that.
+func (v Vec2) Unit() Vec2 {
+	u := unit([3]Scalar{v.X, v.Y})
+	return Vec2{u[0], u[1]}
+}
+
+// Normalize divides v by its [Vec2.Length], as the C++ engine does, which is wrong
+// past a length of 181 and coarse below 0.1; prefer [Vec2.Unit].
+// Length 0 gives the zero vector.
 func (v Vec2) Normalize() Vec2 {
 	length := v.Length()
 	if length.raw == 0 {
@@ -59,7 +67,15 @@ func (v Vec3) Length() Scalar { return v.Dot(v).Sqrt() }
 // Hypot returns the length of v, correctly rounded over the whole range.
 func (v Vec3) Hypot() Scalar { return root(square(v.X) + square(v.Y) + square(v.Z)) }
 
-// Normalize divides v by its [Vec3.Length]. Length 0 gives the zero vector.
+// Unit returns the direction of v with length 1, or the zero vector for that.
+func (v Vec3) Unit() Vec3 {
+	u := unit([3]Scalar{v.X, v.Y, v.Z})
+	return Vec3{u[0], u[1], u[2]}
+}
+
+// Normalize divides v by its [Vec3.Length], as the C++ engine does, which is wrong
+// past a length of 181 and coarse below 0.1; prefer [Vec3.Unit].
+// Length 0 gives the zero vector.
 func (v Vec3) Normalize() Vec3 {
 	length := v.Length()
 	if length.raw == 0 {

@@ -1,0 +1,66 @@
+package replay
+
+import (
+	"cmp"
+
+	"github.com/laige-go/laige/internal/fault"
+)
+
+// The methods in this file need the recorder's lock. An error from one means
+// that the recorder has stopped.
+
+func (r *Recorder) makeRoom(n int) error {
+	if r.log.size+int64(n) <= r.maxBytes {
+		return nil
+	}
+	r.file.Discard()
+	return r.fail(fault.Budget.Errorf("the log would pass its cap of %d bytes after %d frames, so it was deleted; raise --max-bytes (RecordOptions.MaxBytes)", r.maxBytes, r.log.frames))
+}
+
+// complete writes the trailer and moves the file.
+func (r *Recorder) complete(move func() error) error {
+	if err := r.makeRoom(trailerSize); err != nil {
+		return err
+	}
+	err := cmp.Or(r.log.Finish(), r.buffer.Flush())
+	if err == nil {
+		err = move()
+	}
+	if err != nil {
+		r.file.Leave()
+		return r.fail(err)
+	}
+	if r.file.Unsynced != nil {
+		r.logger.Warn("replay/record_directory_not_synced", "path", r.file.Path, "error", r.file.Unsynced)
+	}
+	return nil
+}
+
+func (r *Recorder) salvage(why error) error {
+	if err := r.complete(r.file.Salvage); err != nil {
+		return err
+	}
+	r.stop(why)
+	event := "replay/record_failed"
+	if why == errClosed {
+		event = "replay/record_aborted"
+	}
+	r.logger.Warn(event, "kept", r.file.Path, "frames", r.log.frames)
+	return why
+}
+
+func (r *Recorder) fail(err error) error {
+	r.stop(err)
+	r.logger.Error("replay/record_failed", "code", string(fault.CodeOf(err)), "kept", r.file.Path, "frames", r.log.frames)
+	return err
+}
+
+// stop returns an error only if the hash file cannot follow the log.
+func (r *Recorder) stop(why error) error {
+	r.err = why
+	close(r.stopped)
+	if r.hashes == nil {
+		return nil
+	}
+	return r.hashes.follow(r.file)
+}
