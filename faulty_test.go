@@ -3,6 +3,7 @@
 package laige_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -26,6 +27,9 @@ func faulty(name string, act func(t *sim.Tick, c *counter) error) sim.Game {
 				Bot: func(t *sim.Tick) []byte {
 					if name == "meddling-bot" {
 						c.Sum++
+					}
+					if name == "bot-panics" && t.Number == 5 {
+						panic("confused")
 					}
 					return append(t.Input, byte('a'+t.Rand.Index(8)))
 				},
@@ -61,7 +65,10 @@ func onKey(name string, do func(c *counter)) sim.Game {
 	})
 }
 
-var outside int32
+var (
+	outside        int32
+	startingStdout = os.Stdout
+)
 
 func recurse(n int) int { return recurse(n+1) + 1 } //lint:ignore SA5007 the planted fault
 
@@ -72,7 +79,13 @@ var faultyGames = []sim.Game{
 	atFive("hangs", func(*counter) error { time.Sleep(time.Hour); return nil }),
 	atFive("prints", func(*counter) error { fmt.Println("debugging"); return nil }),
 	atFive("meddling-bot", func(*counter) error { return nil }),
-	onKey("key-hangs", func(*counter) { time.Sleep(time.Hour) }),
+	onKey("key-hangs", func(*counter) {
+		for range time.Tick(50 * time.Millisecond) {
+			fmt.Fprintln(startingStdout, "still looking")
+		}
+	}),
+	atFive("cancels", func(*counter) error { return context.Canceled }),
+	atFive("bot-panics", func(*counter) error { return nil }),
 	onKey("key-exits", func(*counter) { fmt.Println("bye"); os.Exit(0) }),
 	onKey("key-overflows", func(c *counter) { c.Sum = int32(recurse(0)) }),
 	onKey("key-leaks", func(c *counter) { outside++; c.Sum = outside }),

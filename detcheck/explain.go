@@ -133,7 +133,7 @@ func (p *pair) rerun(ctx context.Context, side int, last uint64) error {
 		}
 	}
 	// Let a short run end by itself, so that it leaves no half-written files.
-	defer time.AfterFunc(250*time.Millisecond, stop).Stop()
+	defer time.AfterFunc(min(2*p.took, 5*time.Second)+250*time.Millisecond, stop).Stop()
 	io.Copy(io.Discard, r)
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/laige-go/laige/internal/fnv1a"
 	"github.com/laige-go/laige/internal/hashstream"
 	"github.com/laige-go/laige/internal/text"
 )
@@ -37,6 +38,24 @@ func (r *Reader) end() error {
 	}
 	found := le.Uint64(append(rest, make([]byte, 8)...))
 	return malformed(r.offset, "found %d where tick %d or a frame count of %d belongs; the log is corrupt", found, r.frames+1, r.frames)
+}
+
+// shortFrame judges a frame that runs past the end of the stream, given the
+// checksum before it and all that follows its head. If another length makes
+// the log whole, then the length is what is wrong.
+func (r *Reader) shortFrame(start int64, sum fnv1a.Hash, rest []byte) error {
+	tick, body := r.frames+1, len(rest)-trailerSize
+	for length, tries := 0, 0; length <= body && tries < 16; length++ {
+		if length < body && le.Uint64(rest[length:]) != tick+1 {
+			continue
+		}
+		tries++
+		head := le.AppendUint32(le.AppendUint64(nil, tick), uint32(length))
+		if uint64(sum.Bytes(head).Bytes(rest[:body])) == le.Uint64(rest[body+8:]) {
+			return malformed(start+8, "frame %d has %d bytes, but its length says %d; the log is corrupt", tick, length, len(r.input))
+		}
+	}
+	return r.truncated(start)
 }
 
 func (r *Reader) truncated(offset int64) error {

@@ -107,6 +107,8 @@ func TestCorruptionIsNamedWithItsOffset(t *testing.T) {
 		{with(40, 2), 40, "found 2 where tick 1"},
 		{with(67, 9), 67, "found 9 where tick 3 or a frame count of 2"},
 		{with(48, 1, 0, 0x10), 48, "claims 1048577 bytes"},
+		{with(49, 1), 48, "frame 1 has 3 bytes, but its length says 259"},
+		{with(75, 99), 75, "frame 3 has 5 bytes, but its length says 99"},
 		{with(84, 5), 84, "found 5 where tick 4 or a frame count of 3"},
 		{with(8, 43), 92, "checksum"},
 		{with(52, 'O'), 92, "checksum"},

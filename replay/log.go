@@ -81,6 +81,11 @@ func (l *Log) Frames() uint64 { return l.frames }
 // Size returns the log's length in bytes.
 func (l *Log) Size() int64 { return l.source.Size() }
 
+// InputSize returns how many of those bytes are input.
+func (l *Log) InputSize() int64 {
+	return l.Size() - headerSize - frameHeadSize*int64(l.frames) - trailerSize
+}
+
 // Close closes the log's file.
 func (l *Log) Close() error { return l.source.Close() }
 

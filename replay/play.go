@@ -52,7 +52,7 @@ func (p *Player) RunTo(tick uint64) error {
 }
 
 // A Progress function is called after each tick of a long job, with the work
-// done and the work in all.
+// done and the work in all. Ticks that are run again do not add to the work done.
 type Progress func(done, total uint64)
 
 func (p Progress) report(done, total uint64) {

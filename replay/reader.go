@@ -67,10 +67,11 @@ func (r *Reader) next() error {
 	if length > MaxInput {
 		return malformed(start+8, "frame %d claims %d bytes, over the limit of %d; the log is corrupt", r.frames+1, length, MaxInput)
 	}
+	before := r.sum
 	r.consume(head)
 	r.input = slices.Grow(r.input[:0], int(length))[:length]
-	if _, err := io.ReadFull(r.in, r.input); err == io.EOF || err == io.ErrUnexpectedEOF {
-		return r.truncated(start)
+	if n, err := io.ReadFull(r.in, r.input); err == io.EOF || err == io.ErrUnexpectedEOF {
+		return r.shortFrame(start, before, r.input[:n])
 	} else if err != nil {
 		return fault.IO.Wrap(err)
 	}

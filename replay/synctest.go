@@ -78,8 +78,11 @@ type syncTest struct {
 
 func (s *syncTest) advance() {
 	s.done++
-	s.opts.Progress.report(s.done, 3*s.log.frames)
+	s.report()
 }
+
+// report comes with every tick that runs, so that a caller can tell slow from hung.
+func (s *syncTest) report() { s.opts.Progress.report(s.done, 3*s.log.frames) }
 
 func (s *syncTest) playReference() error {
 	p, err := NewPlayer(s.game, s.log)
@@ -165,6 +168,7 @@ func (s *syncTest) start() (*sim.Engine, error) {
 }
 
 func (s *syncTest) step(e *sim.Engine, before *sim.Snapshot, input []byte) error {
+	s.report()
 	s.tick, s.before, s.input = e.World().Tick()+1, before, input
 	if err := s.trace.Step(e, input); err != nil {
 		return err

@@ -42,7 +42,11 @@ func (s *syncTest) plainRun() *fields.Trace {
 	}
 	if s.tick > 0 {
 		want, err := s.reference.At(s.tick - 1)
-		if err != nil || p.RunTo(s.tick-1) != nil || p.engine.World().DeepHash() != want {
+		for tick := uint64(1); tick < s.tick && err == nil; tick++ {
+			s.report()
+			err = p.Step()
+		}
+		if err != nil || p.engine.World().DeepHash() != want {
 			return nil
 		}
 	}
@@ -64,6 +68,7 @@ func (s *syncTest) differingRerun() *fields.Trace {
 }
 
 func (s *syncTest) traceIfDifferent(e *sim.Engine) *fields.Trace {
+	s.report()
 	trace := new(fields.Trace)
 	if s.tick == 0 {
 		trace.Setup(e)

@@ -89,3 +89,20 @@ func TestSyncTestNamesAFlakySystem(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestSyncTestReportsEveryTickItRuns(t *testing.T) {
+	var calls, silent, longest uint64
+	game := gameOf(func(w *sim.World) {
+		sum := sim.Singleton[total](w)
+		addSystem(w, "leak", func(t *sim.Tick) {
+			calls, silent = calls+1, silent+1
+			if longest = max(longest, silent); t.Number == 20 {
+				sum.N = calls
+			}
+		})
+	})
+	got := must(SyncTest(game, logOf(game, 1, idle(20)...), SyncOptions{Progress: func(_, _ uint64) { silent = 0 }}))
+	if got == nil || longest > 1 {
+		t.Errorf("%d ticks ran without a report, giving %v", longest, got)
+	}
+}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 )
@@ -126,6 +127,9 @@ func (e *Engine) BotInput() ([]byte, error) {
 		input = w.hooks.Bot(&e.tick)
 		return nil
 	})
+	if failure, ok := errors.AsType[*TickError](err); ok {
+		failure.Tick++ // it was playing the coming one
+	}
 	if cap(input) > cap(e.botInput) { // the bot may own that array, so match it rather than keep it
 		e.botInput = make([]byte, 0, cap(input))
 	}

@@ -12,7 +12,9 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
+	"time"
 
 	"github.com/laige-go/laige/internal/games"
 	"github.com/laige-go/laige/internal/parsefuzz"
@@ -73,6 +75,7 @@ type tool struct {
 
 	realStdout *os.File
 	stdout     *bufio.Writer
+	flushing   sync.Mutex // guards stdout once hashOutput has been called
 	stderr     *console
 	logger     *slog.Logger
 	logLevel   slog.LevelVar
@@ -124,7 +127,11 @@ func failIf(failed bool) error {
 
 // interruptible returns a context that ends at Ctrl-C or SIGTERM.
 func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), append([]os.Signal{os.Interrupt, syscall.SIGTERM}, hangUp()...)...)
+	ctx, stop := signal.NotifyContext(context.Background(), append([]os.Signal{os.Interrupt, syscall.SIGTERM}, hangUp()...)...)
+	// If cleaning up gets stuck, a later signal kills. Not one at once, which
+	// is how timeout and some shells send the first.
+	context.AfterFunc(ctx, func() { time.AfterFunc(2*patience, stop) })
+	return ctx, stop
 }
 
 func withoutTime(_ []string, a slog.Attr) slog.Attr {

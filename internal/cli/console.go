@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/laige-go/laige/internal/fault"
 )
 
 // A console is stderr, with a line of progress if it is a terminal.
@@ -79,23 +81,25 @@ func (t *tool) streamProgress(work string) func(done, total uint64) {
 	return t.stderr.progress(work)
 }
 
-// promptStdout buffers a hash stream, but not so long that a slow game looks
-// silent to its reader.
-type promptStdout struct {
-	*tool
-	start   time.Time
-	flushed time.Duration
-}
-
+// hashOutput returns stdout for a hash stream. It is flushed in the background,
+// so that its reader sees how far a slow or hung game got.
 func (t *tool) hashOutput() io.Writer {
-	return &promptStdout{tool: t, start: time.Now(), flushed: -time.Hour}
+	go func() {
+		for range time.Tick(20 * time.Millisecond) {
+			t.flush() // its error sticks
+		}
+	}()
+	return sharedStdout{t}
 }
 
-func (p *promptStdout) Write(b []byte) (int, error) {
-	n, err := p.stdout.Write(b)
-	if now := time.Since(p.start); err != nil || now-p.flushed > 10*time.Millisecond {
-		p.flushed = now
-		return n, p.flush()
+type sharedStdout struct{ *tool }
+
+func (s sharedStdout) Write(b []byte) (int, error) {
+	s.flushing.Lock()
+	defer s.flushing.Unlock()
+	n, err := s.stdout.Write(b)
+	if err != nil {
+		err = at("stdout", fault.IO.Wrap(err))
 	}
-	return n, nil
+	return n, err
 }

@@ -37,7 +37,8 @@ func (t *tool) matrix(ctx context.Context, f *detcheckFlags, args []string) erro
 		line, verdict := outcome(result), verdictToJSON([2]string{"native", target}, result)
 		if err != nil {
 			line, verdict = "result=SKIPPED reason="+text.Word(err.Error()), verdictJSON{Result: "SKIPPED", Reason: err.Error()}
-			// Only a target that nobody asked for may be missing; none may be broken.
+			report.Skipped++
+			// A target that nobody asked for may be out of reach, but no scenario may break.
 			if _, missing := errors.AsType[*matrix.SkipError](err); !missing || f.targets != "" {
 				t.say("matrix: target %s: %v", target, err)
 				code = exitTrouble
@@ -53,6 +54,9 @@ func (t *tool) matrix(ctx context.Context, f *detcheckFlags, args []string) erro
 			}
 		}
 		t.advise(result.Explanation)
+	}
+	if report.Skipped > 0 {
+		t.say("%d of %d targets were skipped, and so not checked", report.Skipped, len(targets))
 	}
 	if f.json {
 		report.Result = [...]string{exitOK: "OK", exitFailure: "DIVERGED", exitTrouble: "INCOMPLETE"}[code]

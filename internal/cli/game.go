@@ -133,13 +133,7 @@ func (t *tool) recognize(logs []*replay.Log) string {
 	return ""
 }
 
-func hasInput(log *replay.Log) bool { return inputBytes(log) > 0 }
-
-// inputBytes returns the size of a log's input, without its framing.
-func inputBytes(log *replay.Log) int64 {
-	const empty, perFrame = 56, 12
-	return log.Size() - empty - perFrame*int64(log.Frames())
-}
+func hasInput(log *replay.Log) bool { return log.InputSize() > 0 }
 
 // replayCommand returns the command that plays a log made under these flags.
 func (t *tool) replayCommand(g *gameFlags, game sim.Game, log string, more ...string) string {

@@ -243,6 +243,7 @@ type matrixJSON struct {
 	Mode    string       `json:"mode"`
 	Package string       `json:"package"`
 	Result  string       `json:"result"`
+	Skipped int          `json:"skipped"`
 	Targets []targetJSON `json:"targets"`
 }
 

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"math"
 	"os"
@@ -54,10 +53,10 @@ type liveRun struct {
 func (t *tool) newLiveRun(f *liveFlags) (*liveRun, error) {
 	err := cmp.Or(t.noMoreThan(f.flags, 0),
 		t.protect("--replay", f.record, f.config, f.input),
-		t.protect("--hashes", f.hashes, f.config, f.input, f.record))
+		t.protectInputs("--hashes", f.hashes, f.config, f.input, f.record))
 	for _, suffix := range []string{safefile.TempSuffix, safefile.CrashSuffix} {
 		if f.record != "" && f.hashes != "" {
-			err = cmp.Or(err, t.protect("--hashes", f.hashes, f.record+suffix), t.protect("--replay", f.record, f.hashes+suffix))
+			err = cmp.Or(err, t.protectInputs("--hashes", f.hashes, f.record+suffix), t.protect("--replay", f.record, f.hashes+suffix))
 		}
 	}
 	if err != nil {
@@ -108,11 +107,11 @@ func (l *liveRun) paced() bool { return l.flags.realtime || l.flags.ticks == 0 }
 
 // play runs the game. The hash stream goes to out or to --hashes, if either is there.
 func (l *liveRun) play(out io.Writer, baseline *replay.Baseline) error {
-	ctx, stop := interruptible()
-	defer stop()
-	if err := l.openFiles(); err != nil {
+	if err := l.openFiles(); err != nil { // first, because opening a pipe can block
 		return err
 	}
+	ctx, stop := interruptible()
+	defer stop()
 	if l.hashFile != nil {
 		out = l.hashFile
 	}
@@ -127,7 +126,7 @@ func (l *liveRun) play(out io.Writer, baseline *replay.Baseline) error {
 	if err == nil {
 		stats, err = l.step(ctx)
 	}
-	if errors.Is(err, context.Canceled) && l.flags.ticks == 0 {
+	if interrupted(err) && l.flags.ticks == 0 {
 		err = nil // that is how an endless run ends
 	}
 	if err == nil && baseline != nil && hashes.Finish() != nil && exists(l.flags.record) {
@@ -145,7 +144,7 @@ func (l *liveRun) play(out io.Writer, baseline *replay.Baseline) error {
 func (l *liveRun) openFiles() (err error) {
 	f := l.flags
 	if f.hashes != "" {
-		if l.hashFile, err = createHashFile(f.hashes); err != nil {
+		if l.hashFile, err = l.createHashFile(f.hashes); err != nil {
 			return at("hashes", err)
 		}
 	}
@@ -165,6 +164,7 @@ func (l *liveRun) step(ctx context.Context) (sim.RunStats, error) {
 	var settled atomic.Bool // by whichever comes first, the run's end or the watchdog
 	context.AfterFunc(ctx, func() {
 		if time.Sleep(patience); settled.CompareAndSwap(false, true) {
+			// The tick could still end meanwhile, but the process is about to.
 			l.say("tick %d does not end", l.completed.Load()+1)
 			l.conclude(sim.RunStats{Ticks: l.completed.Load()}, context.Canceled)
 			os.Exit(int(exitFailure))

@@ -20,6 +20,8 @@ func (l *liveRun) conclude(stats sim.RunStats, err error) error {
 	if l.recorder != nil {
 		if err == nil {
 			err = at("replay", l.recorder.Finish())
+		} else if !l.recorder.Active() && !isTickError(err) {
+			err = at("replay", err)
 		}
 		unsaved = at("replay", l.recorder.Close())
 	}
@@ -46,7 +48,7 @@ func statusOf(err error) string {
 	switch {
 	case err == nil:
 		return "ok"
-	case errors.Is(err, context.Canceled) && !failed:
+	case interrupted(err):
 		return "interrupted"
 	case !failed:
 		return string(cmp.Or(fault.CodeOf(err), fault.IO))
@@ -60,11 +62,9 @@ func (l *liveRun) explainFailure(stats sim.RunStats, err, unsaved error) {
 	switch {
 	case isTickError(err):
 		l.complain(err)
-	case errors.Is(err, context.Canceled):
+	case interrupted(err):
 		l.say("interrupted after tick %d", stats.Ticks)
 	case isStdoutError(err): // main reports it
-	case l.recorder != nil && errors.Is(l.recorder.Finish(), err):
-		l.complain(at("replay", err))
 	default:
 		l.complain(at("run", err))
 	}
@@ -75,7 +75,10 @@ func (l *liveRun) explainFailure(stats sim.RunStats, err, unsaved error) {
 	if l.recorder != nil {
 		kept = l.recorder.Path()
 	}
-	switch {
+	switch failure := failedTick(err); {
+	case failure != nil && failure.Tick > l.engine.World().Tick():
+		l.say("a replay runs without the bot, so to reproduce the run:")
+		l.detail("%s", shellLine(l.argv))
 	case strings.HasSuffix(kept, safefile.CrashSuffix):
 		l.say("the frames so far are in %s; to reproduce the run:", kept)
 		l.detail("%s", l.replayCommand(l.flags.gameFlags, l.engine.Game(), kept))
@@ -97,3 +100,6 @@ func isStdoutError(err error) bool {
 	staged, ok := errors.AsType[*stageError](err)
 	return ok && staged.stage == "stdout"
 }
+
+// interrupted tells a signal from a system that returns a context's error.
+func interrupted(err error) bool { return errors.Is(err, context.Canceled) && !isTickError(err) }

@@ -59,7 +59,11 @@ func (t *tool) complain(err error) {
 func (t *tool) print(format string, args ...any) { fmt.Fprintf(t.stdout, format, args...) }
 
 // flush reports any write to stdout that has failed.
-func (t *tool) flush() error { return at("stdout", fault.IO.Wrap(t.stdout.Flush())) }
+func (t *tool) flush() error {
+	t.flushing.Lock()
+	defer t.flushing.Unlock()
+	return at("stdout", fault.IO.Wrap(t.stdout.Flush()))
+}
 
 // sibling returns the command for another tool with the same games.
 func (t *tool) sibling(name string) []string {

@@ -35,27 +35,22 @@ func (t *tool) diff(f *replayFlags) error {
 		return err
 	}
 
-	var result replay.DiffResult
 	opts := replay.DiffOptions{Entries: f.entries, Progress: t.stderr.progress("comparing")}
-	if f.html == "" {
-		result, err = replay.Diff(game, logs[0], logs[1], opts)
-	} else {
-		// The file is opened first, so that a bad path does not cost a whole diff.
-		var failed error
-		err = safefile.Replace(f.html, func(w io.Writer) error {
-			p := page.New(game.Name, [2]string(paths), logs)
-			opts.Follow = p.Follow
-			if result, failed = replay.Diff(game, logs[0], logs[1], opts); failed != nil {
-				return failed
-			}
-			return p.Write(w, result)
-		})
-		if failed == nil {
-			err = at("html", err)
+	report := page.New(game.Name, [2]string(paths), logs)
+	if f.html != "" {
+		if err := safefile.CanReplace(f.html); err != nil { // before a long diff
+			return at("html", err)
 		}
+		opts.Follow = report.Follow
 	}
+	result, err := replay.Diff(game, logs[0], logs[1], opts)
 	if err != nil {
 		return t.stopped("diff", err, f.json)
+	}
+	if f.html != "" {
+		if err := safefile.Replace(f.html, func(w io.Writer) error { return report.Write(w, result) }); err != nil {
+			return at("html", err)
+		}
 	}
 
 	if f.json {
@@ -112,6 +107,9 @@ func (t *tool) sayDiff(logs [2]*replay.Log, r replay.DiffResult) {
 	}
 	if r.FullStateDivergent && r.Verdict != replay.Divergent {
 		t.say("note: only the PRNG states differ; the entities and components agree")
+		if logs[0].Identity().Seed == logs[1].Identity().Seed && r.InputTick == 0 {
+			t.say("the seeds and the input agree, so the game keeps state outside its world")
+		}
 	}
 	if a, b := logs[0].Identity().Seed, logs[1].Identity().Seed; a != b {
 		t.say("the seeds differ: 0x%x and 0x%x", a, b)

@@ -30,9 +30,9 @@ func (t *tool) inspect(f *replayFlags) error {
 	case f.frames:
 		return t.printInputs(log)
 	case f.json:
-		printJSON(t, inspectJSON{"inspect", 1, log.Frames(), log.Size(), inputBytes(log), identityToJSON(log.Identity())})
+		printJSON(t, inspectJSON{"inspect", 1, log.Frames(), log.Size(), log.InputSize(), identityToJSON(log.Identity())})
 	default:
-		t.print("replay_log version=1\nframes=%d\nbytes=%d\ninput_bytes=%d\n", log.Frames(), log.Size(), inputBytes(log))
+		t.print("replay_log version=1\nframes=%d\nbytes=%d\ninput_bytes=%d\n", log.Frames(), log.Size(), log.InputSize())
 		for _, row := range identityRows(log.Identity()) {
 			t.print("%s=%s\n", row[0], row[1])
 		}

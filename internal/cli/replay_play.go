@@ -34,9 +34,9 @@ func (t *tool) playLog(f *replayFlags, commands io.Reader) error {
 	if commands != nil {
 		return t.serveLog(game, log, commands)
 	}
-	opts := replay.PlayOptions{Hashes: t.hashOutput(), Progress: t.streamProgress("replaying")}
-	if f.json {
-		opts.Hashes, opts.Progress = nil, t.stderr.progress("replaying")
+	opts := replay.PlayOptions{Progress: t.stderr.progress("replaying")}
+	if !f.json {
+		opts.Hashes, opts.Progress = t.hashOutput(), t.streamProgress("replaying")
 	}
 	if opts.Baseline, err = t.openBaseline(f.expect, f.maxBytes); err != nil {
 		return err

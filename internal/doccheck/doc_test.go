@@ -6,7 +6,7 @@
 //   - console: each "$ " line runs in sh. It must exit with 0, or as a trailing
 //     "# exit N" says, and print the lines under it, stdout and stderr together.
 //     There "..." is any lines, and "…" any text. In a "console varies" block,
-//     numbers and field lines may differ.
+//     the numbers and the list of fields may differ.
 //   - go, starting with "// NAME.go": the file is written.
 //   - diff, starting with "--- PATH": the "-" line is replaced with the "+" line.
 //
@@ -78,7 +78,7 @@ func (s *shell) output(command string) (string, int) {
 
 var (
 	fence   = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
-	varying = regexp.MustCompile(`(?m)^field .*\n|\b[0-9a-f]{16}\b|[0-9]+`)
+	varying = regexp.MustCompile(`(?m)^(?:(field )\S+ a=\S+ b=\S+\n)+|\b[0-9a-f]{16}\b|[0-9]+`)
 )
 
 func (s *shell) run(command, want string, varies bool) {
@@ -89,7 +89,7 @@ func (s *shell) run(command, want string, varies bool) {
 	_, wantCode, _ := strings.Cut(command, "# exit ")
 	got, code := s.output(command)
 	if varies {
-		got, want = varying.ReplaceAllString(got, ""), varying.ReplaceAllString(want, "")
+		got, want = varying.ReplaceAllString(got, "$1"), varying.ReplaceAllString(want, "$1")
 	}
 	pattern := strings.NewReplacer(`\.\.\.`+"\n", `(?:.*\n)*`, "…", ".*").Replace(regexp.QuoteMeta(want))
 	if strconv.Itoa(code) != cmp.Or(wantCode, "0") || !regexp.MustCompile(`\A`+pattern+`\z`).MatchString(got) {

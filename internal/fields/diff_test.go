@@ -75,23 +75,38 @@ func TestAdvice(t *testing.T) {
 	}
 }
 
-// Every field of a full world differs, and one side lacks an entity.
+// A full world, against one that lacks many of its entities and differs in the rest.
 func TestMemoryIsBounded(t *testing.T) {
+	const entities, each = 65536, 8
 	var peak uint64
-	world := func(from int, value string) List {
+	world := func(value string, slot func(i int) int) List {
 		return func(yield func(string, string) bool) {
-			for i := from * 8; i < 65536*8 && yield("entity["+strconv.Itoa(i/8)+"].Field"+strconv.Itoa(i%8), value); i++ {
-				if i == 65000*8 {
+			for i := 0; i < entities*each; i++ {
+				if i%100_000 == 0 {
 					var stats runtime.MemStats
 					runtime.GC()
 					runtime.ReadMemStats(&stats)
-					peak = stats.HeapAlloc
+					peak = max(peak, stats.HeapAlloc)
+				}
+				if s := slot(i / each); s >= 0 && !yield("entity["+strconv.Itoa(s)+"].Field"+strconv.Itoa(i%each), value) {
+					return
 				}
 			}
 		}
 	}
-	finding, err := Diff("move", world(0, "1"), world(1, "2"), 64)
-	if err != nil || finding.count != 65536*8 || peak > 8<<20 {
-		t.Errorf("counted %d fields with %d bytes live (%v)", finding.count, peak, err)
+	all := func(i int) int { return i }
+	for name, slot := range map[string]func(int) int{
+		"the upper half": func(i int) int { return []int{-1, i}[2*i/entities] },
+		"every third":    func(i int) int { return []int{i, -1, -1}[i%3] },
+	} {
+		finding, err := Diff("move", world("2", slot), world("1", all), 64)
+		if err != nil || finding.count != entities*each || peak > 24<<20 {
+			t.Errorf("%s: counted %d fields with %d bytes live (%v)", name, finding.count, peak, err)
+		}
+	}
+
+	backwards := func(i int) int { return entities - 1 - i }
+	if finding, err := Diff("move", world("1", all), world("1", backwards), 64); err != nil || finding.count != 0 {
+		t.Errorf("backwards: counted %d fields (%v)", finding.count, err)
 	}
 }

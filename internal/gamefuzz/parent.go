@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"time"
 
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/proc"
@@ -25,7 +26,10 @@ func (f *Fuzzer) run(ctx context.Context, j job) (Case, error) {
 	}
 	defer os.Remove(stderr.Name())
 	defer stderr.Close()
-	worker, err := proc.Start(ctx, proc.Command{
+	// The clock runs between messages, because a hung game may go on printing.
+	watched, stop := context.WithCancel(ctx)
+	defer stop()
+	worker, err := proc.Start(watched, proc.Command{
 		Argv: f.Worker, Env: append(os.Environ(), workerVariable+"=1"), Stdin: true, Stderr: stderr, Silence: f.Timeout,
 	})
 	if err != nil {
@@ -35,8 +39,10 @@ func (f *Fuzzer) run(ctx context.Context, j job) (Case, error) {
 
 	c, inSync := Case{Identity: replay.Identity{Seed: j.Config.Seed}}, false
 	order, _ := json.Marshal(j) // plain data
+	clock := time.AfterFunc(f.Timeout, stop)
+	defer clock.Stop()
 	err = worker.Send(string(order))
-	for lines := text.NewLines(worker, 2*replay.MaxInput); err == nil; {
+	for lines := text.NewLines(worker, 2*replay.MaxInput); err == nil; clock.Reset(f.Timeout) {
 		var m message
 		switch m, err = receive(lines); {
 		case m.Refusal != "":
@@ -57,7 +63,7 @@ func (f *Fuzzer) run(ctx context.Context, j job) (Case, error) {
 	}
 	c.Failure = &Failure{Kind: Crash, Tick: uint64(len(c.Inputs)), InSync: inSync}
 	switch {
-	case errors.Is(err, proc.ErrSilent):
+	case errors.Is(err, proc.ErrSilent), errors.Is(err, context.Canceled):
 		c.Failure.Kind, c.Failure.Message = Hang, fmt.Sprintf("a tick did not end within %v", f.Timeout)
 	case err == io.EOF:
 		c.Failure.Message = "the process exited with code 0 in the middle of the run"

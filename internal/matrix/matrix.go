@@ -80,7 +80,8 @@ func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options
 
 func (m *Matrix) build(ctx context.Context, name string, p plan) (string, error) {
 	path := filepath.Join(m.dir, name+".exe") // Windows needs the suffix, and the rest do not mind
-	_, err := goCommand(ctx, p.buildEnv, slices.Concat([]string{"build", "-o", path}, p.buildFlags, []string{"--", m.pkg})...)
+	// An interrupted go leaves its work behind, so that goes where Close will find it.
+	_, err := goCommand(ctx, append(p.buildEnv, "GOTMPDIR="+m.dir), slices.Concat([]string{"build", "-o", path}, p.buildFlags, []string{"--", m.pkg})...)
 	return path, err
 }
 

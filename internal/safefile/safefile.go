@@ -121,6 +121,15 @@ func Replace(path string, fill func(io.Writer) error) error {
 	return err
 }
 
+// CanReplace returns the error that [Replace] would start with, if any.
+func CanReplace(path string) error {
+	probe := errors.New("only a probe")
+	if err := Replace(path, func(io.Writer) error { return probe }); err != probe {
+		return err
+	}
+	return nil
+}
+
 // resolve follows links, and refuses a target that a rename should not replace.
 func resolve(path string) (string, error) {
 	if path == "" {

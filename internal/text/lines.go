@@ -5,10 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // ErrLongLine reports a line over the limit of a [Lines].
@@ -55,59 +51,4 @@ func (l *Lines) take(line []byte) ([]byte, error) {
 		return line[:l.limit], ErrLongLine
 	}
 	return line, nil
-}
-
-// Quote returns the start of s, escaped and in quotes, for an error message.
-func Quote[T string | []byte](s T) string {
-	const most = 64
-	if len(s) > most {
-		return strconv.Quote(string(s[:most])) + "..."
-	}
-	return strconv.Quote(string(s))
-}
-
-// IsWord reports whether s can stand bare in a report: it is printable, not
-// empty, and has no spaces or quotes.
-func IsWord(s string) bool {
-	return s != "" && utf8.ValidString(s) && !strings.ContainsFunc(s, func(c rune) bool {
-		return c == ' ' || c == '"' || !unicode.IsPrint(c)
-	})
-}
-
-// Word returns s, quoted unless it is a word.
-func Word(s string) string {
-	if IsWord(s) {
-		return s
-	}
-	return strconv.Quote(s)
-}
-
-// Printable escapes the characters in s that would break a line of a report
-// or control a terminal.
-func Printable(s string) string {
-	var b strings.Builder
-	for _, c := range s {
-		if unicode.IsGraphic(c) {
-			b.WriteRune(c)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(c), "'"))
-		}
-	}
-	return b.String()
-}
-
-// Identify names a kind of file that is often given in place of another, with
-// what to do about it. It returns "" for any other start of a file.
-func Identify(head []byte) string {
-	for _, kind := range [][2]string{
-		{"version https://git-lfs", "a Git LFS pointer; fetch the real file with `git lfs pull`"},
-		{"\x1f\x8b", "a gzip file; unpack it with gunzip"},
-		{"PK\x03\x04", "a zip archive; unpack it"},
-		{"LGRP", "a replay log"},
-	} {
-		if bytes.HasPrefix(head, []byte(kind[0])) {
-			return kind[1]
-		}
-	}
-	return ""
 }

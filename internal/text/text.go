@@ -1,5 +1,6 @@
 // Package text reads text files as people save them: with a byte order mark,
-// or as the UTF-16 that Windows PowerShell writes.
+// or as the UTF-16 that Windows PowerShell writes. It also makes what they
+// hold safe to quote in a message.
 package text
 
 import (
