@@ -1,5 +1,5 @@
 // Package sim runs deterministic games: the same seed and input give the same
-// state, bit for bit, on every platform and in the C++ Laige engine.
+// state, bit for bit, on every platform. Hashes follow the C++ Laige engine's.
 //
 // A [Game] is a [Config] and a Setup function. Setup runs once for each
 // [World], and several worlds of one game may live in one process, so keep

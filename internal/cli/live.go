@@ -107,13 +107,17 @@ func (l *liveRun) paced() bool { return l.flags.realtime || l.flags.ticks == 0 }
 
 // play runs the game. The hash stream goes to out or to --hashes, if either is there.
 func (l *liveRun) play(out io.Writer, baseline *replay.Baseline) error {
-	if err := l.openFiles(); err != nil { // first, because opening a pipe can block
-		return err
+	if path := l.flags.hashes; path != "" { // before signals are caught, because opening a pipe can block
+		file, err := l.createHashFile(path)
+		if err != nil {
+			return at("hashes", err)
+		}
+		l.hashFile, out = file, file
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	if l.hashFile != nil {
-		out = l.hashFile
+	if err := l.startRecording(); err != nil {
+		return err
 	}
 	var (
 		hashes *replay.HashStream
@@ -141,13 +145,8 @@ func (l *liveRun) play(out io.Writer, baseline *replay.Baseline) error {
 	return l.reportPlay(playOutcome{frames: stats.Ticks, err: hashes.Finish()}, false)
 }
 
-func (l *liveRun) openFiles() (err error) {
+func (l *liveRun) startRecording() (err error) {
 	f := l.flags
-	if f.hashes != "" {
-		if l.hashFile, err = l.createHashFile(f.hashes); err != nil {
-			return at("hashes", err)
-		}
-	}
 	if f.record != "" {
 		l.recorder, err = replay.Record(l.engine, f.record, replay.RecordOptions{MaxBytes: f.maxBytes, Buffered: !l.paced()})
 		if err != nil && l.hashFile != nil {

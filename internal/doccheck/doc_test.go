@@ -69,8 +69,9 @@ func newShell(t *testing.T, bin string) *shell {
 
 func (s *shell) output(command string) (string, int) {
 	cmd := exec.Command("sh", "-c", command)
-	// -trimpath lets the copies share the build cache.
-	cmd.Env = append(os.Environ(), "PATH="+s.bin+":"+os.Getenv("PATH"), "MAKEFLAGS=", "MAKELEVEL=", "GOFLAGS=-trimpath -buildvcs=false")
+	// -trimpath lets the copies share the build cache, and GOSUMDB=off lets
+	// the tutorial's module do without the network.
+	cmd.Env = append(os.Environ(), "PATH="+s.bin+":"+os.Getenv("PATH"), "MAKEFLAGS=", "MAKELEVEL=", "GOFLAGS=-trimpath -buildvcs=false", "GOSUMDB=off")
 	cmd.Dir = s.dir
 	out, _ := cmd.CombinedOutput()
 	return string(out), cmd.ProcessState.ExitCode()
