@@ -22,6 +22,8 @@ func viewRNG(w *sim.World, fixed bool) error {
 		}
 		for _, tw := range tower.All() {
 			tw.Damage += t.Rand.Range(1, 7)
+		}
+		for _, tw := range tower.All() {
 			if camera-50 < tw.X && tw.X < camera+50 {
 				drawSpark(tw.X + sparks.Range(-2, 3))
 			}
