@@ -15,8 +15,8 @@ demo: build ## record arena twice and compare; the logs differ, so the diff exit
 	bin/laige-run --replay b.lgrp --seed 2
 	bin/laige-replay --diff --entries 16 a.lgrp b.lgrp; test $$? -eq 1
 
-test:
-	go test ./...
+test: ## uncached, because scripts use files and programs that the cache cannot see
+	go test -count=1 ./...
 	go test -tags laige_norecord -run NoRecord ./replay
 	go test -tags purego -short ./internal/fnv1a ./internal/games
 

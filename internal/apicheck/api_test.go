@@ -8,8 +8,10 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +27,7 @@ func goList(t *testing.T, format string, args ...string) (rows [][]string) {
 	if testing.Short() {
 		t.Skip("needs the go tool")
 	}
+	dependOnSources()
 	out, err := exec.Command("go", append([]string{"list", "-f", format}, args...)...).Output()
 	if err != nil {
 		t.Fatal(err)
@@ -33,6 +36,19 @@ func goList(t *testing.T, format string, args ...string) (rows [][]string) {
 		rows = append(rows, strings.Split(strings.TrimSpace(line), "|"))
 	}
 	return rows
+}
+
+// dependOnSources looks at each source file. The test cache cannot see what
+// go list reads, and would otherwise repeat an old pass.
+func dependOnSources() {
+	filepath.WalkDir("../..", func(path string, entry fs.DirEntry, _ error) error {
+		if name := filepath.Base(path); name != ".." && name[0] == '.' && entry.IsDir() {
+			return fs.SkipDir
+		} else if strings.HasSuffix(name, ".go") {
+			os.Stat(path)
+		}
+		return nil
+	})
 }
 
 func TestExportedAPIIsAsListed(t *testing.T) {
