@@ -90,17 +90,17 @@ func (w *World) schedule() ([]int, error) {
 		}
 	}
 	var order []int
-	waiting := slices.Clone(w.systemNames)
-	for len(waiting) > 0 {
+	scheduled := make(map[string]bool, len(w.systems))
+	waiting := func(name string) bool { return !scheduled[name] }
+	for len(order) < len(w.systems) {
 		ready := slices.IndexFunc(w.systems, func(s System) bool {
-			isWaiting := func(name string) bool { return slices.Contains(waiting, name) }
-			return isWaiting(s.Name) && !slices.ContainsFunc(s.After, isWaiting)
+			return waiting(s.Name) && !slices.ContainsFunc(s.After, waiting)
 		})
 		if ready < 0 {
-			return nil, fault.Invalid.Errorf("the After lists have a cycle, so these systems cannot run: %s", strings.Join(waiting, ", "))
+			stuck := slices.DeleteFunc(slices.Clone(w.systemNames), func(name string) bool { return scheduled[name] })
+			return nil, fault.Invalid.Errorf("the After lists have a cycle, so these systems cannot run: %s", strings.Join(stuck, ", "))
 		}
-		order = append(order, ready)
-		waiting = slices.DeleteFunc(waiting, func(name string) bool { return name == w.systemNames[ready] })
+		order, scheduled[w.systemNames[ready]] = append(order, ready), true
 	}
 	return order, nil
 }
