@@ -89,7 +89,8 @@ func (t *tool) main(command func(*tool) error) int {
 	reportBrokenPipes()
 	// A game's debugging prints must not land in a hash stream.
 	t.realStdout, os.Stdout = os.Stdout, os.Stderr
-	t.stdout, t.stderr = bufio.NewWriterSize(t.realStdout, 32<<10), newConsole(os.Stderr)
+	t.stderr = newConsole(os.Stderr)
+	t.stdout = bufio.NewWriterSize(t.stderr.share(t.realStdout), 32<<10)
 	t.logLevel.Set(slog.LevelWarn)
 	t.logger = slog.New(slog.NewTextHandler(t.stderr, &slog.HandlerOptions{Level: &t.logLevel, ReplaceAttr: withoutTime}))
 

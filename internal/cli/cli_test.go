@@ -44,3 +44,13 @@ func TestProgress(t *testing.T) {
 		})
 	}
 }
+
+func TestStdoutOnTheSameScreenClearsProgress(t *testing.T) {
+	var screen strings.Builder
+	c := &console{out: &screen, terminal: true}
+	c.status("work")
+	sharedScreen{c, &screen}.Write([]byte("verdict\n"))
+	if got, want := screen.String(), "\r\rwork\r    \rverdict\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -34,6 +34,25 @@ func (c *console) Write(p []byte) (int, error) {
 
 func (c *console) clearProgress() { c.status("") }
 
+// share returns a writer to f that first clears the progress line, if f is a
+// terminal too.
+func (c *console) share(f *os.File) io.Writer {
+	if !isTerminal(f) {
+		return f
+	}
+	return sharedScreen{c, f}
+}
+
+type sharedScreen struct {
+	console *console
+	out     io.Writer
+}
+
+func (s sharedScreen) Write(p []byte) (int, error) {
+	s.console.clearProgress()
+	return s.out.Write(p)
+}
+
 // show overwrites with spaces, because old Windows consoles know no escapes.
 func (c *console) show(line string) {
 	if c.shown > 0 || line != "" {

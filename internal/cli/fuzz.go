@@ -83,7 +83,6 @@ func (t *tool) fuzz() error {
 }
 
 func (t *tool) printSweep(f *fuzzFlags, target, result string) {
-	t.stderr.clearProgress()
 	t.print("laige-fuzz: target '%s' runs=%d seed=0x%016x — %s\n", text.Printable(target), f.sweep.Len(), f.sweep.Seed, result)
 	t.flush() // its error sticks
 }

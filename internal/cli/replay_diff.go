@@ -58,7 +58,6 @@ func (t *tool) diff(f *replayFlags) error {
 	} else {
 		t.printDiff(logs, result)
 	}
-	t.stderr.clearProgress()
 	if err := t.flush(); err != nil {
 		return err
 	}

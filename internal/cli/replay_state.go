@@ -34,7 +34,6 @@ func (t *tool) syncTest(f *replayFlags) error {
 
 // advise follows a report on stdout with its advice on stderr.
 func (t *tool) advise(report *explain.Report) {
-	t.stderr.clearProgress()
 	if t.flush() == nil && report != nil {
 		t.say("%s", report.Advice)
 	}

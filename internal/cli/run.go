@@ -22,7 +22,6 @@ func (t *tool) run() error {
 	l.summarize = func(stats sim.RunStats, status string) {
 		t.print("laige-run headless ticks=%d dropped_ticks=%d dropped_frames=%d status=%s\n",
 			stats.Ticks, stats.DroppedTicks, stats.DroppedFrames, status)
-		t.stderr.clearProgress()
 		t.flush() // its error sticks
 	}
 	return l.play(nil, nil)
