@@ -97,17 +97,10 @@ func (f *File) Leave() { f.file.Close() }
 // Replace fills a new file and moves it to path. On failure nothing is left,
 // and an earlier file at path is untouched.
 func Replace(path string, fill func(io.Writer) error) error {
-	target, err := resolve(path)
+	f, err := startReplacement(path)
 	if err != nil {
 		return err
 	}
-	// Not the usual suffix alone: that file may be what fill is reading.
-	temp := target + "." + rand.Text()[:8] + TempSuffix
-	file, err := openExclusive(temp)
-	if err != nil {
-		return cannotCreate(path, err)
-	}
-	f := &File{Path: temp, disk: OS, file: file, target: target}
 	w := bufio.NewWriter(f)
 	if err = fill(w); err == nil {
 		err = w.Flush()
@@ -123,11 +116,25 @@ func Replace(path string, fill func(io.Writer) error) error {
 
 // CanReplace returns the error that [Replace] would start with, if any.
 func CanReplace(path string) error {
-	probe := errors.New("only a probe")
-	if err := Replace(path, func(io.Writer) error { return probe }); err != probe {
-		return err
+	f, err := startReplacement(path)
+	if err == nil {
+		f.Discard()
 	}
-	return nil
+	return err
+}
+
+func startReplacement(path string) (*File, error) {
+	target, err := resolve(path)
+	if err != nil {
+		return nil, err
+	}
+	// Not the usual suffix alone: the new contents may come from that file.
+	temp := target + "." + rand.Text()[:8] + TempSuffix
+	file, err := openExclusive(temp)
+	if err != nil {
+		return nil, cannotCreate(path, err)
+	}
+	return &File{Path: temp, disk: OS, file: file, target: target}, nil
 }
 
 // resolve follows links, and refuses a target that a rename should not replace.
