@@ -87,11 +87,10 @@ func (t *tool) printSweep(f *fuzzFlags, target, result string) {
 	t.flush() // its error sticks
 }
 
-var unfitForFileName = regexp.MustCompile(`[^\pL\pN_-]+`)
-
 // save keeps a failing input under --out. It is named after its contents, so
 // no failure replaces another and shards can share the directory.
 func (f *fuzzFlags) save(target, extension string, data []byte) (string, error) {
+	unfitForFileName := regexp.MustCompile(`[^\pL\pN_-]+`)
 	name := fmt.Sprintf("%s-%08x%s", unfitForFileName.ReplaceAllString(target, "_"), uint64(fnv1a.Offset.Bytes(data))>>32, extension)
 	path := filepath.Join(f.out, name)
 	if err := os.MkdirAll(f.out, 0o777); err != nil {

@@ -79,10 +79,9 @@ func (t *tool) sibling(name string) []string {
 	return slices.Concat(t.self, []string{name})
 }
 
-var shellSafe = regexp.MustCompile(`^[\pL\pN_./:=+,@-]+$`)
-
 // shellLine quotes a command so that it can be pasted.
 func shellLine(parts ...[]string) string {
+	shellSafe := regexp.MustCompile(`^[\pL\pN_./:=+,@-]+$`)
 	words := slices.Concat(parts...)
 	for i, word := range words {
 		switch {

@@ -86,8 +86,6 @@ func receive(lines *text.Lines) (m message, err error) {
 	}
 }
 
-var fatalLine = regexp.MustCompile(`(?m)^(fatal error|panic): .{0,200}`)
-
 // lastWords returns the Go runtime's reason for a crash, if it gave one.
 func lastWords(stderr *os.File) string {
 	info, err := stderr.Stat()
@@ -96,6 +94,7 @@ func lastWords(stderr *os.File) string {
 	}
 	tail := make([]byte, min(info.Size(), 256<<10))
 	n, _ := stderr.ReadAt(tail, info.Size()-int64(len(tail)))
+	fatalLine := regexp.MustCompile(`(?m)^(fatal error|panic): .{0,200}`)
 	if line := fatalLine.Find(tail[:n]); line != nil {
 		return ": " + string(line)
 	}
