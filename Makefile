@@ -18,7 +18,7 @@ demo: build ## record arena twice and compare; the logs differ, so the diff exit
 test: ## uncached, because scripts use files and programs that the cache cannot see
 	go test -count=1 ./...
 	go test -tags laige_norecord -run NoRecord ./replay
-	go test -tags purego -short ./internal/fnv1a ./internal/games
+	go test -tags purego -short ./internal/fnv1a ./internal/tool/games
 
 race:
 	go test -race -short ./...
@@ -37,8 +37,8 @@ cross: ## the tests on other CPUs and systems
 
 FUZZTIME ?= 1m
 fuzz: ## each native fuzz target, for FUZZTIME
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLog ./internal/parsefuzz
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzConfig ./internal/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLog ./internal/tool/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzConfig ./internal/tool/parsefuzz
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzReader ./internal/hashstream
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBytes ./internal/fnv1a
 
@@ -46,16 +46,16 @@ bench: ## the tables of docs/speed.md; needs a C compiler
 	go build $(BUILD) -o .cache/bench/ ./cmd/...
 	go build $(BUILD) -tags purego -o .cache/bench/laige-replay-purego ./cmd/laige-replay
 	$(CC) -O3 -o .cache/bench/simtick internal/bench/testdata/simtick.c
-	go run ./internal/bench .cache/bench
+	go run ./internal/dev/bench .cache/bench
 
 install: ## the tools, in GOBIN or ~/go/bin
 	go install $(BUILD) ./cmd/...
 
 dist: ## archives for Linux, macOS and Windows, in dist/
-	go run ./internal/dist '$(VERSION)' dist
+	go run ./internal/dev/dist '$(VERSION)' dist
 
 api: ## accept a change to the exported API
-	go test ./internal/apicheck -update
+	go test ./internal/dev/apicheck -update
 
 clean:
 	rm -rf bin dist .cache a.lgrp b.lgrp

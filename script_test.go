@@ -8,9 +8,9 @@ import (
 
 	"github.com/laige-go/laige"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/games"
-	"github.com/laige-go/laige/internal/parsefuzz"
-	"github.com/laige-go/laige/internal/scripttest"
+	"github.com/laige-go/laige/internal/dev/scripttest"
+	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/internal/tool/parsefuzz"
 	"github.com/laige-go/laige/replay"
 )
 

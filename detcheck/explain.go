@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/step"
 )
@@ -51,7 +52,7 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 		}
 	}
 	return explain.Report{Unavailable: explain.NotReproduced,
-		Advice: fmt.Sprintf("The sides agreed in %d stepped runs. The bug is rare or depends on timing: a higher --repeat also gives more attempts.", attempts)}
+		Advice: fmt.Sprintf("The sides agreed in %d stepped runs. The bug is rare or depends on timing: %s also gives more attempts.", attempts, fault.RaiseRepeat)}
 }
 
 func (p *pair) stepTogether(ctx context.Context) (tick uint64, _ fields.Finding, err error) {

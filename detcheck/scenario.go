@@ -67,10 +67,10 @@ func locate(path string) string {
 }
 
 func cannotStart(program string, err error) error {
-	advice := "if it is for another platform, give it a launcher with --exec-a or --exec-b"
+	advice := "if it is for another platform, " + string(fault.UseLauncher)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, exec.ErrNotFound):
-		advice = "give the path of one program, and put its arguments after --"
+		advice = "give the path of one program, and " + string(fault.MoveArguments)
 	case errors.Is(err, fs.ErrPermission):
 		advice = "it must be an executable file"
 	}
@@ -88,13 +88,13 @@ func (r *run) next() (uint64, error) {
 	case exited:
 		return 0, fmt.Errorf("scenario %w", err)
 	case errors.Is(err, proc.ErrSilent):
-		return 0, fmt.Errorf("scenario %w after %d ticks; if it is only slow, raise --timeout", err, r.ticks)
+		return 0, fmt.Errorf("scenario %w after %d ticks; if it is only slow, %s", err, r.ticks, fault.RaiseTimeout)
 	case err == io.EOF && r.ticks == 0:
 		return 0, errors.New("no ticks emitted")
 	case err != nil:
 		return 0, err
 	case r.ticks == r.maxTicks:
-		return 0, fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or raise --max-ticks", r.maxTicks)
+		return 0, fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or %s", r.maxTicks, fault.RaiseMaxTicks)
 	}
 	r.ticks++
 	return hash, nil

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fnv1a"
 	"github.com/laige-go/laige/internal/hashstream"
 	"github.com/laige-go/laige/internal/text"
@@ -59,7 +60,7 @@ func (r *Reader) shortFrame(start int64, sum fnv1a.Hash, rest []byte) error {
 }
 
 func (r *Reader) truncated(offset int64) error {
-	return malformed(offset, "%w after %d whole frames; save them with laige-replay --recover FILE --out LOG", ErrTruncated, r.frames)
+	return malformed(offset, "%w after %d whole frames; %s", ErrTruncated, r.frames, fault.RecoverFrames)
 }
 
 // startsThenZeros reports whether the stream, which begins with head, holds
@@ -98,7 +99,7 @@ func (r *Reader) badHeader(head []byte) error {
 }
 
 func cutInHeader(offset int64) error {
-	return malformed(offset, "%w before the end of its header, so --recover has no frames to save", ErrTruncated)
+	return malformed(offset, "%w before the end of its header, %s", ErrTruncated, fault.NothingToRecover)
 }
 
 func identify(head []byte) string {
@@ -107,13 +108,13 @@ func identify(head []byte) string {
 	}
 	decoded, _ := io.ReadAll(text.NewReader(bytes.NewReader(head)))
 	if _, err := hashstream.NewSaved(bytes.NewReader(decoded)).Next(); err == nil {
-		return " but a baseline (a hash stream); give it to --expect"
+		return " but a baseline (a hash stream); " + string(fault.OpenAsBaseline)
 	}
 	switch decoded = bytes.TrimSpace(decoded); {
 	case bytes.HasPrefix(decoded, []byte(magic)):
 		return " any more: it was re-encoded as text, as by PowerShell's >; copy the original again"
 	case bytes.HasPrefix(decoded, []byte("{")):
-		return " but JSON; give a config to --config"
+		return " but JSON; " + string(fault.OpenAsConfig)
 	}
 	return ": it starts with " + text.Quote(head[:min(len(head), 8)]) + `, not "LGRP"`
 }

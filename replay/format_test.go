@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/laige-go/laige/internal/mutate"
+	"github.com/laige-go/laige/internal/tool/mutate"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"
 )
@@ -60,7 +60,7 @@ func TestEveryCutIsRecovered(t *testing.T) {
 	for n := range len(data) {
 		_, err := Parse(data[:n])
 		wantError(t, err, ErrTruncated, "cut off")
-		wantError(t, err, sim.ErrMalformedInput, "--recover")
+		wantError(t, err, sim.ErrMalformedInput, "replay.Recover")
 
 		var out bytes.Buffer
 		kept, err := Recover(&out, bytes.NewReader(data[:n]))

@@ -47,7 +47,7 @@ func leftovers(path string) string {
 		return "; a run that failed left " + path + safefile.CrashSuffix
 	}
 	if _, err := os.Stat(path + safefile.TempSuffix); err == nil {
-		return "; a run that has not finished left " + path + safefile.TempSuffix + ", which --recover can make a log of"
+		return "; a run that has not finished left " + path + safefile.TempSuffix + ", " + string(fault.RecoverLeftover)
 	}
 	return ""
 }

@@ -14,7 +14,8 @@ func (r *Recorder) makeRoom(n int) error {
 		return nil
 	}
 	r.file.Discard()
-	return r.fail(fault.Budget.Errorf("the log would pass its cap of %d bytes after %d frames, so it was deleted; raise --max-bytes (RecordOptions.MaxBytes)", r.maxBytes, r.log.frames))
+	return r.fail(fault.Budget.Errorf("the log would pass its cap of %d bytes after %d frames, so it was deleted; %s",
+		r.maxBytes, r.log.frames, fault.RaiseRecordCap))
 }
 
 // complete writes the trailer and moves the file.

@@ -114,7 +114,7 @@ func TestSecondRecorderIsRefused(t *testing.T) {
 	first := must(start(path, 0))
 	ok(first.Append(1, sample[0]))
 	_, err := start(path, 0)
-	wantError(t, err, sim.ErrIO, "--serial")
+	wantError(t, err, sim.ErrIO, "Options.Serial")
 	ok(first.Finish())
 	wantFiles(t, path, "log")
 	wantContent(t, path, encode(identity, sample[0]))

@@ -8,8 +8,8 @@ import (
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/internal/trace"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -68,7 +68,7 @@ type syncTest struct {
 	log       *Log
 	opts      SyncOptions
 	reference hashstream.Tape
-	trace     fields.Trace  // of the latest tick checked
+	trace     trace.Trace   // of the latest tick checked
 	tick      uint64        // which that is
 	before    *sim.Snapshot // the state that it started from
 	input     []byte

@@ -5,6 +5,7 @@ import (
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/trace"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -35,7 +36,7 @@ func (s *syncTest) explain(cause explain.Cause) *explain.Report {
 
 // plainRun plays up to the tick without restoring. It returns nil unless that
 // follows the reference up to the tick, and then differs from the traced run.
-func (s *syncTest) plainRun() *fields.Trace {
+func (s *syncTest) plainRun() *trace.Trace {
 	p, err := NewPlayer(s.game, s.log)
 	if err != nil {
 		return nil
@@ -54,29 +55,29 @@ func (s *syncTest) plainRun() *fields.Trace {
 }
 
 // differingRerun runs the tick in fresh worlds, until one differs from the traced run.
-func (s *syncTest) differingRerun() *fields.Trace {
+func (s *syncTest) differingRerun() *trace.Trace {
 	for range reruns {
 		e, err := sim.NewEngine(s.game)
 		if err != nil || s.tick > 0 && e.Restore(s.before) != nil {
 			return nil
 		}
-		if trace := s.traceIfDifferent(e); trace != nil {
-			return trace
+		if run := s.traceIfDifferent(e); run != nil {
+			return run
 		}
 	}
 	return nil
 }
 
-func (s *syncTest) traceIfDifferent(e *sim.Engine) *fields.Trace {
+func (s *syncTest) traceIfDifferent(e *sim.Engine) *trace.Trace {
 	s.report()
-	trace := new(fields.Trace)
+	run := new(trace.Trace)
 	if s.tick == 0 {
-		trace.Setup(e)
-	} else if trace.Step(e, s.input) != nil {
+		run.Setup(e)
+	} else if run.Step(e, s.input) != nil {
 		return nil
 	}
 	if e.World().DeepHash() == s.hash {
 		return nil
 	}
-	return trace
+	return run
 }

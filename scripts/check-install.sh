@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 GOBIN=$scratch/installed make install VERSION=check
-go run ./internal/dist check "$scratch/dist"
+go run ./internal/dev/dist check "$scratch/dist"
 cd "$scratch/dist"
 sha256sum --check SHA256SUMS
 unpacked=laige-check-linux-$(go env GOHOSTARCH)

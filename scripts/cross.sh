@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 cache=$PWD/.cache/cross
 library=(./sim/... ./replay/... ./examples/hello ./examples/hello-fp32
-  ./internal/games ./internal/fnv1a ./internal/hashstream ./internal/parsefuzz)
+  ./internal/tool/games ./internal/fnv1a ./internal/hashstream ./internal/tool/parsefuzz)
 skipped=()
 
 # needs DESCRIPTION COMMAND... succeeds if the command does.

@@ -5,7 +5,7 @@ package main
 import (
 	"testing"
 
-	"github.com/laige-go/laige/internal/scripttest"
+	"github.com/laige-go/laige/internal/dev/scripttest"
 )
 
 func TestMain(m *testing.M) { scripttest.Main(m, map[string]func(){"desync": main}) }

@@ -16,8 +16,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/laige-go/laige/internal/games"
-	"github.com/laige-go/laige/internal/parsefuzz"
+	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/internal/tool/parsefuzz"
 	"github.com/laige-go/laige/sim"
 )
 

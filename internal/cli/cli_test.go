@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/laige-go/laige/internal/games"
+	"github.com/laige-go/laige/internal/tool/games"
 )
 
 // The scripts in testdata/script cover the rest.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/matrix"
 	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/tool/matrix"
 )
 
 // matrix is laige-detcheck --matrix.

@@ -14,10 +14,10 @@ import (
 
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fnv1a"
-	"github.com/laige-go/laige/internal/mutate"
-	"github.com/laige-go/laige/internal/parsefuzz"
 	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/tool/mutate"
+	"github.com/laige-go/laige/internal/tool/parsefuzz"
 )
 
 type fuzzFlags struct {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/gamefuzz"
 	"github.com/laige-go/laige/internal/proc"
+	"github.com/laige-go/laige/internal/tool/gamefuzz"
 	"github.com/laige-go/laige/sim"
 )
 

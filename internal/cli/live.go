@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/laige-go/laige/internal/inputfile"
 	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/tool/inputfile"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )

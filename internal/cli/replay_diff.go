@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/page"
 	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/tool/page"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )

@@ -5,9 +5,9 @@ import (
 	"io"
 
 	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/inputfile"
 	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/spool"
+	"github.com/laige-go/laige/internal/tool/inputfile"
 	"github.com/laige-go/laige/replay"
 )
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/trace"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -63,7 +64,7 @@ func takeStdin() io.Reader {
 }
 
 func (t *tool) serve(e *sim.Engine, input func() ([]byte, error), commands io.Reader) error {
-	err := step.Serve(e, input, commands, t.stdout)
+	err := step.Serve(trace.NewScenario(e, input), commands, t.stdout)
 	if isTickError(err) {
 		t.complain(err)
 		return exitFailure

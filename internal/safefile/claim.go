@@ -23,7 +23,7 @@ func (d Disk) Claim(path string) (*File, error) {
 	for attempt := 0; f.file == nil; attempt++ {
 		err := f.tryClaim()
 		if errors.Is(err, errLocked) || attempt == 100 {
-			return nil, fault.IO.Errorf("another run is writing %s; give each its own path, or run them in turn (laige-detcheck --serial)", path)
+			return nil, fault.IO.Errorf("another run is writing %s; give each its own path, or %s", path, fault.RunInTurn)
 		} else if err != nil {
 			return nil, cannotCreate(path, err)
 		}

@@ -117,5 +117,5 @@ func Open(path string, pipeCap int64) (Input, error) {
 
 // OverCap returns the error for input that is larger than its cap.
 func OverCap(limit int64) error {
-	return fault.Malformed.Errorf("larger than the cap of %d bytes; raise it with --max-bytes", limit)
+	return fault.Malformed.Errorf("larger than the cap of %d bytes; %s", limit, fault.RaiseReadCap)
 }

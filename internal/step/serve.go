@@ -6,13 +6,13 @@ package step
 import (
 	"bufio"
 	"io"
+	"iter"
 	"os"
 
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/hashstream"
 	"github.com/laige-go/laige/internal/text"
-	"github.com/laige-go/laige/sim"
 )
 
 // The protocol's words.
@@ -26,15 +26,24 @@ const (
 // Requested reports whether a checker has asked this process to step.
 func Requested() bool { return os.Getenv(Variable) == "1" }
 
-// Serve plays the scenario's end for an engine at tick 0. input returns each
-// tick's input, and io.EOF after the last.
-func Serve(e *sim.Engine, input func() ([]byte, error), commands io.Reader, out *bufio.Writer) error {
-	var trace fields.Trace
-	trace.Setup(e)
+// A Scenario is a run that a checker can step.
+type Scenario interface {
+	// Hash returns the hash of the latest tick.
+	Hash() uint64
+
+	// Step runs the next tick, or returns io.EOF after the last.
+	Step() error
+
+	// Sections yields the state after each step of the latest tick.
+	Sections() iter.Seq[fields.Section]
+}
+
+// Serve plays the scenario's end of the protocol.
+func Serve(s Scenario, commands io.Reader, out *bufio.Writer) error {
 	lines := text.NewLines(commands, 64)
 	out.WriteString(Greeting + "\n")
-	for w := e.World(); ; {
-		out.Write(hashstream.AppendLine(out.AvailableBuffer(), w.Tick(), w.DeepHash()))
+	for tick := uint64(0); ; tick++ {
+		out.Write(hashstream.AppendLine(out.AvailableBuffer(), tick, s.Hash()))
 		if err := out.Flush(); err != nil {
 			return err
 		}
@@ -43,15 +52,13 @@ func Serve(e *sim.Engine, input func() ([]byte, error), commands io.Reader, out 
 		case err == io.EOF:
 			return nil
 		case string(command) == Dump:
-			return writeDump(out, &trace)
+			return writeDump(out, s.Sections())
 		case string(command) != Next:
 			return fault.Malformed.Errorf("%s is set, so stdin must say %q or %q, not %s", Variable, Next, Dump, text.Quote(command))
 		}
-		frame, err := input()
+		err = s.Step()
 		if err == io.EOF {
 			return nil
-		} else if err == nil {
-			err = trace.Step(e, frame)
 		}
 		if err != nil {
 			return err
@@ -59,8 +66,8 @@ func Serve(e *sim.Engine, input func() ([]byte, error), commands io.Reader, out 
 	}
 }
 
-func writeDump(out *bufio.Writer, trace *fields.Trace) error {
-	for section := range trace.Sections() {
+func writeDump(out *bufio.Writer, sections iter.Seq[fields.Section]) error {
+	for section := range sections {
 		out.WriteString("step " + section.Label + "\n")
 		WriteFields(out, section.Fields)
 		if err := out.WriteByte('\n'); err != nil {

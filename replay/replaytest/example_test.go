@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/laige-go/laige/internal/games"
+	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/replay/replaytest"
 )
 
@@ -18,5 +18,5 @@ func (printer) Errorf(format string, args ...any) { fmt.Printf(format+"\n", args
 func ExampleReplay() {
 	game, t := games.Arena(), printer{}
 	replaytest.Replay(t, game, "testdata")
-	// Output: testdata has no .lgrp files, so nothing was checked; record one with --replay
+	// Output: testdata has no .lgrp files, so nothing was checked; record one with replay.Record
 }

@@ -79,7 +79,7 @@ func eachLog(t testing.TB, dir string, check func(log *replay.Log, stem string) 
 	t.Helper()
 	logs := stems(dir, logSuffix)
 	if len(logs) == 0 {
-		t.Errorf("%s has no %s files, so nothing was checked; record one with --replay", dir, logSuffix)
+		t.Errorf("%s has no %s files, so nothing was checked; record one with replay.Record", dir, logSuffix)
 	}
 	for _, stem := range stems(dir, logSuffix+safefile.CrashSuffix) {
 		t.Errorf("%s is not checked; give it a name that ends in %s", stem+logSuffix+safefile.CrashSuffix, logSuffix)

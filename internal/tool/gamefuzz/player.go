@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/laige-go/laige/internal/mutate"
+	"github.com/laige-go/laige/internal/tool/mutate"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"
 )

@@ -1,4 +1,5 @@
-package fields
+// Package trace keeps the state after each system of a tick.
+package trace
 
 import (
 	"cmp"
@@ -6,6 +7,7 @@ import (
 	"iter"
 	"strconv"
 
+	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -49,13 +51,13 @@ func (t *Trace) record(label string) {
 
 // Sections yields "start" with the input and then a section for each system,
 // or "setup" alone.
-func (t *Trace) Sections() iter.Seq[Section] {
-	return func(yield func(Section) bool) {
-		if !t.setup && !yield(Section{"start", t.inputFields}) {
+func (t *Trace) Sections() iter.Seq[fields.Section] {
+	return func(yield func(fields.Section) bool) {
+		if !t.setup && !yield(fields.Section{Label: "start", Fields: t.inputFields}) {
 			return
 		}
 		for i, label := range t.labels {
-			if !yield(Section{label, t.states[i].Fields()}) {
+			if !yield(fields.Section{Label: label, Fields: t.states[i].Fields()}) {
 				return
 			}
 		}
@@ -74,4 +76,32 @@ func (t *Trace) inputFields(yield func(name, value string) bool) {
 			return
 		}
 	}
+}
+
+// A Scenario is an engine that a checker steps.
+type Scenario struct {
+	trace Trace
+	input func() ([]byte, error)
+}
+
+// NewScenario returns the scenario of an engine and its source of input.
+func NewScenario(e *sim.Engine, input func() ([]byte, error)) *Scenario {
+	s := &Scenario{input: input}
+	s.trace.Setup(e)
+	return s
+}
+
+// Hash returns the hash that the step protocol sends.
+func (s *Scenario) Hash() uint64 { return s.trace.engine.World().DeepHash() }
+
+// Sections yields the state after each step of the latest tick.
+func (s *Scenario) Sections() iter.Seq[fields.Section] { return s.trace.Sections() }
+
+// Step runs the next tick.
+func (s *Scenario) Step() error {
+	input, err := s.input()
+	if err != nil {
+		return err
+	}
+	return s.trace.Step(s.trace.engine, input)
 }

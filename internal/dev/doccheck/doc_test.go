@@ -25,7 +25,7 @@ import (
 	"testing"
 )
 
-const root = "../.."
+const root = "../../.."
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite api.txt")
 
-const module, listing = "github.com/laige-go/laige", "../../api.txt"
+const module, listing = "github.com/laige-go/laige", "../../../api.txt"
 
 // goList returns a line of fields for each package.
 func goList(t *testing.T, format string, args ...string) (rows [][]string) {
@@ -41,7 +41,7 @@ func goList(t *testing.T, format string, args ...string) (rows [][]string) {
 // dependOnSources looks at each source file. The test cache cannot see what
 // go list reads, and would otherwise repeat an old pass.
 func dependOnSources() {
-	filepath.WalkDir("../..", func(path string, entry fs.DirEntry, _ error) error {
+	filepath.WalkDir("../../..", func(path string, entry fs.DirEntry, _ error) error {
 		if name := filepath.Base(path); name != ".." && name[0] == '.' && entry.IsDir() {
 			return fs.SkipDir
 		} else if strings.HasSuffix(name, ".go") {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/laige-go/laige/internal/mutate"
+	"github.com/laige-go/laige/internal/tool/mutate"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"

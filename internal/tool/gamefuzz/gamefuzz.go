@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/laige-go/laige/internal/mutate"
+	"github.com/laige-go/laige/internal/tool/mutate"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )

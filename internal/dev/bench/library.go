@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/internal/fnv1a"
-	"github.com/laige-go/laige/internal/games"
+	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )

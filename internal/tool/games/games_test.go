@@ -14,6 +14,9 @@ import (
 	"github.com/laige-go/laige/sim"
 )
 
+// frozen holds the files that users of a release could have stored.
+const frozen = "../../games/testdata"
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -53,7 +56,7 @@ func TestGoldenHashes(t *testing.T) {
 
 func TestFrozenFilesStillReplay(t *testing.T) {
 	for _, game := range All() {
-		dir := filepath.Join("testdata", game.Name)
+		dir := filepath.Join(frozen, game.Name)
 		config, warnings, err := sim.LoadConfig(filepath.Join(dir, "v1.json"), game.Config)
 		if err != nil || warnings != nil {
 			t.Fatal(err, warnings)
@@ -63,7 +66,7 @@ func TestFrozenFilesStillReplay(t *testing.T) {
 	}
 	// -replaytest.update would rewrite them.
 	sum := sha256.New()
-	for _, path := range must(filepath.Glob("testdata/*/v1.*")) {
+	for _, path := range must(filepath.Glob(frozen + "/*/v1.*")) {
 		sum.Write(must(os.ReadFile(path)))
 	}
 	if got := fmt.Sprintf("%.8x", sum.Sum(nil)); got != "cca27e3143d99e93" {
@@ -71,7 +74,7 @@ func TestFrozenFilesStillReplay(t *testing.T) {
 	}
 }
 
-func TestArenaSurvivesRollback(t *testing.T) { replaytest.SyncTest(t, Arena(), "testdata/arena") }
+func TestArenaSurvivesRollback(t *testing.T) { replaytest.SyncTest(t, Arena(), frozen+"/arena") }
 
 // The count starts at tick 1, so no warm-up hides anything.
 func TestATickAllocatesNothing(t *testing.T) {
@@ -104,7 +107,7 @@ func TestATickAllocatesNothing(t *testing.T) {
 			return func() { must(0, e.Step(must(e.BotInput()))) }
 		})
 	}
-	log := must(replay.Open("testdata/arena/v1.lgrp", 0))
+	log := must(replay.Open(frozen+"/arena/v1.lgrp", 0))
 	defer log.Close()
 	wantNone("replay, snapshot and restore", func() func() {
 		p, s := must(replay.NewPlayer(Arena(), log)), new(sim.Snapshot)
