@@ -5,7 +5,7 @@ BUILD   := -trimpath -ldflags '-X github.com/laige-go/laige/internal/cli.version
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build demo test race lint cross fuzz bench install dist api clean
+.PHONY: build demo test release race lint cross fuzz bench install dist api clean
 
 build: ## the tools and the Go examples, in bin/
 	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
@@ -19,6 +19,9 @@ test: ## uncached, because scripts use files and programs that the cache cannot 
 	go test -count=1 ./...
 	go test -tags laige_norecord -run NoRecord ./replay
 	go test -tags purego -short ./internal/fnv1a ./internal/tool/games
+
+release: ## check today's tools against the released ones; needs the Git history
+	go test -count=1 -v -run TestRelease ./internal/dev/release -build
 
 race:
 	go test -race -short ./...
@@ -54,7 +57,7 @@ install: ## the tools, in GOBIN or ~/go/bin
 dist: ## archives for Linux, macOS and Windows, in dist/
 	go run ./internal/dev/dist '$(VERSION)' dist
 
-api: ## accept a change to the exported API
+api: ## accept an addition to the exported API
 	go test ./internal/dev/apicheck -update
 
 clean:

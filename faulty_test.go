@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -107,6 +108,25 @@ var faultyGames = []sim.Game{
 			if c.Progress++; c.Progress == 4 {
 				c.Sum = -c.Ticks
 			}
+		}
+		return nil
+	}),
+	// It hangs while it changes the world, which nothing else may then touch.
+	{Name: "spins", Config: sim.Config{TickRate: 60, Capacity: 4}, Ticks: 9, Setup: func(w *sim.World) error {
+		w.AddSystem(sim.System{Name: "spin", Run: func(t *sim.Tick) error {
+			for t.Number == 5 {
+				e, _ := w.Create()
+				w.Destroy(e)
+				time.Sleep(time.Millisecond)
+			}
+			return nil
+		}})
+		return nil
+	}},
+	// Its fifth tick ends while the watchdog is saving the run.
+	faulty("dawdles", func(t *sim.Tick, _ *counter) error {
+		if t.Number >= 5 {
+			time.Sleep(cli.Patience + 100*time.Millisecond)
 		}
 		return nil
 	}),

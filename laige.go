@@ -10,17 +10,19 @@
 //	mygame run [flags]      laige-run, for this game
 //	mygame replay [flags]   laige-replay, for this game
 //	mygame fuzz [flags]     laige-fuzz, for this game
+//
+// It imports those three tools, and none of the games that are built into ours.
 package laige
 
 import (
 	"os"
 
-	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/gamecmd"
 	"github.com/laige-go/laige/sim"
 )
 
 // Main runs the command line for a game, and exits. Given several games, it
 // takes the name of one as the first argument.
 func Main(game sim.Game, more ...sim.Game) {
-	os.Exit(cli.Game(append([]sim.Game{game}, more...), os.Args))
+	os.Exit(gamecmd.Run(append([]sim.Game{game}, more...), os.Args))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/laige-go/laige"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/fuzzcmd/parsers"
 	"github.com/laige-go/laige/internal/dev/scripttest"
 	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/internal/tool/parsefuzz"
@@ -19,7 +20,7 @@ func TestMain(m *testing.M) {
 		"mygame":     func() { laige.Main(games.Arena()) },
 		"faulty":     func() { laige.Main(faultyGames[0], faultyGames[1:]...) },
 		"fake":       func() { fakeScenario(os.Args[1:]) },
-		"sloppyfuzz": func() { os.Exit(cli.FuzzParsers([]parsefuzz.Target{parsefuzz.Log(sloppyParse)}, os.Args)) },
+		"sloppyfuzz": func() { cli.Main(parsers.Command(parsefuzz.Log(sloppyParse)), games.All()) },
 	})
 }
 

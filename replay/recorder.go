@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/hashfile"
+	"github.com/laige-go/laige/internal/hashstream"
 	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/sim"
 )
@@ -44,17 +46,28 @@ const flushEvery = 250 * time.Millisecond
 //
 // Its first error sticks.
 type Recorder struct {
-	mu       sync.Mutex // shared with flushOften
+	// mu guards everything below, for flushOften and for a Close from another goroutine.
+	mu sync.Mutex
+
 	file     *safefile.File
 	buffer   *bufio.Writer
 	buffered bool
 	log      *Writer
-	hashes   *hashFile // or nil
 	maxBytes int64
 	logger   *slog.Logger
-	err      error         // why it is no longer active
-	stopped  chan struct{} // closed along with that
-	engine   *sim.Engine   // that it is attached to
+
+	// hashes is nil unless the options ask for them. Each line is formatted in
+	// hashLine, so that a tick allocates nothing.
+	hashes    *hashfile.File
+	hashLines uint64
+	hashLine  [hashstream.MaxLine]byte
+
+	// err says why the recorder is no longer active. Setting it closes stopped.
+	err     error
+	stopped chan struct{}
+
+	// engine is the one that the recorder is attached to, if any.
+	engine *sim.Engine
 }
 
 // Create starts a log that the caller fills with [Recorder.Append]. A rollback
@@ -104,7 +117,7 @@ func (r *Recorder) open(disk safefile.Disk, path, hashPath string, id Identity) 
 		err = r.buffer.Flush() // so that a full disk shows now
 	}
 	if err == nil && hashPath != "" {
-		r.hashes, err = claimHashFile(disk, hashPath)
+		r.hashes, err = hashfile.Claim(disk, hashPath)
 	}
 	if err != nil {
 		r.file.Discard()

@@ -63,5 +63,5 @@ func (r *Recorder) stop(why error) error {
 	if r.hashes == nil {
 		return nil
 	}
-	return r.hashes.follow(r.file)
+	return r.hashes.Follow(r.file)
 }

@@ -52,7 +52,9 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # make release builds an old commit
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: make lint
+      - run: make lint release

@@ -2,9 +2,8 @@
 package main
 
 import (
-	"os"
-
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/detcheckcmd"
 )
 
-func main() { os.Exit(cli.Detcheck(os.Args)) }
+func main() { cli.Main(detcheckcmd.Command, nil) }

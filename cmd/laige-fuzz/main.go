@@ -2,9 +2,10 @@
 package main
 
 import (
-	"os"
-
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/fuzzcmd/parsers"
+	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/internal/tool/parsefuzz"
 )
 
-func main() { os.Exit(cli.Fuzz(os.Args)) }
+func main() { cli.Main(parsers.Command(parsefuzz.Targets()...), games.All()) }

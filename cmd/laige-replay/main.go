@@ -2,9 +2,9 @@
 package main
 
 import (
-	"os"
-
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/replaycmd"
+	"github.com/laige-go/laige/internal/tool/games"
 )
 
-func main() { os.Exit(cli.Replay(os.Args)) }
+func main() { cli.Main(replaycmd.Command, games.All()) }

@@ -2,9 +2,9 @@
 package main
 
 import (
-	"os"
-
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/runcmd"
+	"github.com/laige-go/laige/internal/tool/games"
 )
 
-func main() { os.Exit(cli.Run(os.Args)) }
+func main() { cli.Main(runcmd.Command, games.All()) }

@@ -9,60 +9,32 @@ import (
 	"time"
 
 	"golang.org/x/term"
-
-	"github.com/laige-go/laige/internal/fault"
 )
 
-// A console is stderr, with a line of progress if it is a terminal.
-type console struct {
+// A Console is stderr, with a line of progress if it is a terminal.
+type Console struct {
 	mu       sync.Mutex
 	out      io.Writer
 	terminal bool
-	shown    int // the width of the progress line
+
+	// shown is the width of the progress line that is on the screen.
+	shown int
 }
 
-func newConsole(f *os.File) *console { return &console{out: f, terminal: isTerminal(f)} }
+func newConsole(f *os.File) *Console { return &Console{out: f, terminal: isTerminal(f)} }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-func (c *console) Write(p []byte) (int, error) {
+// Write clears the progress line, and then writes p.
+func (c *Console) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.show("")
 	return c.out.Write(p)
 }
 
-func (c *console) clearProgress() { c.status("") }
-
-// share returns a writer to f that first clears the progress line, if f is a
-// terminal too.
-func (c *console) share(f *os.File) io.Writer {
-	if !isTerminal(f) {
-		return f
-	}
-	return sharedScreen{c, f}
-}
-
-type sharedScreen struct {
-	console *console
-	out     io.Writer
-}
-
-func (s sharedScreen) Write(p []byte) (int, error) {
-	s.console.clearProgress()
-	return s.out.Write(p)
-}
-
-// show overwrites with spaces, because old Windows consoles know no escapes.
-func (c *console) show(line string) {
-	if c.shown > 0 || line != "" {
-		fmt.Fprintf(c.out, "\r%s\r%s", strings.Repeat(" ", c.shown), line)
-		c.shown = len(line)
-	}
-}
-
-// status shows a line until the next output, on a terminal only.
-func (c *console) status(line string) {
+// Status shows a line until the next output, on a terminal only.
+func (c *Console) Status(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.terminal {
@@ -70,9 +42,18 @@ func (c *console) status(line string) {
 	}
 }
 
-// progress returns a function that shows how far some work is, once it has
-// taken a second. A total of 0 is unknown.
-func (c *console) progress(work string) func(done, total uint64) {
+// show overwrites the old line with spaces, because old Windows consoles know
+// no escape sequences.
+func (c *Console) show(line string) {
+	if c.shown > 0 || line != "" {
+		fmt.Fprintf(c.out, "\r%s\r%s", strings.Repeat(" ", c.shown), line)
+		c.shown = len(line)
+	}
+}
+
+// Progress returns a function that shows how far some work is, once it has
+// taken a second. A total of 0 means that the total is unknown.
+func (c *Console) Progress(work string) func(done, total uint64) {
 	if !c.terminal {
 		return func(_, _ uint64) {}
 	}
@@ -84,41 +65,18 @@ func (c *console) progress(work string) func(done, total uint64) {
 		}
 		due = now.Add(100 * time.Millisecond)
 		if total == 0 {
-			c.status(fmt.Sprintf("%s: %d ticks", work, done))
+			c.Status(fmt.Sprintf("%s: %d ticks", work, done))
 		} else {
-			c.status(fmt.Sprintf("%s: %.0f%%", work, 100*float64(done)/float64(total)))
+			c.Status(fmt.Sprintf("%s: %.0f%%", work, 100*float64(done)/float64(total)))
 		}
 	}
 }
 
-// streamProgress is progress for work that prints a hash stream, which on a
-// terminal is progress enough.
-func (t *tool) streamProgress(work string) func(done, total uint64) {
-	if isTerminal(t.realStdout) {
+// StreamProgress is [Console.Progress] for work that prints a hash stream. On
+// a terminal the stream itself is progress enough.
+func (t *Tool) StreamProgress(work string) func(done, total uint64) {
+	if isTerminal(t.Stdout.File) {
 		return func(_, _ uint64) {}
 	}
-	return t.stderr.progress(work)
-}
-
-// hashOutput returns stdout for a hash stream. It is flushed in the background,
-// so that its reader sees how far a slow or hung game got.
-func (t *tool) hashOutput() io.Writer {
-	go func() {
-		for range time.Tick(20 * time.Millisecond) {
-			t.flush() // its error sticks
-		}
-	}()
-	return sharedStdout{t}
-}
-
-type sharedStdout struct{ *tool }
-
-func (s sharedStdout) Write(b []byte) (int, error) {
-	s.flushing.Lock()
-	defer s.flushing.Unlock()
-	n, err := s.stdout.Write(b)
-	if err != nil {
-		err = at("stdout", fault.IO.Wrap(err))
-	}
-	return n, err
+	return t.Stderr.Progress(work)
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
-	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/laige-go/laige/internal/fault"
@@ -26,71 +23,77 @@ func (e *stageError) Error() string {
 
 func (e *stageError) Unwrap() error { return e.err }
 
-// at names the stage of an error that has none yet. at(stage, nil) is nil.
-func at(stage string, err error) error {
-	if _, staged := errors.AsType[*stageError](err); err == nil || staged {
+// InStage names the stage of an error that has none yet. It returns nil for nil.
+func InStage(stage string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, staged := errors.AsType[*stageError](err); staged {
 		return err
 	}
 	return &stageError{stage, err}
 }
 
-func (t *tool) usageError(format string, args ...any) error {
-	return at("usage", fault.Invalid.Errorf("%s (see %s --help)", fmt.Sprintf(format, args...), shellLine(t.self)))
+// IsStdoutError reports whether err is a failed write to stdout, which
+// [Tool.Run] reports by itself.
+func IsStdoutError(err error) bool {
+	staged, ok := errors.AsType[*stageError](err)
+	return ok && staged.stage == stdoutStage
 }
 
-// say writes one line for people. Names from files and games stay text.
-func (t *tool) say(format string, args ...any) {
-	fmt.Fprintf(t.stderr, "%s: %s\n", t.name, text.Printable(fmt.Sprintf(format, args...)))
+// UsageError returns an error about the command line itself.
+func (t *Tool) UsageError(format string, args ...any) error {
+	return InStage("usage", fault.Invalid.Errorf("%s (see %s --help)", fmt.Sprintf(format, args...), ShellLine(t.Self)))
 }
 
-// detail writes an indented line under the last one.
-func (t *tool) detail(format string, args ...any) {
-	fmt.Fprintf(t.stderr, "  %s\n", text.Printable(fmt.Sprintf(format, args...)))
+// Say writes one line for people. Names from files and games stay text.
+func (t *Tool) Say(format string, args ...any) {
+	fmt.Fprintf(t.Stderr, "%s: %s\n", t.Name, text.Printable(fmt.Sprintf(format, args...)))
 }
 
-// complain writes an error, and the stack if the game panicked.
-func (t *tool) complain(err error) {
-	t.say("%v", err)
+// Detail writes an indented line under the last one.
+func (t *Tool) Detail(format string, args ...any) {
+	fmt.Fprintf(t.Stderr, "  %s\n", text.Printable(fmt.Sprintf(format, args...)))
+}
+
+// SayLines is [Tool.Say] for a message of several lines.
+func (t *Tool) SayLines(message string) {
+	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(message, "\t", "  ")), "\n")
+	t.Say("%s", lines[0])
+	for _, line := range lines[1:] {
+		t.Detail("%s", line)
+	}
+}
+
+// Complain writes an error, and the stack if the game panicked.
+func (t *Tool) Complain(err error) {
+	t.Say("%s", WithFlags(err.Error()))
 	if failure, ok := errors.AsType[*sim.TickError](err); ok && failure.Stack != "" {
-		fmt.Fprintf(t.stderr, "\n%s\n", failure.Stack)
+		fmt.Fprintf(t.Stderr, "\n%s\n", failure.Stack)
 	}
 }
 
-func (t *tool) print(format string, args ...any) { fmt.Fprintf(t.stdout, format, args...) }
-
-// flush reports any write to stdout that has failed.
-func (t *tool) flush() error {
-	t.flushing.Lock()
-	defer t.flushing.Unlock()
-	return at("stdout", fault.IO.Wrap(t.stdout.Flush()))
+// flagRemedies gives each remedy of the libraries in the words of the command line.
+var flagRemedies = map[fault.Remedy]string{
+	fault.RaiseReadCap:     "raise it with --max-bytes",
+	fault.RaiseRecordCap:   "raise --max-bytes",
+	fault.RunInTurn:        "run them in turn (laige-detcheck --serial)",
+	fault.RecoverFrames:    "save them with laige-replay --recover FILE --out LOG",
+	fault.RecoverLeftover:  "which --recover can make a log of",
+	fault.NothingToRecover: "so --recover has no frames to save",
+	fault.OpenAsBaseline:   "give it to --expect",
+	fault.OpenAsConfig:     "give a config to --config",
+	fault.UseLauncher:      "give it a launcher with --exec-a or --exec-b",
+	fault.MoveArguments:    "put its arguments after --",
+	fault.RaiseTimeout:     "raise --timeout",
+	fault.RaiseMaxTicks:    "raise --max-ticks",
+	fault.RaiseRepeat:      "a higher --repeat",
 }
 
-// sibling returns the command for another tool with the same games.
-func (t *tool) sibling(name string) []string {
-	switch {
-	case t.builtIn:
-		if i := strings.LastIndex(t.self[0], t.name); i >= 0 {
-			return []string{t.self[0][:i] + "laige-" + name + t.self[0][i+len(t.name):]}
-		}
-		return []string{"laige-" + name}
-	case t.subcommand:
-		return slices.Concat(t.self[:len(t.self)-1], []string{name})
+// WithFlags rewords a library's message, so that it names flags in place of Go options.
+func WithFlags(message string) string {
+	for remedy, wording := range flagRemedies {
+		message = strings.ReplaceAll(message, string(remedy), wording)
 	}
-	return slices.Concat(t.self, []string{name})
-}
-
-// shellLine quotes a command so that it can be pasted.
-func shellLine(parts ...[]string) string {
-	shellSafe := regexp.MustCompile(`^[\pL\pN_./:=+,@-]+$`)
-	words := slices.Concat(parts...)
-	for i, word := range words {
-		switch {
-		case shellSafe.MatchString(word):
-		case runtime.GOOS != "windows":
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		case !shellSafe.MatchString(strings.ReplaceAll(word, `\`, "/")):
-			words[i] = `"` + word + `"`
-		}
-	}
-	return strings.Join(words, " ")
+	return message
 }

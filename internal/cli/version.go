@@ -8,8 +8,8 @@ import (
 // version is set by the Makefile.
 var version string
 
-// buildName tells this build from others, in one word.
-func buildName() string {
+// BuildName tells this build from others, in one word.
+func BuildName() string {
 	const module = "github.com/laige-go/laige"
 	info, ok := debug.ReadBuildInfo()
 	if version != "" || !ok {

@@ -1,4 +1,5 @@
-// Package scripttest runs testscript files against the tools.
+// Package scripttest runs testscript files against the tools. It may import
+// anything, and only tests import it.
 package scripttest
 
 import (
@@ -19,31 +20,41 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/detcheckcmd"
+	"github.com/laige-go/laige/internal/cli/fuzzcmd/parsers"
+	"github.com/laige-go/laige/internal/cli/replaycmd"
+	"github.com/laige-go/laige/internal/cli/runcmd"
+	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/internal/tool/parsefuzz"
 )
 
 // Main runs the tests with the four tools, and more programs, in their PATH.
 func Main(m *testing.M, more map[string]func()) {
 	programs := maps.Clone(more)
-	for name, tool := range map[string]func([]string) int{
-		"laige-run": cli.Run, "laige-replay": cli.Replay, "laige-detcheck": cli.Detcheck, "laige-fuzz": cli.Fuzz,
-	} {
-		programs[name] = func() { os.Exit(tool(os.Args)) }
-	}
+	programs["laige-run"] = func() { cli.Main(runcmd.Command, games.All()) }
+	programs["laige-replay"] = func() { cli.Main(replaycmd.Command, games.All()) }
+	programs["laige-detcheck"] = func() { cli.Main(detcheckcmd.Command, nil) }
+	programs["laige-fuzz"] = func() { cli.Main(parsers.Command(parsefuzz.Targets()...), games.All()) }
 	testscript.Main(m, programs)
 }
 
 // Run runs the scripts in dir, with the commands below. $PACKAGE is the test's
-// own directory, and the go tool works as it does outside.
-func Run(t *testing.T, dir string) {
+// own directory, and the go tool works as it does outside. The scripts also
+// get the variables in more.
+func Run(t *testing.T, dir string, more ...string) {
 	here, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := append(goEnvironment(), "PACKAGE="+here, "GORACE=atexit_sleep_ms=0")
+	env := append(goEnvironment(), "PACKAGE="+here, "GORACE=atexit_sleep_ms=0 halt_on_error=1")
+	env = append(env, more...)
 	testscript.Run(t, testscript.Params{
 		Dir:                 dir,
 		RequireExplicitExec: true,
-		Setup:               func(e *testscript.Env) error { e.Vars = append(e.Vars, env...); return nil },
+		Setup: func(e *testscript.Env) error {
+			e.Vars = append(e.Vars, env...)
+			return nil
+		},
 		Condition: func(name string) (bool, error) {
 			if name != "fma" {
 				return false, errors.New("unknown condition")
@@ -68,7 +79,8 @@ func goEnvironment() (env []string) {
 // exits CODE COMMAND... asserts an exact exit code. "! exec" would also accept
 // a missing program, or a Go panic, which exits with 2 like our own errors.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
-	got, err := 0, ts.Exec(args[1], args[2:]...)
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		got = exit.ExitCode()
 	} else {
@@ -101,15 +113,15 @@ func rewrite(ts *testscript.TestScript, args []string, change func([]byte) []byt
 
 // patch FROM TO OFFSET HEX overwrites bytes. A negative offset counts from the end.
 func patch(ts *testscript.TestScript, _ bool, args []string) {
-	at, err := strconv.Atoi(args[2])
+	offset, err := strconv.Atoi(args[2])
 	ts.Check(err)
 	with, err := hex.DecodeString(args[3])
 	ts.Check(err)
 	rewrite(ts, args, func(b []byte) []byte {
-		if at < 0 {
-			at += len(b)
+		if offset < 0 {
+			offset += len(b)
 		}
-		return slices.Concat(b[:at], with, b[min(at+len(with), len(b)):])
+		return slices.Concat(b[:offset], with, b[min(offset+len(with), len(b)):])
 	})
 }
 

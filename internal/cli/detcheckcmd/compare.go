@@ -1,0 +1,49 @@
+package detcheckcmd
+
+import (
+	"fmt"
+
+	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/cli"
+)
+
+var compareFlag = cli.Selector("compare")
+
+var compareMode = cli.Mode{
+	Name:     "--compare",
+	Chosen:   compareFlag.Given,
+	Check:    checkEntries,
+	Flags:    reportFlags(compareFlag, maxTicksFlag),
+	Operands: cli.AnyOperands,
+	Help:     "  --compare FILE_A FILE_B         compare two saved hash streams\n",
+	Run:      compare,
+}
+
+func compare(t *cli.Tool) error {
+	if len(t.Operands) != 2 {
+		return t.UsageError("--compare needs two files")
+	}
+	paths := [2]string(t.Operands)
+	result, err := detcheck.CompareFiles(paths[0], paths[1])
+	if err != nil {
+		return err
+	}
+	return reportSaved(t, versus(paths), result)
+}
+
+// reportSaved is report for streams that came from a file.
+func reportSaved(t *cli.Tool, n names, result detcheck.Result) error {
+	for i, side := range []detcheck.Side{result.A, result.B} {
+		if maxTicksFlag.Given(t) && side.Ticks > maxTicksFlag.Get(t) {
+			return fmt.Errorf("scenario run-%c: unbounded stream, over %d ticks; raise --max-ticks", 'a'+i, maxTicksFlag.Get(t))
+		}
+	}
+	if explainFlag.Get(t) && result.Diverged {
+		result.Explanation = &explain.Report{
+			Unavailable: explain.Unsupported,
+			Advice:      "Saved streams hold only hashes: run both programs with --run-a and --run-b, or compare laige-replay --dump at this tick on each machine.",
+		}
+	}
+	return report(t, n, result)
+}

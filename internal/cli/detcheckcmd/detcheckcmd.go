@@ -1,0 +1,97 @@
+// Package detcheckcmd is laige-detcheck, which compares the hashes of two runs.
+// Each mode is in a file of its own.
+//
+// It may import the cli core, the libraries, the mechanisms and the matrix. It
+// plays no game itself, and no game's program links it.
+package detcheckcmd
+
+import (
+	"context"
+	"math"
+	"os"
+
+	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/proc"
+)
+
+// Command is laige-detcheck.
+var Command = &cli.Command{
+	Name: "detcheck",
+	Modes: []cli.Mode{
+		syntheticMode,
+		compareMode,
+		matrixMode,
+		pairMode,
+	},
+	Usage: "Usage: $0 MODE [flags] [-- arguments for the scenarios]\n\n",
+	Notes: `
+  --explain [--entries N]     name the tick, system and fields that differ
+  --repeat N                  run up to N times, for bugs that come and go
+  --arg-a=ARG, --arg-b=ARG    an argument for one side; repeatable
+  --exec-a=CMD, --exec-b=CMD  a launcher, such as qemu-aarch64 or wine
+  --max-ticks N, --timeout D  the longest stream (65536) and silence (10m)
+  --serial                    run one side at a time
+  --json, --verbose, --version
+
+Exit: 0 match, 1 divergence, 2 anything else.
+
+Examples:
+  $0 --run-a=./game --run-b=./game --repeat 20 --explain
+  $0 --matrix=. --explain -- --log match.lgrp
+`,
+}
+
+var (
+	explainFlag  = cli.Switch("explain")
+	maxTicksFlag = cli.Number[uint64]("max-ticks", 1, math.MaxUint64)
+	repeatFlag   = cli.Number("repeat", 1, math.MaxInt32)
+	serialFlag   = cli.Switch("serial")
+)
+
+// reportFlags returns the flags that every mode has, after the mode's own.
+func reportFlags(own ...cli.Flag) []cli.Flag { return append(own, explainFlag, cli.Entries, cli.JSON) }
+
+// scenarioFlags returns the flags of a mode that starts scenarios, after the mode's own.
+func scenarioFlags(own ...cli.Flag) []cli.Flag {
+	return reportFlags(append(own, maxTicksFlag, cli.Timeout, repeatFlag, serialFlag)...)
+}
+
+// checkEntries refuses --entries where there would be nothing to list.
+func checkEntries(t *cli.Tool) error {
+	if cli.Entries.Given(t) && !explainFlag.Get(t) {
+		return t.UsageError("--entries needs --explain")
+	}
+	return nil
+}
+
+// options returns the flags as the library takes them.
+func options(t *cli.Tool) detcheck.Options {
+	progress := t.Stderr.Progress("checking")
+	return detcheck.Options{
+		MaxTicks: maxTicksFlag.Get(t),
+		Timeout:  cli.Timeout.Get(t),
+		Repeat:   repeatFlag.Get(t),
+		Serial:   serialFlag.Get(t),
+		Explain:  explainFlag.Get(t),
+		Entries:  cli.Entries.Get(t),
+		Stderr:   os.Stderr,
+		Progress: func(ticks uint64) { progress(ticks, 0) },
+	}
+}
+
+// supervised wraps a mode that starts scenarios, so that an interrupt stops
+// them and nothing that they start outlives the tool.
+func supervised(run func(context.Context, *cli.Tool) error) func(*cli.Tool) error {
+	return func(t *cli.Tool) error {
+		ctx, stop := cli.Interruptible()
+		defer stop()
+		killOrphans := proc.AdoptOrphans()
+		defer killOrphans()
+		err := run(ctx, t)
+		if ctx.Err() != nil {
+			return cli.ErrInterrupted
+		}
+		return err
+	}
+}

@@ -1,0 +1,128 @@
+package detcheckcmd
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/tool/matrix"
+)
+
+var (
+	matrixFlag  = cli.Text("matrix", "a Go package")
+	targetsFlag = cli.Text("targets", "a list of targets")
+)
+
+var matrixMode = cli.Mode{
+	Name:     "--matrix",
+	Chosen:   matrixFlag.Given,
+	Check:    checkEntries,
+	Flags:    scenarioFlags(matrixFlag, targetsFlag),
+	Trailing: true,
+	Help: `  --matrix=PACKAGE [--targets=L]  compare a Go package's native build with
+                                  ` + strings.Join(matrix.Targets, ",") + "\n",
+	Run: supervised(runMatrix),
+}
+
+type matrixJSON struct {
+	Mode    string       `json:"mode"`
+	Package string       `json:"package"`
+	Result  string       `json:"result"`
+	Skipped int          `json:"skipped"`
+	Targets []targetJSON `json:"targets"`
+}
+
+type targetJSON struct {
+	Target string `json:"target"`
+	verdictJSON
+}
+
+func runMatrix(ctx context.Context, t *cli.Tool) error {
+	targets, err := chooseTargets(t)
+	if err != nil {
+		return err
+	}
+	m, err := matrix.New(ctx, matrixFlag.Get(t), t.Trailing)
+	if err != nil {
+		return cli.InStage("matrix", err)
+	}
+	defer m.Close()
+
+	summary := matrixJSON{Mode: "matrix", Package: matrixFlag.Get(t)}
+	worst := cli.ExitOK
+	for _, target := range targets {
+		verdict, code := checkTarget(ctx, t, m, target)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		worst = max(worst, code)
+		summary.Targets = append(summary.Targets, targetJSON{target, verdict})
+		if verdict.Result == skipped {
+			summary.Skipped++
+		}
+	}
+	if summary.Skipped > 0 {
+		t.Say("%d of %d targets were skipped, and so not checked", summary.Skipped, len(targets))
+	}
+	if cli.JSON.Get(t) {
+		summary.Result = [...]string{cli.ExitOK: "OK", cli.ExitFailure: "DIVERGED", cli.ExitTrouble: "INCOMPLETE"}[worst]
+		cli.PrintJSON(t, summary)
+	}
+	return worst
+}
+
+func chooseTargets(t *cli.Tool) ([]string, error) {
+	if !targetsFlag.Given(t) {
+		return matrix.Targets, nil
+	}
+	targets := strings.Split(strings.ReplaceAll(targetsFlag.Get(t), " ", ""), ",")
+	for _, target := range targets {
+		if !slices.Contains(matrix.Targets, target) {
+			return nil, t.UsageError("unknown target '%s'; choose from %s", target, strings.Join(matrix.Targets, ","))
+		}
+	}
+	return targets, nil
+}
+
+// skipped is the result of a target that was not checked.
+const skipped = "SKIPPED"
+
+// checkTarget compares one target with the native build, and prints its lines.
+func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target string) (verdictJSON, cli.ExitCode) {
+	t.Stderr.Status("checking " + target)
+	result, err := m.Check(ctx, target, options(t))
+	if ctx.Err() != nil {
+		return verdictJSON{}, cli.ExitTrouble
+	}
+	if err != nil {
+		return skipTarget(t, target, err)
+	}
+	if !cli.JSON.Get(t) {
+		t.Printf("matrix target=%s %s\n", target, outcome(result))
+		printExplanation(t, result)
+	}
+	t.Advise(result.Explanation)
+	verdict := verdictToJSON([2]string{"native", target}, result)
+	if result.Diverged {
+		return verdict, cli.ExitFailure
+	}
+	return verdict, cli.ExitOK
+}
+
+func skipTarget(t *cli.Tool, target string, err error) (verdictJSON, cli.ExitCode) {
+	verdict := verdictJSON{Result: skipped, Reason: cli.WithFlags(err.Error())}
+	code := cli.ExitOK
+	// A target that nobody asked for may be out of reach, but no scenario may break.
+	if _, outOfReach := errors.AsType[*matrix.SkipError](err); !outOfReach || targetsFlag.Given(t) {
+		t.Say("matrix: target %s: %s", target, verdict.Reason)
+		code = cli.ExitTrouble
+	}
+	if !cli.JSON.Get(t) {
+		t.Printf("matrix target=%s result=%s reason=%s\n", target, skipped, text.Word(verdict.Reason))
+		t.Stdout.Flush()
+	}
+	return verdict, code
+}

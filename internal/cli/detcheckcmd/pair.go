@@ -1,0 +1,75 @@
+package detcheckcmd
+
+import (
+	"context"
+	"strings"
+
+	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/cli"
+)
+
+// sideFlags are the flags that describe one side.
+type sideFlags struct {
+	program, argument *cli.Value[string]
+	launcher          *cli.Value[[]string]
+}
+
+var sideA, sideB = newSideFlags("a"), newSideFlags("b")
+
+func newSideFlags(letter string) sideFlags {
+	return sideFlags{
+		program:  cli.Path("run-" + letter),
+		argument: cli.NewValue("arg-"+letter, "", func(s string) (string, bool) { return s, true }),
+		launcher: cli.NewValue("exec-"+letter, "a command with closed quotes", splitWords),
+	}
+}
+
+func (s sideFlags) scenario(t *cli.Tool) detcheck.Scenario {
+	return detcheck.Scenario{Path: s.program.Get(t), Args: append(s.argument.All(t), t.Trailing...), Launcher: s.launcher.Get(t)}
+}
+
+var pairMode = cli.Mode{
+	Name:     "--run-a and --run-b",
+	Check:    needPair,
+	Flags:    scenarioFlags(sideA.program, sideA.argument, sideA.launcher, sideB.program, sideB.argument, sideB.launcher),
+	Trailing: true,
+	Help:     "  --run-a=BIN --run-b=BIN         compare the hashes that two programs print\n",
+	Run:      supervised(runPair),
+}
+
+func needPair(t *cli.Tool) error {
+	if !sideA.program.Given(t) || !sideB.program.Given(t) {
+		return t.UsageError("--run-a and --run-b are required, unless you give --scenario, --compare or --matrix")
+	}
+	return checkEntries(t)
+}
+
+func runPair(ctx context.Context, t *cli.Tool) error {
+	a, b := sideA.scenario(t), sideB.scenario(t)
+	result, err := detcheck.Run(ctx, a, b, options(t))
+	if err != nil {
+		return err
+	}
+	return report(t, versus([2]string{a.Path, b.Path}), result)
+}
+
+// splitWords splits a launcher at spaces, as go test -exec does: a word may be
+// in single or double quotes, without escapes. It refuses an open quote.
+func splitWords(s string) (words []string, ok bool) {
+	rest := strings.TrimSpace(s)
+	for rest != "" {
+		var word string
+		if quote := rest[:1]; quote == `"` || quote == "'" {
+			var closed bool
+			word, rest, closed = strings.Cut(rest[1:], quote)
+			if !closed {
+				return nil, false
+			}
+		} else {
+			word, rest, _ = strings.Cut(rest, " ")
+		}
+		words = append(words, word)
+		rest = strings.TrimSpace(rest)
+	}
+	return words, len(words) > 0
+}

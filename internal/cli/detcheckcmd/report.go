@@ -1,0 +1,100 @@
+package detcheckcmd
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/text"
+)
+
+// names are what a report calls a check and its two sides.
+type names struct {
+	scenario string
+	sides    [2]string
+}
+
+// versus names a check after its two files.
+func versus(paths [2]string) names {
+	return names{filepath.Base(paths[0]) + " vs " + filepath.Base(paths[1]), paths}
+}
+
+// report prints the verdict on a pair, and returns its exit code.
+func report(t *cli.Tool, n names, r detcheck.Result) error {
+	if cli.JSON.Get(t) {
+		cli.PrintJSON(t, detcheckJSON{Mode: "detcheck", Scenario: n.scenario, verdictJSON: verdictToJSON(n.sides, r)})
+	} else {
+		printVerdict(t, n, r)
+		printExplanation(t, r)
+	}
+	t.Advise(r.Explanation)
+	if repeat := repeatFlag.Get(t); r.Diverged && repeat > 1 {
+		t.Say("diverged in run %d of at most %d", r.Runs, repeat)
+	}
+	return cli.FailIf(r.Diverged)
+}
+
+// printVerdict prints the three lines of the C++ tool, to the byte.
+func printVerdict(t *cli.Tool, n names, r detcheck.Result) {
+	t.Printf("detcheck scenario=%s %s\n", text.Printable(n.scenario), outcome(r))
+	for i, side := range []detcheck.Side{r.A, r.B} {
+		line := text.Printable(n.sides[i])
+		if r.LengthDiffers() {
+			line = fmt.Sprintf("stream ends: %d ticks", side.Ticks)
+		} else if r.Diverged {
+			line = fmt.Sprintf("%d %016x", r.Tick, side.Hash)
+		}
+		t.Printf("  run-%c: %s\n", 'a'+i, line)
+	}
+}
+
+func printExplanation(t *cli.Tool, r detcheck.Result) {
+	if r.Explanation != nil {
+		t.Printf("%v", r.Explanation)
+	}
+}
+
+func outcome(r detcheck.Result) string {
+	if r.Diverged {
+		return fmt.Sprintf("result=DIVERGED first_diff_tick=%d", r.Tick)
+	}
+	return fmt.Sprintf("result=OK ticks=%d", r.A.Ticks)
+}
+
+// verdictJSON is the part that a pair and a matrix target share.
+type verdictJSON struct {
+	Result        string           `json:"result"`
+	Reason        string           `json:"reason,omitempty"`
+	Runs          int              `json:"runs,omitempty"`
+	FirstDiffTick *uint64          `json:"first_diff_tick,omitempty"`
+	RunA          *sideJSON        `json:"run_a,omitempty"`
+	RunB          *sideJSON        `json:"run_b,omitempty"`
+	Explain       *cli.ExplainJSON `json:"explain,omitempty"`
+}
+
+type sideJSON struct {
+	Label string `json:"label"`
+	Ticks uint64 `json:"ticks"`
+	Hash  string `json:"hash,omitempty"`
+}
+
+func verdictToJSON(labels [2]string, r detcheck.Result) verdictJSON {
+	out := verdictJSON{
+		Result: "OK", Runs: r.Runs, Explain: cli.ExplainToJSON(r.Explanation),
+		RunA: &sideJSON{Label: labels[0], Ticks: r.A.Ticks}, RunB: &sideJSON{Label: labels[1], Ticks: r.B.Ticks},
+	}
+	if r.Diverged {
+		out.Result, out.FirstDiffTick = "DIVERGED", &r.Tick
+	}
+	if r.Diverged && !r.LengthDiffers() {
+		out.RunA.Hash, out.RunB.Hash = cli.Hex(r.A.Hash), cli.Hex(r.B.Hash)
+	}
+	return out
+}
+
+type detcheckJSON struct {
+	Mode     string `json:"mode"`
+	Scenario string `json:"scenario"`
+	verdictJSON
+}

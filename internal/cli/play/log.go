@@ -1,0 +1,101 @@
+package play
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/replay"
+	"github.com/laige-go/laige/sim"
+)
+
+// The flags that name a log to play, and the baseline to expect of a run.
+var (
+	Log    = cli.Path("log")
+	Expect = cli.Path("expect")
+)
+
+// OpenLog checks the log of --log from end to end, and finds its game.
+func OpenLog(t *cli.Tool) (sim.Game, *replay.Log, error) {
+	log, err := replay.Open(Log.Get(t), MaxBytes.Get(t))
+	if err != nil {
+		return sim.Game{}, nil, cli.InStage("log", err)
+	}
+	game, err := GameForLogs(t, log)
+	// Playing checks all but the seed. Setting the game up only for a check
+	// would disturb one that keeps package-level state.
+	if err == nil && game.Config.Seed != log.Identity().Seed {
+		err = Rejected(t, log.Check(game))
+	}
+	if err != nil {
+		log.Close()
+		return game, nil, err
+	}
+	return game, log, nil
+}
+
+// OpenBaseline opens the file of --expect, or returns nil if there is none.
+func OpenBaseline(t *cli.Tool) (*replay.Baseline, error) {
+	path := Expect.Get(t)
+	if path == "" {
+		return nil, nil
+	}
+	baseline, err := replay.OpenBaseline(path, PipeCap(t))
+	if bad, ok := errors.AsType[*hashstream.LineError](err); ok {
+		// The C++ tool counts these lines from 0, and editors from 1.
+		return nil, fmt.Errorf("malformed baseline line %d: %s (%s:%d)", bad.Line-1, bad.Problem, path, bad.Line)
+	}
+	return baseline, cli.InStage("baseline", err)
+}
+
+// Replay prints the hash stream of --log and compares it with --expect. Under
+// the step protocol it steps through the log instead.
+func Replay(t *cli.Tool) error {
+	commands := TakeStdin()
+	game, log, err := OpenLog(t)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	if commands != nil {
+		return serveLog(t, game, log, commands)
+	}
+	baseline, err := OpenBaseline(t)
+	if err != nil {
+		return err
+	}
+	if baseline != nil {
+		defer baseline.Close()
+	}
+	opts := replay.PlayOptions{Baseline: baseline, Progress: t.Stderr.Progress("replaying")}
+	if !cli.JSON.Get(t) {
+		opts.Hashes = t.Stdout.Stream()
+		opts.Progress = t.StreamProgress("replaying")
+	}
+	err = replay.Play(game, log, opts)
+	// A scenario speaks only of a check or a failure.
+	if t.Kind == cli.Program && err == nil && baseline == nil {
+		return nil
+	}
+	return Report(t, game, log.Frames(), err)
+}
+
+func serveLog(t *cli.Tool, game sim.Game, log *replay.Log, commands io.Reader) error {
+	player, err := replay.NewPlayer(game, log)
+	if err != nil {
+		return Rejected(t, err)
+	}
+	next, stop := iter.Pull2(log.Inputs())
+	defer stop()
+	nextInput := func() ([]byte, error) {
+		input, err, ok := next()
+		if !ok {
+			return nil, io.EOF
+		}
+		return input, err
+	}
+	return Serve(t, player.Engine(), nextInput, commands)
+}

@@ -1,0 +1,128 @@
+package runcmd
+
+import (
+	"errors"
+	"os"
+
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/play"
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/hashfile"
+	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/replay"
+)
+
+var (
+	replayFlag = cli.Path("replay")
+	hashesFlag = cli.Path("hashes")
+)
+
+// files are what a live run writes. Either may be nil.
+type files struct {
+	recorder *replay.Recorder
+
+	// hashes is the file of --hashes, unless the recorder writes that. It does
+	// if both are ordinary files, which it keeps a pair.
+	hashes *hashfile.File
+}
+
+// protectFiles refuses outputs that would replace an input or each other.
+func protectFiles(t *cli.Tool) error {
+	log, hashes := replayFlag.Get(t), hashesFlag.Get(t)
+	besideLog := []string{play.ConfigPath(t), inputFlag.Get(t), play.Expect.Get(t)}
+	besideHashes := []string{play.ConfigPath(t), inputFlag.Get(t), log}
+	if log != "" && hashes != "" {
+		for _, suffix := range []string{safefile.TempSuffix, safefile.CrashSuffix} {
+			besideLog = append(besideLog, hashes+suffix)
+			besideHashes = append(besideHashes, log+suffix)
+		}
+	}
+	if err := t.Protect(replayFlag, besideLog...); err != nil {
+		return err
+	}
+	return t.ProtectInputs(hashesFlag, besideHashes...)
+}
+
+// openHashes opens the target of --hashes, unless that is the recorder's job.
+func (l *Live) openHashes() error {
+	path := hashesFlag.Get(l.tool)
+	if path == "" {
+		return nil
+	}
+	if stream := l.tool.StreamAt(path); stream != nil {
+		l.files.hashes = hashfile.OnStream(stream)
+		return nil
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		device, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return cli.InStage("hashes", fault.IO.Wrap(err))
+		}
+		l.files.hashes = hashfile.OnStream(device)
+		return nil
+	}
+	if replayFlag.Given(l.tool) {
+		return nil
+	}
+	file, err := hashfile.Claim(safefile.OS, path)
+	l.files.hashes = file
+	return inFileStage(err)
+}
+
+func (l *Live) startRecording() error {
+	if !replayFlag.Given(l.tool) {
+		return nil
+	}
+	opts := replay.RecordOptions{MaxBytes: play.MaxBytes.Get(l.tool), Buffered: !l.paced}
+	if l.files.hashes == nil {
+		opts.Hashes = hashesFlag.Get(l.tool)
+	}
+	recorder, err := replay.Record(l.Engine, replayFlag.Get(l.tool), opts)
+	l.files.recorder = recorder
+	return inFileStage(err)
+}
+
+// inFileStage names the stage of an error from one of the files.
+func inFileStage(err error) error {
+	if _, ok := errors.AsType[*hashfile.Error](err); ok {
+		return cli.InStage("hashes", err)
+	}
+	return cli.InStage("replay", err)
+}
+
+// spareOldLog keeps a run that differs from its baseline from replacing a log.
+// Most likely --replay was meant to play that log.
+func (l *Live) spareOldLog() {
+	path := replayFlag.Get(l.tool)
+	if _, err := os.Stat(path); err != nil {
+		return
+	}
+	l.files.recorder.Close()
+	l.tool.Say("%s is untouched, and this run is in %s; to play a log, use --log, not --replay", path, l.files.recorder.Path())
+	l.files.recorder = nil
+}
+
+// settle publishes the files of a run that ended without an error, and keeps
+// those of any other aside. It returns why the run failed after all, and why
+// its frames could not be kept.
+func (f *files) settle(err error) (failure, unsaved error) {
+	if err == nil && f.hashes != nil {
+		err = inFileStage(f.hashes.Flush())
+	}
+	if f.recorder != nil {
+		if err == nil {
+			err = inFileStage(f.recorder.Finish())
+		} else if !f.recorder.Active() && !play.IsTickError(err) {
+			err = inFileStage(err)
+		}
+		unsaved = inFileStage(f.recorder.Close())
+	}
+	switch {
+	case f.hashes == nil:
+	case err == nil:
+		err = inFileStage(f.hashes.Publish())
+	default:
+		f.hashes.Salvage()
+	}
+	return err, unsaved
+}
