@@ -4,6 +4,9 @@
 // Every run gets a new worker process. A faulty game may keep package-level
 // state, and then a shared process would make the result depend on which runs
 // went before, and so on the number of cores.
+//
+// The package may import the public libraries and the mechanisms under
+// internal/, but never internal/cli or internal/dev.
 package gamefuzz
 
 import (
@@ -24,44 +27,60 @@ const SyncDepth = 2
 
 // A Fuzzer holds the settings of one sweep.
 type Fuzzer struct {
-	Worker  []string // a command that calls [Work] when [IsWorker]
-	Config  sim.Config
-	Sweep   mutate.Sweep
-	Ticks   uint64
-	Jobs    int
-	Timeout time.Duration // for one tick
+	// Worker is a command that calls [Work] when [IsWorker] is true.
+	Worker []string
+	Config sim.Config
+	Sweep  mutate.Sweep
+	// Ticks is the length of each run.
+	Ticks uint64
+	// Jobs is the number of workers that play at once.
+	Jobs int
+	// Timeout is how long one tick may take before it counts as a hang.
+	Timeout time.Duration
 
-	Progress  func(done, total uint64)
-	Shrinking func() // called once a run has failed
+	// Progress is called after each run of the sweep, one call at a time.
+	Progress func(done, total uint64)
+	// Shrinking is called once a run has failed, before it is shrunk.
+	Shrinking func()
 }
 
 // A Kind is a way for a run to fail.
 type Kind string
 
-// The kinds of failure.
 const (
-	Panic  Kind = "panic"
-	Failed Kind = "failed" // a system returned an error, or an invariant broke
-	Desync Kind = "desync" // the sync test diverged
-	Crash  Kind = "crash"  // the worker died
-	Hang   Kind = "hang"
-	Bot    Kind = "bot" // the bot failed or changed the world, which no replay repeats
+	// Panic means that the game panicked.
+	Panic Kind = "panic"
+	// Failed means that a system returned an error, or an invariant broke.
+	Failed Kind = "failed"
+	// Desync means that the sync test diverged.
+	Desync Kind = "desync"
+	// Crash means that the worker died.
+	Crash Kind = "crash"
+	// Hang means that a tick outlasted the timeout.
+	Hang Kind = "hang"
+	// Bot means that the bot failed or changed the world, which no replay repeats.
+	Bot Kind = "bot"
 )
 
 // A Failure is how a run ended.
 type Failure struct {
-	Kind    Kind
-	Tick    uint64
-	Message string // one line
-	Detail  string // more lines, if there are any
-	InSync  bool   // it takes a sync test to show
+	Kind Kind
+	Tick uint64
+	// Message is one line, and Detail holds any further lines.
+	Message string
+	Detail  string
+	// InSync is set if it takes a sync test to show the failure.
+	InSync bool
 }
 
-var digits = regexp.MustCompile(`-?[0-9][0-9a-fx.]*`)
-var panicSite = regexp.MustCompile(`\([^()]*:[0-9]+\)$`)
+var (
+	digits = regexp.MustCompile(`-?[0-9][0-9a-fx.]*`)
+	// panicSite matches the "(file.go:12)" that ends the message of a panic.
+	panicSite = regexp.MustCompile(`\([^()]*:[0-9]+\)$`)
+)
 
-// sameAs ignores the numbers in the messages, which shrinking changes, except
-// for the line of a panic.
+// sameAs reports whether g is the same failure as f. It ignores the numbers in
+// the messages, which shrinking changes, except for the line of a panic.
 func (f *Failure) sameAs(g *Failure) bool {
 	return g != nil && f.Kind == g.Kind && f.InSync == g.InSync &&
 		digits.ReplaceAllString(f.Message, "0") == digits.ReplaceAllString(g.Message, "0") &&
@@ -71,8 +90,9 @@ func (f *Failure) sameAs(g *Failure) bool {
 // A Case is a run: what went in, and how it failed, if it did.
 type Case struct {
 	Identity replay.Identity
-	Inputs   [][]byte // by tick - 1
-	Failure  *Failure
+	// Inputs holds the input of each tick, starting with tick 1.
+	Inputs  [][]byte
+	Failure *Failure
 }
 
 // Busy returns the number of ticks that have input.
@@ -88,7 +108,9 @@ func (c Case) Busy() int {
 
 // Log returns the case as a replay log.
 func (c Case) Log() []byte {
-	var data bytes.Buffer // which cannot fail, and the worker has checked each input
+	// There are no errors to handle: writing to a buffer cannot fail, and the
+	// worker has checked each input.
+	var data bytes.Buffer
 	log, _ := replay.NewWriter(&data, c.Identity)
 	for _, input := range c.Inputs {
 		log.Append(input)
@@ -101,8 +123,10 @@ func (c Case) Log() []byte {
 type Finding struct {
 	Run           uint64
 	Found, Shrunk Case
-	Repeats       bool // a replay failed the same way; if not, Shrunk is Found
-	Flaky         bool // some replays of Shrunk do not
+	// Repeats is set if a replay failed the same way. If none did, Shrunk is Found.
+	Repeats bool
+	// Flaky is set if some replays of Shrunk do not fail that way.
+	Flaky bool
 }
 
 // Fuzz runs the sweep. It returns nil if every run passes. If shrinking is cut
@@ -120,14 +144,16 @@ func (f *Fuzzer) Fuzz(ctx context.Context) (*Finding, error) {
 // finish, so the lowest failing run is found whatever the timing.
 func (f *Fuzzer) search(ctx context.Context) (*Finding, error) {
 	var (
+		// mu guards the rest of these variables.
 		mu         sync.Mutex
 		next, done uint64
-		end        = f.Sweep.Len()
-		finding    *Finding
-		failure    error
-		workers    sync.WaitGroup
+		// end drops to the index of the lowest run that has failed so far.
+		end       = f.Sweep.Len()
+		finding   *Finding
+		searchErr error
 	)
-	work := func() bool {
+	// playNext plays one run, or returns false if none is left.
+	playNext := func() bool {
 		mu.Lock()
 		i := next
 		next++
@@ -137,25 +163,34 @@ func (f *Fuzzer) search(ctx context.Context) (*Finding, error) {
 			return false
 		}
 		run, rand := f.Sweep.Run(i)
-		j := job{Config: f.Config, Ticks: f.Ticks, Style: style(run % uint64(styles)), StyleSeed: rand.Uint64(), Sync: true}
+		j := job{
+			Config:    f.Config,
+			Ticks:     f.Ticks,
+			Style:     style(run % uint64(styleCount)),
+			StyleSeed: rand.Uint64(),
+			Sync:      true,
+		}
 		j.Config.Seed = rand.Uint64()
-		c, err := f.run(ctx, j)
+		c, err := f.delegate(ctx, j)
 
 		mu.Lock()
 		defer mu.Unlock()
 		if (err != nil || c.Failure != nil) && i < end {
-			end, finding, failure = i, &Finding{Run: run, Found: c}, err
+			end = i
+			finding = &Finding{Run: run, Found: c}
+			searchErr = err
 		}
 		done++
 		f.Progress(done, f.Sweep.Len())
 		return true
 	}
+	var group sync.WaitGroup
 	for range f.Jobs {
-		workers.Go(func() {
-			for work() {
+		group.Go(func() {
+			for playNext() {
 			}
 		})
 	}
-	workers.Wait()
-	return finding, failure
+	group.Wait()
+	return finding, searchErr
 }

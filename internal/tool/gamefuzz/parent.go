@@ -17,34 +17,54 @@ import (
 	"github.com/laige-go/laige/replay"
 )
 
-// run has a new worker do a job. A worker that dies or hangs is a Failure; an
-// error is the fuzzer's own.
-func (f *Fuzzer) run(ctx context.Context, j job) (Case, error) {
+// delegate has a new worker do a job. A worker that dies or hangs is a Failure;
+// an error is the fuzzer's own.
+func (f *Fuzzer) delegate(ctx context.Context, j job) (Case, error) {
 	stderr, err := os.CreateTemp("", "laige-fuzz-")
 	if err != nil {
 		return Case{}, fault.IO.Wrap(err)
 	}
 	defer os.Remove(stderr.Name())
 	defer stderr.Close()
-	// The clock runs between messages, because a hung game may go on printing.
 	watched, stop := context.WithCancel(ctx)
 	defer stop()
 	worker, err := proc.Start(watched, proc.Command{
-		Argv: f.Worker, Env: append(os.Environ(), workerVariable+"=1"), Stdin: true, Stderr: stderr, Silence: f.Timeout,
+		Argv:    f.Worker,
+		Env:     append(os.Environ(), workerVariable+"=1"),
+		Stdin:   true,
+		Stderr:  stderr,
+		Silence: f.Timeout,
 	})
 	if err != nil {
 		return Case{}, fault.IO.Errorf("cannot start a worker: %w", err)
 	}
 	defer worker.Close()
 
-	c, inSync := Case{Identity: replay.Identity{Seed: j.Config.Seed}}, false
-	order, _ := json.Marshal(j) // plain data
+	c := Case{Identity: replay.Identity{Seed: j.Config.Seed}}
+	inSync := false
+	// lost completes the case when the worker stops short of its last message.
+	lost := func(cause error) (Case, error) {
+		if ctx.Err() != nil {
+			return Case{}, ctx.Err()
+		}
+		kind, reason := f.diagnose(cause, stderr)
+		c.Failure = &Failure{Kind: kind, Tick: uint64(len(c.Inputs)), Message: reason, InSync: inSync}
+		return c, nil
+	}
+
+	// A job is plain data, so encoding it cannot fail.
+	order, _ := json.Marshal(j)
+	// A hung game may go on printing, so the limit on silence is not enough.
+	// This clock times the wait from one message to the next.
 	clock := time.AfterFunc(f.Timeout, stop)
 	defer clock.Stop()
-	err = worker.Send(string(order))
-	for lines := text.NewLines(worker, 2*replay.MaxInput); err == nil; clock.Reset(f.Timeout) {
-		var m message
-		switch m, err = receive(lines); {
+	if err := worker.Send(string(order)); err != nil {
+		return lost(err)
+	}
+	lines := text.NewLines(worker, 2*replay.MaxInput)
+	for {
+		m, err := receive(lines)
+		switch {
 		case m.Refusal != "":
 			return Case{}, fault.Invalid.Errorf("%s", m.Refusal)
 		case m.Identity != nil:
@@ -57,30 +77,38 @@ func (f *Fuzzer) run(ctx context.Context, j job) (Case, error) {
 			c.Failure = m.Failure
 			return c, nil
 		}
+		if err != nil {
+			return lost(err)
+		}
+		clock.Reset(f.Timeout)
 	}
-	if ctx.Err() != nil {
-		return Case{}, ctx.Err()
-	}
-	c.Failure = &Failure{Kind: Crash, Tick: uint64(len(c.Inputs)), InSync: inSync}
-	switch {
-	case errors.Is(err, proc.ErrSilent), errors.Is(err, context.Canceled):
-		c.Failure.Kind, c.Failure.Message = Hang, fmt.Sprintf("a tick did not end within %v", f.Timeout)
-	case err == io.EOF:
-		c.Failure.Message = "the process exited with code 0 in the middle of the run"
-	default:
-		c.Failure.Message = "the " + err.Error() + lastWords(stderr)
-	}
-	return c, nil
 }
 
-// receive passes over anything that the game printed before the worker took stdout.
+// diagnose tells a hang from a crash by the error that cut a worker off.
+func (f *Fuzzer) diagnose(cause error, stderr *os.File) (kind Kind, reason string) {
+	switch {
+	case errors.Is(cause, proc.ErrSilent), errors.Is(cause, context.Canceled):
+		return Hang, fmt.Sprintf("a tick did not end within %v", f.Timeout)
+	case cause == io.EOF:
+		return Crash, "the process exited with code 0 in the middle of the run"
+	default:
+		return Crash, "the " + cause.Error() + lastWords(stderr)
+	}
+}
+
+// receive returns the worker's next message. It passes over anything that the
+// game printed before the worker took stdout.
 func receive(lines *text.Lines) (m message, err error) {
 	for {
 		line, err := lines.Next()
 		if err != nil && err != text.ErrLongLine {
 			return m, err
 		}
-		if _, body, ok := bytes.Cut(line, []byte(marker)); ok && json.Unmarshal(body, &m) == nil {
+		_, body, ok := bytes.Cut(line, []byte(marker))
+		if !ok {
+			continue
+		}
+		if err := json.Unmarshal(body, &m); err == nil {
 			return m, nil
 		}
 	}

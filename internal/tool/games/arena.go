@@ -19,7 +19,7 @@ func Arena() sim.Game {
 	}
 }
 
-// The buttons.
+// Each button is one bit of a player's byte of input.
 const (
 	turnLeft = 1 << iota
 	turnRight
@@ -34,14 +34,19 @@ const (
 	shipHealth   = 3
 	reloadTicks  = 12
 	shotTicks    = 50
-	rockTicks    = 20 // between new rocks
 	respawnTicks = 45
+
+	// rockTicks is the time from one new rock to the next.
+	rockTicks = 20
 )
 
-// The components.
+// These types hold all of the arena's state.
 type (
+	// A Position is a point on the field.
 	Position struct{ X, Y fpx.Scalar }
-	Velocity struct{ X, Y fpx.Scalar } // per tick
+
+	// A Velocity is the change of position in one tick.
+	Velocity struct{ X, Y fpx.Scalar }
 
 	// A Hull can be hit.
 	Hull struct {
@@ -49,11 +54,13 @@ type (
 		Health int16
 	}
 
-	// A Ship is a player's.
+	// A Ship is what a player steers.
 	Ship struct {
-		Player  uint8
-		Heading fpx.Scalar // radians
-		Reload  uint8      // ticks until it can fire
+		Player uint8
+		// Heading is in radians.
+		Heading fpx.Scalar
+		// Reload counts the ticks until the ship can fire again.
+		Reload uint8
 	}
 
 	// A Shot damages the first hull it meets, other than its owner's.
@@ -65,10 +72,11 @@ type (
 	// A Rock damages the ship it meets.
 	Rock struct{}
 
-	// Match is the singleton.
+	// Match is a singleton, so it outlives the players' ships.
 	Match struct {
-		Score   [players]int64
-		Respawn [players]uint8 // ticks until a lost ship returns
+		Score [players]int64
+		// Respawn counts the ticks until a lost ship returns.
+		Respawn [players]uint8
 	}
 )
 
@@ -137,13 +145,16 @@ func (a *arena) bot(t *sim.Tick) []byte {
 	return frame
 }
 
+// check reports a broken invariant. Each player either has one ship or is
+// waiting for one, everything is on the field, and no wreck is left over.
 func (a *arena) check() error {
 	var flying [players]int
 	for _, s := range a.ship.All() {
 		flying[s.Player]++
 	}
 	for player, n := range flying {
-		if waiting := a.match.Respawn[player] > 0; n > 1 || waiting == (n == 1) {
+		waiting := a.match.Respawn[player] > 0
+		if n > 1 || waiting == (n == 1) {
 			return fmt.Errorf("player %d has %d ships and %d ticks to wait", player, n, a.match.Respawn[player])
 		}
 	}

@@ -5,15 +5,19 @@ import (
 	"github.com/laige-go/laige/sim/fpx"
 )
 
+// buttons returns what a player holds down. A player with no input holds nothing.
 func buttons(t *sim.Tick, player uint8) byte {
-	if input := sim.PlayerInput(t.Input, int(player)); len(input) > 0 {
+	input := sim.PlayerInput(t.Input, int(player))
+	if len(input) > 0 {
 		return input[0]
 	}
 	return 0
 }
 
 func (a *arena) steer(t *sim.Tick) error {
-	turn, push, drag := fpx.FromFloat(0.125), fpx.FromFloat(0.03125), fpx.FromFloat(0.9375)
+	turn := fpx.FromFloat(0.125)
+	push := fpx.FromFloat(0.03125)
+	drag := fpx.FromFloat(0.9375)
 	for _, row := range a.ships.All() {
 		_, v, _, ship := row.Get()
 		held := buttons(t, ship.Player)
@@ -23,7 +27,7 @@ func (a *arena) steer(t *sim.Tick) error {
 		if held&turnRight != 0 {
 			ship.Heading = ship.Heading.Sub(turn)
 		}
-		ship.Heading = wrapAt(ship.Heading, fpx.Pi().Add(fpx.Pi()))
+		ship.Heading = wrapInto(ship.Heading, fpx.Pi().Add(fpx.Pi()))
 		velocity := fpx.Vec2(*v).Scale(drag)
 		if held&thrust != 0 {
 			velocity = velocity.Add(direction(ship.Heading).Scale(push))
@@ -43,17 +47,20 @@ func (a *arena) shoot(t *sim.Tick) error {
 			a.world.CreateLater(
 				a.position.With(*p),
 				a.velocity.With(Velocity(direction(ship.Heading).Add(fpx.Vec2(*v)))),
-				a.shot.With(Shot{ship.Player, shotTicks}),
+				a.shot.With(Shot{Player: ship.Player, TicksLeft: shotTicks}),
 			)
 		}
 	}
 	return nil
 }
 
+// spawn brings back the ships whose wait is over, and now and then adds a rock.
 func (a *arena) spawn(t *sim.Tick) error {
 	for player := range uint8(players) {
-		if wait := &a.match.Respawn[player]; *wait > 0 {
-			if *wait--; *wait == 0 {
+		wait := &a.match.Respawn[player]
+		if *wait > 0 {
+			*wait--
+			if *wait == 0 {
 				a.launch(player)
 			}
 		}
@@ -65,7 +72,7 @@ func (a *arena) spawn(t *sim.Tick) error {
 		a.world.CreateLater(
 			a.position.With(Position{coordinate(), coordinate()}),
 			a.velocity.With(Velocity{drift(), drift()}),
-			a.hull.With(Hull{fpx.FromInt(2 + size), int16(size)}),
+			a.hull.With(Hull{Radius: fpx.FromInt(2 + size), Health: int16(size)}),
 			a.rock.With(Rock{}),
 		)
 	}
@@ -78,7 +85,7 @@ func (a *arena) launch(player uint8) {
 	a.world.CreateLater(
 		a.position.With(Position{quarter(player % 2), quarter(player / 2)}),
 		a.velocity.With(Velocity{}),
-		a.hull.With(Hull{fpx.FromInt(2), shipHealth}),
+		a.hull.With(Hull{Radius: fpx.FromInt(2), Health: shipHealth}),
 		a.ship.With(Ship{Player: player, Heading: fpx.FromInt(int32(player))}),
 	)
 }
@@ -91,18 +98,21 @@ func (a *arena) move(*sim.Tick) error {
 	return nil
 }
 
+// collide deals the damage of shots, and then of rocks. It leaves what is
+// spent or wrecked for reap to destroy.
 func (a *arena) collide(*sim.Tick) error {
 	for _, row := range a.shots.All() {
-		at, shot := row.Get()
+		shotPosition, shot := row.Get()
 		for target, row := range a.targets.All() {
-			p, hull := row.Get()
-			if hull.Health <= 0 || !within(at, p, hull.Radius) {
+			targetPosition, hull := row.Get()
+			if hull.Health <= 0 || !within(shotPosition, targetPosition, hull.Radius) {
 				continue
 			}
 			if ship := a.ship.Get(target); ship != nil && ship.Player == shot.Player {
 				continue
 			}
-			if hull.Health--; hull.Health == 0 {
+			hull.Health--
+			if hull.Health == 0 {
 				a.match.Score[shot.Player]++
 			}
 			shot.TicksLeft = 0
@@ -110,17 +120,19 @@ func (a *arena) collide(*sim.Tick) error {
 		}
 	}
 	for _, row := range a.ships.All() {
-		at, _, ship, _ := row.Get()
+		shipPosition, _, shipHull, _ := row.Get()
 		for _, row := range a.rocks.All() {
-			if p, rock, _ := row.Get(); rock.Health > 0 && within(at, p, rock.Radius.Add(ship.Radius)) {
-				rock.Health = 0
-				ship.Health--
+			rockPosition, rockHull, _ := row.Get()
+			if rockHull.Health > 0 && within(shipPosition, rockPosition, rockHull.Radius.Add(shipHull.Radius)) {
+				rockHull.Health = 0
+				shipHull.Health--
 			}
 		}
 	}
 	return nil
 }
 
+// reap ages the shots, and destroys spent shots and wrecked hulls.
 func (a *arena) reap(*sim.Tick) error {
 	for e, shot := range a.shot.All() {
 		if shot.TicksLeft == 0 {
@@ -143,15 +155,17 @@ func (a *arena) reap(*sim.Tick) error {
 
 func direction(angle fpx.Scalar) fpx.Vec2 { return fpx.Vec2{X: angle.Cos(), Y: angle.Sin()} }
 
+// within reports whether p and q are less than reach apart. It does not look
+// across the field's edges.
 func within(p, q *Position, reach fpx.Scalar) bool {
 	gap := fpx.Vec2(*p).Sub(fpx.Vec2(*q))
 	return gap.X.Abs().Less(reach) && gap.Dot(gap).Less(reach.Mul(reach))
 }
 
-func wrap(x fpx.Scalar) fpx.Scalar { return wrapAt(x, fpx.FromInt(fieldSize)) }
+func wrap(x fpx.Scalar) fpx.Scalar { return wrapInto(x, fpx.FromInt(fieldSize)) }
 
-// wrapAt brings x, which is less than a period away, into [0, period).
-func wrapAt(x, period fpx.Scalar) fpx.Scalar {
+// wrapInto brings x, which is less than a period away, into [0, period).
+func wrapInto(x, period fpx.Scalar) fpx.Scalar {
 	switch {
 	case x.Less(fpx.Scalar{}):
 		return x.Add(period)

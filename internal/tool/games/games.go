@@ -1,4 +1,7 @@
 // Package games holds the games that are built into the four tools.
+//
+// It may import the public libraries and the mechanisms under internal/, but
+// never internal/cli or internal/dev.
 package games
 
 import (
@@ -45,7 +48,8 @@ func SimTick() sim.Game {
 // parameter indirectly.
 
 func setUpFixedBodies(w *sim.World) error {
-	position, velocity := sim.Register[Position](w), sim.Register[Velocity](w)
+	position := sim.Register[Position](w)
+	velocity := sim.Register[Velocity](w)
 	movers := sim.Join2(position, velocity)
 	w.AddSystem(sim.System{Name: "move", Run: func(*sim.Tick) error {
 		for _, row := range movers.All() {
@@ -63,7 +67,8 @@ func setUpFixedBodies(w *sim.World) error {
 func setUpFloatBodies(w *sim.World) error {
 	type Position f32.Vec2
 	type Velocity f32.Vec2
-	position, velocity := sim.Register[Position](w), sim.Register[Velocity](w)
+	position := sim.Register[Position](w)
+	velocity := sim.Register[Velocity](w)
 	movers := sim.Join2(position, velocity)
 	w.AddSystem(sim.System{Name: "move", Run: func(*sim.Tick) error {
 		for _, row := range movers.All() {
@@ -78,8 +83,11 @@ func setUpFloatBodies(w *sim.World) error {
 	})
 }
 
+// addBodies creates the benchmark's entities. Those that move get their
+// components from mover, and the rest have none.
 func addBodies(w *sim.World, mover func(x, y, vx, vy int32) []sim.Value) error {
-	// The C++ benchmark hashes in a second system, whose generator is in the hash.
+	// The C++ benchmark hashes in a second system. That system's generator is
+	// part of the state hash, so an idle system has to stand in for it.
 	w.AddSystem(sim.System{Name: "idle", Run: func(*sim.Tick) error { return nil }})
 	for i := range int32(10000) {
 		var values []sim.Value

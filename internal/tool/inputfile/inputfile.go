@@ -1,5 +1,8 @@
 // Package inputfile reads and writes a game's input as text: "<tick> <hex>" on
 // each line, by ascending tick. Ticks that have no line have no input.
+//
+// It may import the public libraries and the mechanisms under internal/, but
+// never internal/cli or internal/dev.
 package inputfile
 
 import (
@@ -25,7 +28,8 @@ func AppendLine(b []byte, tick uint64, input []byte) []byte {
 // A File is an input file that has been checked to its end.
 type File struct {
 	io.Closer
-	LastTick uint64 // that has a line
+	// LastTick is the last tick that has a line.
+	LastTick uint64
 	reader   *reader
 }
 
@@ -35,15 +39,26 @@ func Open(path string, pipeCap int64) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	check := newReader(in.Reader())
-	for err == nil {
-		err = check.next()
-	}
-	if err != io.EOF {
+	lastTick, err := check(in.Reader())
+	if err != nil {
 		in.Close()
 		return nil, fault.At(path, fault.IO.Wrap(err))
 	}
-	return &File{in, check.tick, newReader(in.Reader())}, nil
+	return &File{Closer: in, LastTick: lastTick, reader: newReader(in.Reader())}, nil
+}
+
+// check reads every line, so that a bad one is refused before the game starts.
+func check(src io.Reader) (lastTick uint64, err error) {
+	r := newReader(src)
+	for {
+		err := r.next()
+		if err == io.EOF {
+			return r.tick, nil
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
 }
 
 // Input returns a tick's input, valid until the next call. Ticks must ascend.
@@ -59,6 +74,7 @@ func (f *File) Input(tick uint64) ([]byte, error) {
 	return f.reader.input, nil
 }
 
+// A reader holds the tick and the input of the line that it read last.
 type reader struct {
 	lines *text.Lines
 	tick  uint64
@@ -66,7 +82,9 @@ type reader struct {
 }
 
 func newReader(r io.Reader) *reader {
-	return &reader{lines: text.NewLines(text.NewReader(r), 2*replay.MaxInput+256)}
+	// A byte takes two hex digits, and the rest is room for the tick and a comment.
+	const longestLine = 2*replay.MaxInput + 256
+	return &reader{lines: text.NewLines(text.NewReader(r), longestLine)}
 }
 
 // next reads a line, passing over blank ones and comments.
@@ -84,16 +102,19 @@ func (r *reader) next() error {
 			return r.bad("lines end in a bare carriage return; save the file with LF or CRLF")
 		}
 		line, _, _ = bytes.Cut(line, []byte("#"))
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			return r.parse(line)
 		}
 	}
 }
 
 func (r *reader) parse(line []byte) error {
-	number, digits := line, line[len(line):]
-	if at := bytes.IndexAny(line, " \t"); at >= 0 {
-		number, digits = line[:at], bytes.TrimSpace(line[at:])
+	number := line
+	var digits []byte
+	if gap := bytes.IndexAny(line, " \t"); gap >= 0 {
+		number = line[:gap]
+		digits = bytes.TrimSpace(line[gap:])
 	}
 	tick, err := strconv.ParseUint(string(number), 10, 64)
 	switch {
@@ -106,13 +127,15 @@ func (r *reader) parse(line []byte) error {
 	case len(digits) > 2*replay.MaxInput:
 		return r.bad("a tick has at most %d bytes of input", replay.MaxInput)
 	}
-	if r.input, err = hex.AppendDecode(r.input[:0], digits); err != nil {
+	r.input, err = hex.AppendDecode(r.input[:0], digits)
+	if err != nil {
 		return r.bad("%s is not pairs of hex digits, without 0x or spaces", text.Quote(digits))
 	}
 	r.tick = tick
 	return nil
 }
 
+// bad returns an error that names the current line.
 func (r *reader) bad(format string, args ...any) error {
 	return fault.Malformed.Errorf("line %d: %s", r.lines.Count, fmt.Sprintf(format, args...))
 }

@@ -1,5 +1,8 @@
 // Package mutate makes fuzzing input. It draws only from package prng, so a
 // seed gives the same bytes on every platform.
+//
+// It may import the public libraries and the mechanisms under internal/, but
+// never internal/cli or internal/dev.
 package mutate
 
 import (
@@ -30,33 +33,35 @@ func Bytes(r *prng.Rand, b []byte, words []string) []byte {
 	if len(b) == 0 {
 		return Random(r, 1+r.Index(4))
 	}
-	at := r.Index(len(b))
-	end := min(at+1+r.Index(16), len(b))
+	start := r.Index(len(b))
+	end := min(start+1+r.Index(16), len(b))
 	switch r.Index(8) {
 	case 0, 1:
-		b[at] ^= 1 << r.Index(8)
+		b[start] ^= 1 << r.Index(8)
 	case 2, 3:
-		b[at] = randomByte(r)
+		b[start] = randomByte(r)
 	case 4:
-		b = slices.Delete(b, at, end)
+		b = slices.Delete(b, start, end)
 	case 5:
-		b = slices.Insert(b, r.Index(len(b)+1), slices.Clone(b[at:end])...)
+		b = slices.Insert(b, r.Index(len(b)+1), slices.Clone(b[start:end])...)
 	case 6:
-		b = slices.Insert(b, at, Random(r, end-at)...)
+		b = slices.Insert(b, start, Random(r, end-start)...)
 	case 7:
 		if len(words) == 0 {
-			return b[:at]
+			return b[:start]
 		}
-		b = slices.Insert(b, at, []byte(words[r.Index(len(words))])...)
+		b = slices.Insert(b, start, []byte(words[r.Index(len(words))])...)
 	}
 	return b
 }
 
-// A Sweep is the runs of one fuzzing job.
+// A Sweep is a series of numbered runs, or one shard of such a series.
 type Sweep struct {
-	Seed          uint64
-	Runs          uint64 // of all shards together
-	Shard, Shards uint64 // this job takes the runs whose number is Shard modulo Shards
+	Seed uint64
+	// Runs counts the runs of all shards together.
+	Runs uint64
+	// This shard takes the runs whose number is Shard modulo Shards.
+	Shard, Shards uint64
 }
 
 // Len returns the number of runs in this shard.

@@ -1,4 +1,7 @@
 // Package page draws the diff of two logs as one offline HTML page.
+//
+// It may import the public libraries and the mechanisms under internal/, but
+// never internal/cli or internal/dev.
 package page
 
 import (
@@ -15,8 +18,11 @@ import (
 //go:embed page.html
 var source string
 
-// Parsed on demand, so that other commands do not pay for it at start-up.
-var layout = sync.OnceValue(func() *template.Template { return template.Must(template.New("page").Parse(source)) })
+// pageTemplate parses the template on demand, so that other commands do not pay
+// for it at start-up.
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Parse(source))
+})
 
 // A Page gathers what a diff shows.
 type Page struct {
@@ -31,7 +37,8 @@ func New(game string, paths [2]string, logs [2]*replay.Log) *Page {
 	return &Page{game: game, paths: paths, logs: logs}
 }
 
-// Follow is the hook for [replay.DiffOptions].
+// Follow is the hook for [replay.DiffOptions]. It adds one tick to the timeline,
+// which starts at the first divergent tick.
 func (p *Page) Follow(a, b *sim.World) {
 	if p.timeline == nil {
 		p.timeline = newTimeline(a, min(p.logs[0].Frames(), p.logs[1].Frames()))
@@ -39,14 +46,17 @@ func (p *Page) Follow(a, b *sim.World) {
 	p.timeline.add(a.Tick(), sim.Diff(a, b, 0).ByComponent)
 }
 
+// A view is the data that page.html is filled with.
 type view struct {
 	replay.DiffResult
-	Game       string
-	Paths      [2]string
-	Frames     [2]uint64
-	Identity   []identityRow
+	Game     string
+	Paths    [2]string
+	Frames   [2]uint64
+	Identity []identityRow
+	// MoreFields counts the differing fields that the explanation does not list.
 	MoreFields int
-	Chart      *chart
+	// Chart is nil unless Follow was called.
+	Chart *chart
 }
 
 type identityRow struct{ Name, A, B string }
@@ -56,7 +66,9 @@ func (p *Page) Write(w io.Writer, result replay.DiffResult) error {
 	a, b := p.logs[0].Identity(), p.logs[1].Identity()
 	hex := func(n uint64) string { return fmt.Sprintf("%016x", n) }
 	v := view{
-		DiffResult: result, Game: p.game, Paths: p.paths,
+		DiffResult: result,
+		Game:       p.game,
+		Paths:      p.paths,
 		Frames:     [2]uint64{p.logs[0].Frames(), p.logs[1].Frames()},
 		MoreFields: result.Explanation.Count - len(result.Explanation.Fields),
 		Identity: []identityRow{
@@ -71,5 +83,5 @@ func (p *Page) Write(w io.Writer, result replay.DiffResult) error {
 	if p.timeline != nil {
 		v.Chart = p.timeline.chart(result.InputTick)
 	}
-	return layout().Execute(w, v)
+	return pageTemplate().Execute(w, v)
 }

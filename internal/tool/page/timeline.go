@@ -14,21 +14,34 @@ const maxColumns = 240
 
 // A timeline counts differing entities by component and by span of ticks.
 type timeline struct {
-	first, last uint64 // the ticks it has room for
-	reached     uint64
-	span        uint64 // ticks in a column
-	rows        []row  // by component id; 0 is whole entities
+	// The timeline has room for the ticks from first to last.
+	first, last uint64
+	// reached is the latest tick added. It stops short of last if a tick fails.
+	reached uint64
+	// span is the number of ticks in a column.
+	span uint64
+	// rows is indexed by component ID. Row 0 counts whole entities.
+	rows []row
 }
 
+// A row is the history of one component.
 type row struct {
-	name    string
-	since   uint64 // its first differing tick
-	columns []int  // the most entities that differ in any tick of the span
+	name string
+	// since is the first tick at which the component differs.
+	since uint64
+	// Each column holds the most entities that differ in any tick of its span.
+	// The slice is nil until one does.
+	columns []int
 }
 
+// newTimeline returns a timeline from the world's present tick to last.
 func newTimeline(w *sim.World, last uint64) *timeline {
-	t := &timeline{first: w.Tick(), last: last, span: (last-w.Tick())/maxColumns + 1}
-	t.rows = []row{{name: "on one side only"}}
+	t := &timeline{
+		first: w.Tick(),
+		last:  last,
+		span:  (last-w.Tick())/maxColumns + 1,
+		rows:  []row{{name: "on one side only"}},
+	}
 	for _, c := range w.Components() {
 		t.rows = append(t.rows, row{name: c.Name})
 	}
@@ -43,7 +56,8 @@ func (t *timeline) add(tick uint64, byComponent []int) {
 		}
 		r := &t.rows[id]
 		if r.columns == nil {
-			r.since, r.columns = tick, make([]int, (t.last-t.first)/t.span+1)
+			r.since = tick
+			r.columns = make([]int, (t.last-t.first)/t.span+1)
 		}
 		column := &r.columns[(tick-t.first)/t.span]
 		*column = max(*column, n)
@@ -52,28 +66,35 @@ func (t *timeline) add(tick uint64, byComponent []int) {
 
 // A chart is a timeline ready to draw. Its x runs from 0 to 100.
 type chart struct {
+	// From is the tick at the left edge. First, Last and Span are the timeline's.
 	From, First, Last, Span uint64
-	Stopped                 uint64 // the tick that failed, if one did
-	Rows                    []chartRow
-	Agreeing                []string
-	Labels                  []label
-	Input                   *label
+	// Stopped is the tick that failed, or 0 if none did.
+	Stopped uint64
+	Rows    []chartRow
+	// Agreeing names the components that never differ, and so have no row.
+	Agreeing []string
+	Labels   []label
+	// Input marks the first tick at which the inputs differ, if there is one.
+	Input *label
 }
 
 type chartRow struct {
 	Name  string
 	Since uint64
 	Peak  int
-	Path  string // SVG, with y from 0 (the peak) to 100
+	// Path is SVG path data, with y from 0 (the peak) to 100.
+	Path string
 }
 
 type label struct {
 	Tick uint64
 	X    string
-	Late bool // so its text goes on the left
+	// Late is set near the right edge, where the text has to go on the left.
+	Late bool
 }
 
-// chart starts at the first differing input if that comes before the divergence.
+// chart lays the timeline out. The chart starts at inputTick, the tick of the
+// first differing input, if that is not 0 and comes before the divergence.
 func (t *timeline) chart(inputTick uint64) *chart {
 	c := &chart{From: t.first, First: t.first, Last: t.last, Span: t.span}
 	if inputTick != 0 {
@@ -82,14 +103,19 @@ func (t *timeline) chart(inputTick uint64) *chart {
 	if t.reached < t.last {
 		c.Stopped = t.reached + 1
 	}
-	x := func(tick uint64) float64 { return 100 * float64(min(tick, t.last+1)-c.From) / float64(t.last+1-c.From) }
-	labelAt := func(tick uint64) label { return label{tick, fmt.Sprintf("%.2f", x(tick)), x(tick) > 70} }
+	x := func(tick uint64) float64 {
+		return 100 * float64(min(tick, t.last+1)-c.From) / float64(t.last+1-c.From)
+	}
+	labelFor := func(tick uint64) label {
+		return label{Tick: tick, X: fmt.Sprintf("%.2f", x(tick)), Late: x(tick) > 70}
+	}
 	if inputTick != 0 {
-		c.Input = new(labelAt(inputTick))
+		c.Input = new(labelFor(inputTick))
 	}
 	for quarter := range uint64(5) {
-		c.Labels = append(c.Labels, labelAt(c.From+(t.last-c.From)*quarter/4))
+		c.Labels = append(c.Labels, labelFor(c.From+(t.last-c.From)*quarter/4))
 	}
+	// On a chart of very few ticks, several quarters fall on the same one.
 	c.Labels = slices.Compact(c.Labels)
 
 	for id, r := range t.rows {
@@ -103,11 +129,13 @@ func (t *timeline) chart(inputTick uint64) *chart {
 		var path strings.Builder
 		fmt.Fprintf(&path, "M%.2f 100", x(t.first))
 		for i, n := range r.columns {
-			fmt.Fprintf(&path, "V%dH%.2f", 100-(100*n+peak-1)/peak, x(t.first+uint64(i+1)*t.span))
+			// Round up, so that a single entity still shows beside a high peak.
+			height := (100*n + peak - 1) / peak
+			fmt.Fprintf(&path, "V%dH%.2f", 100-height, x(t.first+uint64(i+1)*t.span))
 		}
-		c.Rows = append(c.Rows, chartRow{r.name, r.since, peak, path.String() + "V100Z"})
+		c.Rows = append(c.Rows, chartRow{Name: r.name, Since: r.since, Peak: peak, Path: path.String() + "V100Z"})
 	}
-	// In the order in which the divergence spread.
+	// Show the rows in the order in which the divergence spread.
 	slices.SortStableFunc(c.Rows, func(a, b chartRow) int { return cmp.Compare(a.Since, b.Since) })
 	return c
 }

@@ -17,6 +17,17 @@ import (
 
 var le = binary.LittleEndian
 
+// These sizes, in bytes, are stated again here so that a mistake in package
+// replay cannot hide itself.
+const (
+	headerSize = 40
+	// A frame's header holds its tick in 8 bytes and its input's length in 4.
+	frameHeaderSize = 12
+	maxInputSize    = 1 << 20
+	// The trailer holds the number of frames in 8 bytes and the checksum in 8.
+	trailerSize = 16
+)
+
 // Log returns the replay_parse target for an in-memory parser.
 func Log(parse func([]byte) (*replay.Log, error)) Target {
 	return Target{
@@ -27,15 +38,28 @@ func Log(parse func([]byte) (*replay.Log, error)) Target {
 			encode([]byte{1}, nil, []byte("a longer frame of input"), make([]byte, 16)),
 			encode(bytes.Repeat([]byte{0xa5}, 500), []byte("LGRP")),
 		},
-		words:  []string{"LGRP", "\x00\x00\x10\x00", "\x01\x00\x10\x00", "\xff\xff\xff\xff", "\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"},
+		words: []string{
+			"LGRP",
+			// These lengths are at the limit, just over it, and far over it.
+			"\x00\x00\x10\x00", "\x01\x00\x10\x00", "\xff\xff\xff\xff",
+			// This is a whole frame, for tick 1 with no input.
+			"\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00",
+		},
 		repair: repairChecksum,
 		check:  func(data []byte) (bool, error) { return checkLog(parse, data) },
 	}
 }
 
+// encode returns a valid log with a frame for each input.
 func encode(inputs ...[]byte) []byte {
-	var b bytes.Buffer // which cannot fail
-	w, _ := replay.NewWriter(&b, replay.Identity{Seed: 42, TickRate: 60, SchemaHash: 0xdddd09da84419311, ConfigHash: 0x35d132b01f3208d2})
+	// Writing to a buffer cannot fail, so the errors are ignored.
+	var b bytes.Buffer
+	w, _ := replay.NewWriter(&b, replay.Identity{
+		Seed:       42,
+		TickRate:   60,
+		SchemaHash: 0xdddd09da84419311,
+		ConfigHash: 0x35d132b01f3208d2,
+	})
 	for _, input := range inputs {
 		w.Append(input)
 	}
@@ -44,8 +68,8 @@ func encode(inputs ...[]byte) []byte {
 }
 
 func repairChecksum(_ *prng.Rand, data []byte) []byte {
-	if n := len(data); n >= 16 {
-		le.PutUint64(data[n-8:], checksum(data[:n-16]))
+	if n := len(data); n >= trailerSize {
+		le.PutUint64(data[n-8:], checksum(data[:n-trailerSize]))
 	}
 	return data
 }
@@ -56,7 +80,9 @@ func checksum(body []byte) uint64 {
 	return h.Sum64()
 }
 
-func checkLog(parse func([]byte) (*replay.Log, error), data []byte) (bool, error) {
+// checkLog holds parse to two second opinions, the streaming reader and
+// validLog. A log that it accepts must also encode back to the same bytes.
+func checkLog(parse func([]byte) (*replay.Log, error), data []byte) (accepted bool, err error) {
 	log, refusal := parse(data)
 	streamed, streamRefusal := restream(iotest.OneByteReader(bytes.NewReader(data)))
 	switch {
@@ -78,7 +104,8 @@ func checkLog(parse func([]byte) (*replay.Log, error), data []byte) (bool, error
 			return true, fmt.Errorf("an accepted log cannot be copied: %w", err)
 		}
 	}
-	if w.Finish() != nil || !bytes.Equal(again.Bytes(), data) || !bytes.Equal(streamed, data) {
+	err = w.Finish()
+	if err != nil || !bytes.Equal(again.Bytes(), data) || !bytes.Equal(streamed, data) {
 		return true, errors.New("an accepted log does not encode back to the same bytes")
 	}
 	return true, nil
@@ -92,30 +119,45 @@ func restream(src io.Reader) ([]byte, error) {
 	}
 	var again bytes.Buffer
 	w, err := replay.NewWriter(&again, r.Identity())
-	for err == nil {
-		var input []byte
-		if input, err = r.Next(); err == nil {
-			err = w.Append(input)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		input, err := r.Next()
+		if err == io.EOF {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		if err := w.Append(input); err != nil {
+			return nil, err
 		}
 	}
-	if err == io.EOF {
-		err = w.Finish()
-	}
+	err = w.Finish()
 	return again.Bytes(), err
 }
 
 // validLog is the format in a few lines, sharing no code with package replay.
 func validLog(data []byte) bool {
-	if len(data) < 56 || string(data[:8]) != "LGRP\x01\x00\x00\x00" {
+	if len(data) < headerSize+trailerSize || string(data[:8]) != "LGRP\x01\x00\x00\x00" {
 		return false
 	}
-	body, trailer := data[:len(data)-16], data[len(data)-16:]
+	body, trailer := data[:len(data)-trailerSize], data[len(data)-trailerSize:]
 	frames := uint64(0)
-	for rest := body[40:]; len(rest) > 0; frames++ {
-		if len(rest) < 12 || le.Uint64(rest) != frames+1 || uint64(le.Uint32(rest[8:])) > uint64(min(1<<20, len(rest)-12)) {
+	rest := body[headerSize:]
+	for len(rest) > 0 {
+		if len(rest) < frameHeaderSize {
 			return false
 		}
-		rest = rest[12+le.Uint32(rest[8:]):]
+		frames++
+		tick := le.Uint64(rest)
+		size := uint64(le.Uint32(rest[8:]))
+		rest = rest[frameHeaderSize:]
+		if tick != frames || size > maxInputSize || size > uint64(len(rest)) {
+			return false
+		}
+		rest = rest[size:]
 	}
 	return le.Uint64(trailer) == frames && le.Uint64(trailer[8:]) == checksum(body)
 }

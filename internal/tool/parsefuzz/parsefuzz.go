@@ -1,5 +1,8 @@
 // Package parsefuzz fuzzes the parsers of logs and configs. Beyond crashes, it
 // checks each answer against a second opinion.
+//
+// It may import the public libraries and the mechanisms under internal/, but
+// never internal/cli or internal/dev.
 package parsefuzz
 
 import (
@@ -14,22 +17,26 @@ import (
 
 // A Target is a parser, and what it takes to fuzz it.
 type Target struct {
-	Name   string
-	Corpus [][]byte // valid documents
+	Name string
+	// Corpus holds the valid documents that mutants are made from.
+	Corpus [][]byte
 
-	words  []string                        // worth inserting
-	repair func(*prng.Rand, []byte) []byte // gets a mutant past the shallow checks
-	check  func(data []byte) (accepted bool, fault error)
+	// words are the strings that are worth inserting into a document.
+	words []string
+	// repair gets a mutant past the parser's shallow checks.
+	repair func(*prng.Rand, []byte) []byte
+	// check is [Target.Check] without the recovery from a panic.
+	check func(data []byte) (accepted bool, err error)
 }
 
 // Targets returns the targets of laige-fuzz.
 func Targets() []Target { return []Target{Log(replay.Parse), Config(sim.ParseConfig)} }
 
 // Check parses one input. The error is a fault of the parser, never a refusal.
-func (t Target) Check(data []byte) (accepted bool, fault error) {
+func (t Target) Check(data []byte) (accepted bool, err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			fault = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
 		}
 	}()
 	return t.check(data)
@@ -39,8 +46,10 @@ func (t Target) Check(data []byte) (accepted bool, fault error) {
 type Result struct {
 	Accepted, Refused uint64
 
+	// Fault is what the parser did wrong, or nil. Run is the number of the run
+	// that found it, and Input is what that run gave the parser.
 	Fault error
-	Run   uint64 // that found the fault
+	Run   uint64
 	Input []byte
 }
 
@@ -50,9 +59,12 @@ func (t Target) Fuzz(sweep mutate.Sweep, progress func(done, total uint64)) Resu
 	for i := range sweep.Len() {
 		run, rand := sweep.Run(i)
 		input := t.generate(rand)
-		switch accepted, fault := t.Check(input); {
-		case fault != nil:
-			result.Fault, result.Run, result.Input = fault, run, input
+		accepted, err := t.Check(input)
+		switch {
+		case err != nil:
+			result.Fault = err
+			result.Run = run
+			result.Input = input
 			return result
 		case accepted:
 			result.Accepted++
@@ -64,6 +76,8 @@ func (t Target) Fuzz(sweep mutate.Sweep, progress func(done, total uint64)) Resu
 	return result
 }
 
+// generate makes one input. A tenth are noise, a tenth are documents cut short,
+// and the rest are mutants, half of which are repaired.
 func (t Target) generate(r *prng.Rand) []byte {
 	data := t.Corpus[r.Index(len(t.Corpus))]
 	switch r.Index(10) {
