@@ -23,29 +23,35 @@ import (
 // times the baseline's time it takes. The zero target only reports.
 type target struct{ faster, slower float64 }
 
-func row(name, against string, want target, ours, baseline func()) {
-	a, b := race(ours, baseline)
-	ratio := float64(a) / float64(b)
-	measured, verdict := fmt.Sprintf("%.2gx the time", ratio), "none"
+// compare times our work and its baseline, and prints a row of the library table.
+func compare(name, against string, want target, ours, baseline func()) {
+	ourTime, baselineTime := timeInTurns(ours, baseline)
+	ratio := float64(ourTime) / float64(baselineTime)
+	measured := fmt.Sprintf("%.2gx the time", ratio)
+	verdict := "none"
 	if want.faster > 0 {
-		measured, verdict = fmt.Sprintf("%.1fx faster", 1/ratio), fmt.Sprintf("%gx: %s", want.faster, met(1/ratio >= want.faster))
+		measured = fmt.Sprintf("%.1fx faster", 1/ratio)
+		verdict = fmt.Sprintf("%gx: %s", want.faster, met(1/ratio >= want.faster))
 	} else if want.slower > 0 {
 		verdict = fmt.Sprintf("%gx: %s", want.slower, met(ratio <= want.slower))
 	}
-	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", name, short(a), against, short(b), measured, verdict)
+	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n",
+		name, formatTime(ourTime), against, formatTime(baselineTime), measured, verdict)
 }
 
-func short(d time.Duration) string {
+func formatTime(d time.Duration) string {
 	if d < time.Microsecond {
 		return fmt.Sprintf("%d ns", d)
 	}
 	return fmt.Sprintf("%.1f µs", float64(d)/1000)
 }
 
+// libraryTable measures calls to the libraries, within this process.
 func libraryTable(scratch string) {
 	fmt.Print("\n| Work | Time | Baseline | Time | Ratio | Target |\n|---|---|---|---|---|---|\n")
 	data := noise(32 << 10)
-	row("FNV-1a over 32 KiB", "`hash/fnv`", target{faster: byCPU(5, 2.5)}, func() { fnv1a.Offset.Bytes(data) }, byteLoop(len(data)))
+	compare("FNV-1a over 32 KiB", "`hash/fnv`", target{faster: byCPU(5, 2.5)},
+		func() { fnv1a.Offset.Bytes(data) }, byteLoop(len(data)))
 
 	for _, world := range []struct {
 		name string
@@ -59,42 +65,68 @@ func libraryTable(scratch string) {
 		for range 300 {
 			step(e)
 		}
-		plain := byteLoop(hashedBytes(e.World()))
-		row("Step and hash: "+world.name, "the step, and `hash/fnv` over as many bytes", target{faster: 1},
-			func() { step(e); e.World().Hash() }, func() { step(e); plain() })
+		plainHash := byteLoop(hashedBytes(e.World()))
+		baseline := func() {
+			step(e)
+			plainHash()
+		}
+		compare("Step and hash: "+world.name, "the step, and `hash/fnv` over as many bytes", target{faster: 1},
+			stepAndHash(e), baseline)
 	}
 
 	query, plain := queryLoops(10000)
-	row("Two-component query, 10,000 entities", "a loop over two slices", target{slower: 3}, query, plain)
+	compare("Two-component query, 10,000 entities", "a loop over two slices", target{slower: 3}, query, plain)
 	for _, order := range []string{"in turn", "at random"} {
 		createLarge, addLarge := churnLoops(65000, order == "at random")
 		createSmall, addSmall := churnLoops(6500, order == "at random")
-		row("Destroy and create 1,000 of 65,000 entities, "+order, "of 6,500", target{slower: 1.5}, createLarge, createSmall)
-		row("Add and remove on 1,000 of 65,000 entities, "+order, "of 6,500", target{slower: 1.5}, addLarge, addSmall)
+		compare("Destroy and create 1,000 of 65,000 entities, "+order, "of 6,500", target{slower: 1.5},
+			createLarge, createSmall)
+		compare("Add and remove on 1,000 of 65,000 entities, "+order, "of 6,500", target{slower: 1.5},
+			addLarge, addSmall)
 	}
 
-	// Two 8-byte columns, and a generation and an archetype for each slot.
-	e, snapshot := must(sim.NewEngine(games.SimTick())), new(sim.Snapshot)
-	from, to := noise(10000*(8+8+2+2)), noise(10000*(8+8+2+2))
-	row("Snapshot of `sim-tick`", "copying its bytes", target{slower: 2}, func() { e.Snapshot(snapshot) }, func() { copy(to, from) })
-	row("Restore of `sim-tick`", "copying its bytes", target{slower: 2}, func() { check(e.Restore(snapshot)) }, func() { copy(to, from) })
+	e := must(sim.NewEngine(games.SimTick()))
+	snapshot := new(sim.Snapshot)
+	// The baseline copies two 8-byte columns, a generation and an archetype for each slot.
+	const stateSize = 10000 * (8 + 8 + 2 + 2)
+	from, to := noise(stateSize), noise(stateSize)
+	copyState := func() { copy(to, from) }
+	compare("Snapshot of `sim-tick`", "copying its bytes", target{slower: 2},
+		func() { e.Snapshot(snapshot) }, copyState)
+	compare("Restore of `sim-tick`", "copying its bytes", target{slower: 2},
+		func() { check(e.Restore(snapshot)) }, copyState)
 
-	// A run that writes each frame through is paced, and has 1/60 s for a tick.
 	for _, mode := range []struct {
 		name     string
 		buffered bool
 		want     target
-	}{{"as an unpaced run does", true, target{slower: 0.05}}, {"written through, as a paced run does", false, target{}}} {
+	}{
+		{name: "as an unpaced run does", buffered: true, want: target{slower: 0.05}},
+		// This mode needs no target, because a paced run has 1/60 s for a tick.
+		{name: "written through, as a paced run does"},
+	} {
 		// Recording is timed alone, because it is less than a tick's own noise.
-		r := must(replay.Create(filepath.Join(scratch, "r.lgrp"), replay.Identity{}, replay.RecordOptions{Buffered: mode.buffered, MaxBytes: 1 << 40}))
+		options := replay.RecordOptions{Buffered: mode.buffered, MaxBytes: 1 << 40}
+		r := must(replay.Create(filepath.Join(scratch, "r.lgrp"), replay.Identity{}, options))
 		var tick uint64
-		row("Recording a frame, "+mode.name, "a tick of `sim-tick` with its hash", mode.want,
-			func() { tick++; check(r.Append(tick, nil)) }, func() { step(e); e.World().Hash() })
+		record := func() {
+			tick++
+			check(r.Append(tick, nil))
+		}
+		compare("Recording a frame, "+mode.name, "a tick of `sim-tick` with its hash", mode.want,
+			record, stepAndHash(e))
 		check(r.Finish())
 	}
 }
 
 func step(e *sim.Engine) { check(e.Step(must(e.BotInput()))) }
+
+func stepAndHash(e *sim.Engine) func() {
+	return func() {
+		step(e)
+		e.World().Hash()
+	}
+}
 
 func noise(n int) []byte {
 	b := make([]byte, n)
@@ -102,8 +134,10 @@ func noise(n int) []byte {
 	return b
 }
 
+// byteLoop returns work that hashes n bytes with hash/fnv, a byte at a time.
 func byteLoop(n int) func() {
-	data, h := noise(n), fnv.New64a()
+	data := noise(n)
+	h := fnv.New64a()
 	return func() { h.Write(data) }
 }
 
@@ -113,20 +147,27 @@ func hashedBytes(w *sim.World) int {
 	for _, c := range w.Components() {
 		sizes[c.Name] = c.Size
 	}
-	n, components := 16+16*w.Len(), map[string][]string{}
+	// The stream starts with the tick, the count of entities and their handles.
+	n := 16 + 16*w.Len()
+	// The names of the fields show which components each entity has.
+	components := map[string][]string{}
 	for name := range w.Fields() {
 		parts := strings.SplitN(name, ".", 3)
-		switch owner := parts[0]; {
+		owner := parts[0]
+		switch {
 		case strings.HasSuffix(name, "].draws"):
+			// Each generator has one such field, and adds five words to the stream.
 			n += 40
 		case len(parts) > 1 && sizes[parts[1]] > 0 && !slices.Contains(components[owner], parts[1]):
 			components[owner] = append(components[owner], parts[1])
 			n += sizes[parts[1]]
 		}
 	}
+	// Each distinct set of components is an archetype, which has a header.
 	archetypes := map[string]bool{}
 	for _, list := range components {
-		if key := strings.Join(list, "+"); !archetypes[key] {
+		key := strings.Join(list, "+")
+		if !archetypes[key] {
 			archetypes[key] = true
 			n += 8 * (len(list) + 2)
 		}
@@ -145,7 +186,8 @@ func allocationTable(scratch string) {
 		runtime.ReadMemStats(&after)
 		fmt.Printf("| %s | %d |\n", name, after.Mallocs-before.Mallocs)
 	}
-	path, e := filepath.Join(scratch, "a.lgrp"), must(sim.NewEngine(games.Arena()))
+	path := filepath.Join(scratch, "a.lgrp")
+	e := must(sim.NewEngine(games.Arena()))
 	r := must(replay.Record(e, path, replay.RecordOptions{}))
 	must(replay.WatchHashes(e, io.Discard, nil))
 	count("Step, hash and record", func() { step(e) })

@@ -2,6 +2,8 @@
 
 // Bench measures each speed target beside its baseline, in one run, and prints
 // the ratios as the Markdown tables of docs/speed.md. Run it with make bench.
+//
+// It may import anything, and nothing that ships imports it.
 package main
 
 import (
@@ -22,10 +24,11 @@ func main() {
 	}
 	scratch := must(os.MkdirTemp("", "laige-bench-"))
 	defer os.RemoveAll(scratch)
-	fmt.Printf("%s %s/%s, %d CPUs, AVX2 %t, AVX-512 %t\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpu.X86.HasAVX2, cpu.X86.HasAVX512BW)
+	fmt.Printf("%s %s/%s, %d CPUs, AVX2 %t, AVX-512 %t\n",
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpu.X86.HasAVX2, cpu.X86.HasAVX512BW)
 
 	// Processes go first: a child's peak memory counts its parent's at the fork.
-	p := programs{os.Args[1], scratch}
+	p := programs{bin: os.Args[1], scratch: scratch}
 	p.replayTable()
 	p.scalingTable()
 	libraryTable(scratch)
@@ -48,15 +51,20 @@ func median[T time.Duration | int64](samples []T) T {
 	return samples[len(samples)/2]
 }
 
-// race times two pieces of work in turns, so that a busy machine slows both,
-// and returns the median time of one call of each.
-func race(ours, baseline func()) (a, b time.Duration) {
-	const turns, turn = 41, 10 * time.Millisecond
+// timeInTurns times two pieces of work in turns, so that a busy machine slows
+// both, and returns the median time of one call of each.
+func timeInTurns(ours, baseline func()) (ourTime, baselineTime time.Duration) {
+	const (
+		turns      = 41
+		turnLength = 10 * time.Millisecond
+	)
 	var samples [2][]time.Duration
 	for range turns {
 		for i, work := range []func(){ours, baseline} {
-			calls, start := 0, time.Now()
-			for batch := 1; time.Since(start) < turn; batch *= 2 {
+			calls := 0
+			start := time.Now()
+			// The batches double, so that reading the clock adds little to short work.
+			for batch := 1; time.Since(start) < turnLength; batch *= 2 {
 				for range batch {
 					work()
 				}

@@ -9,16 +9,20 @@ import (
 	"github.com/laige-go/laige/sim/prng"
 )
 
-func newWorld(capacity int, setup func(w *sim.World)) sim.Game {
+func newGame(capacity int, setup func(w *sim.World)) sim.Game {
 	return sim.Game{
 		Config: sim.Config{TickRate: 60, Capacity: capacity},
-		Setup:  func(w *sim.World) error { setup(w); return nil },
+		Setup: func(w *sim.World) error {
+			setup(w)
+			return nil
+		},
 	}
 }
 
 // part gives as many component types as there are tags.
 type part[Tag any] struct{ Value uint32 }
 
+// maker registers the part for a tag, and returns a function that makes its values.
 func maker[Tag any](w *sim.World) func(uint32) sim.Value {
 	c := sim.Register[part[Tag]](w)
 	return func(v uint32) sim.Value { return c.With(part[Tag]{v}) }
@@ -27,7 +31,7 @@ func maker[Tag any](w *sim.World) func(uint32) sim.Value {
 // crowd is a full world that no cache can flatter. Entities have random sets
 // of some components, and on each tick some are replaced, all over the slots.
 func crowd(entities, components, replaced int) sim.Game {
-	return newWorld(entities, func(w *sim.World) {
+	return newGame(entities, func(w *sim.World) {
 		always := sim.Register[games.Position](w)
 		makers := []func(uint32) sim.Value{
 			maker[int8](w), maker[int16](w), maker[int32](w), maker[int64](w),
@@ -35,6 +39,7 @@ func crowd(entities, components, replaced int) sim.Game {
 		}[:components]
 		values := make([]sim.Value, 0, 1+components)
 		create := func(r *prng.Rand) sim.Entity {
+			// The low half is the value, and the high half picks the components.
 			bits := r.Uint64()
 			values = append(values[:0], always.With(games.Position{X: fpx.FromRaw(int32(bits))}))
 			for i, with := range makers {
@@ -44,9 +49,10 @@ func crowd(entities, components, replaced int) sim.Game {
 			}
 			return must(w.Create(values...))
 		}
-		all, first := make([]sim.Entity, entities), prng.New(1)
+		all := make([]sim.Entity, entities)
+		setupRand := prng.New(1)
 		for i := range all {
-			all[i] = create(&first)
+			all[i] = create(&setupRand)
 		}
 		w.AddSystem(sim.System{Name: "churn", Run: func(t *sim.Tick) error {
 			for range replaced {
@@ -59,12 +65,14 @@ func crowd(entities, components, replaced int) sim.Game {
 	})
 }
 
-func queryLoops(n int) (query, slices func()) {
+// queryLoops returns two ways to move n bodies: through a query, and over plain slices.
+func queryLoops(n int) (query, plain func()) {
 	type Position struct{ X, Y int32 }
 	type Velocity struct{ X, Y int32 }
 	var movers *sim.Query2[Position, Velocity]
-	must(sim.NewEngine(newWorld(n, func(w *sim.World) {
-		position, velocity := sim.Register[Position](w), sim.Register[Velocity](w)
+	must(sim.NewEngine(newGame(n, func(w *sim.World) {
+		position := sim.Register[Position](w)
+		velocity := sim.Register[Velocity](w)
 		movers = sim.Join2(position, velocity)
 		for range n {
 			must(w.Create(position.With(Position{}), velocity.With(Velocity{1, 2})))
@@ -77,29 +85,35 @@ func queryLoops(n int) (query, slices func()) {
 			p.X, p.Y = p.X+v.X, p.Y+v.Y
 		}
 	}
-	slices = func() {
+	plain = func() {
 		for i := range positions {
 			p, v := &positions[i], &velocities[i]
 			p.X, p.Y = p.X+v.X, p.Y+v.Y
 		}
 	}
-	return query, slices
+	return query, plain
 }
 
-// churnLoops each change 1,000 entities, and between calls cover a whole world.
+// churnLoops returns two loops that each change 1,000 of n entities, picked in
+// turn or at random. Over many calls they cover the whole world.
 func churnLoops(n int, random bool) (createAndDestroy, addAndRemove func()) {
 	all := make([]sim.Entity, n)
-	w := must(sim.NewEngine(newWorld(n, func(w *sim.World) {
+	game := newGame(n, func(w *sim.World) {
 		position := sim.Register[games.Position](w)
 		sim.Register[games.Velocity](w)
 		for i := range all {
 			all[i] = must(w.Create(position.With(games.Position{})))
 		}
-	}))).World()
-	position, velocity := sim.Lookup[games.Position](w), sim.Lookup[games.Velocity](w)
-	r, i := prng.New(1), 0
+	})
+	w := must(sim.NewEngine(game)).World()
+	position := sim.Lookup[games.Position](w)
+	velocity := sim.Lookup[games.Velocity](w)
+	r := prng.New(1)
+	i := 0
 	pick := func() *sim.Entity {
-		if i++; random {
+		i++
+		if random {
+			// This scales 32 random bits to [0, n) with no division to slow the loop.
 			i = int(r.Uint64() >> 32 * uint64(n) >> 32)
 		} else if i == n {
 			i = 0

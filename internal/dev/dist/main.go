@@ -1,4 +1,6 @@
 // Dist builds the release archives and their checksums. Run it with make dist.
+//
+// It may import anything, and nothing that ships imports it.
 package main
 
 import (
@@ -28,6 +30,7 @@ func main() {
 	}
 }
 
+// release writes an archive for each platform into dir, and then SHA256SUMS.
 func release(version, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
@@ -35,10 +38,10 @@ func release(version, dir string) error {
 	var sums bytes.Buffer
 	for _, platform := range platforms {
 		name, archive, err := build(version, platform)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, name), archive, 0o666)
-		}
 		if err != nil {
+			return fmt.Errorf("%s: %w", platform, err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), archive, 0o666); err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
 		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive), name)
@@ -47,42 +50,51 @@ func release(version, dir string) error {
 	return os.WriteFile(filepath.Join(dir, "SHA256SUMS"), sums.Bytes(), 0o666)
 }
 
+// build returns the file name and the contents of one platform's archive.
 func build(version, platform string) (name string, archive []byte, err error) {
 	staging, err := os.MkdirTemp("", "laige-dist-")
 	if err != nil {
 		return "", nil, err
 	}
 	defer os.RemoveAll(staging)
-	system, arch, _ := strings.Cut(platform, "/")
-	name = fmt.Sprintf("laige-%s-%s-%s", strings.ReplaceAll(version, "/", "-"), system, arch)
-	if err := stage(filepath.Join(staging, name), version, system, arch); err != nil {
+	goos, goarch, _ := strings.Cut(platform, "/")
+	name = fmt.Sprintf("laige-%s-%s-%s", strings.ReplaceAll(version, "/", "-"), goos, goarch)
+	if err := stage(filepath.Join(staging, name), version, goos, goarch); err != nil {
 		return "", nil, err
 	}
 	var b bytes.Buffer
-	if system == "windows" {
+	if goos == "windows" {
 		w := zip.NewWriter(&b)
-		err = cmp.Or(w.AddFS(os.DirFS(staging)), w.Close())
-		return name + ".zip", b.Bytes(), err
+		addErr := w.AddFS(os.DirFS(staging))
+		closeErr := w.Close()
+		return name + ".zip", b.Bytes(), cmp.Or(addErr, closeErr)
 	}
 	compressed := gzip.NewWriter(&b)
 	w := tar.NewWriter(compressed)
-	err = cmp.Or(w.AddFS(os.DirFS(staging)), w.Close(), compressed.Close())
-	return name + ".tar.gz", b.Bytes(), err
+	addErr := w.AddFS(os.DirFS(staging))
+	tarErr := w.Close()
+	gzipErr := compressed.Close()
+	return name + ".tar.gz", b.Bytes(), cmp.Or(addErr, tarErr, gzipErr)
 }
 
 // stage fills a directory with the tools and the manual.
-func stage(dir, version, system, arch string) error {
+func stage(dir, version, goos, goarch string) error {
 	if err := os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")); err != nil {
 		return err
 	}
 	for _, name := range []string{"LICENSE", "README.md"} {
 		text, err := os.ReadFile(name)
-		if err := cmp.Or(err, os.WriteFile(filepath.Join(dir, name), text, 0o666)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), text, 0o666); err != nil {
 			return err
 		}
 	}
-	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -X github.com/laige-go/laige/internal/cli.version="+version, "-o", dir, "./cmd/...")
-	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "GOAMD64=v1", "CGO_ENABLED=0")
+	ldflags := "-s -X github.com/laige-go/laige/internal/cli.version=" + version
+	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", ldflags, "-o", dir, "./cmd/...")
+	// Whatever the builder's settings, a release must run on any amd64 CPU and use no cgo.
+	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "GOAMD64=v1", "CGO_ENABLED=0")
 	cmd.Stderr = os.Stderr
 	return cmd.Run()
 }

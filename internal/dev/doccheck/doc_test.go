@@ -11,6 +11,8 @@
 //   - diff, starting with "--- PATH": the "-" line is replaced with the "+" line.
 //
 // Other blocks and the prose are checked for flags, make targets and links.
+//
+// The package may import anything, and nothing that ships imports it.
 package doccheck_test
 
 import (
@@ -41,12 +43,15 @@ func pages() []string { return append(must(filepath.Glob(root+"/docs/*.md")), ro
 // A shell runs one page.
 type shell struct {
 	*testing.T
+	// dir is the working directory, and bin holds the programs.
 	dir, bin string
 }
 
-// newShell copies the sources, and builds them or links the programs in bin.
-func newShell(t *testing.T, bin string) *shell {
-	s := &shell{t, filepath.Join(t.TempDir(), "laige"), bin}
+// newShell copies the sources. It links the programs in prebuilt into the copy,
+// or builds them if prebuilt is empty.
+func newShell(t *testing.T, prebuilt string) *shell {
+	dir := filepath.Join(t.TempDir(), "laige")
+	s := &shell{T: t, dir: dir, bin: filepath.Join(dir, "bin")}
 	must(0, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		name := must(filepath.Rel(root, path))
 		switch {
@@ -59,30 +64,43 @@ func newShell(t *testing.T, bin string) *shell {
 		}
 		return os.MkdirAll(filepath.Join(s.dir, name), 0o777)
 	}))
-	if s.bin = filepath.Join(s.dir, "bin"); bin == "" {
-		s.run("make -s build", "", false)
+	if prebuilt == "" {
+		s.expect("make -s build", "", false)
 	} else {
-		s.run("mkdir bin && ln '"+bin+"'/* bin", "", false)
+		s.expect("mkdir bin && ln '"+prebuilt+"'/* bin", "", false)
 	}
 	return s
 }
 
+// output runs a command, and returns all that it printed and its exit code.
 func (s *shell) output(command string) (string, int) {
 	cmd := exec.Command("sh", "-c", command)
-	// -trimpath lets the copies share the build cache, and GOSUMDB=off lets
-	// the tutorial's module do without the network.
-	cmd.Env = append(os.Environ(), "PATH="+s.bin+":"+os.Getenv("PATH"), "MAKEFLAGS=", "MAKELEVEL=", "GOFLAGS=-trimpath -buildvcs=false", "GOSUMDB=off")
+	cmd.Env = append(os.Environ(),
+		"PATH="+s.bin+":"+os.Getenv("PATH"),
+		// The manual's make must not act as a child of the make that runs the tests.
+		"MAKEFLAGS=", "MAKELEVEL=",
+		// With -trimpath, the copies share the build cache.
+		"GOFLAGS=-trimpath -buildvcs=false",
+		// This lets the tutorial's module do without the network.
+		"GOSUMDB=off",
+	)
 	cmd.Dir = s.dir
 	out, _ := cmd.CombinedOutput()
 	return string(out), cmd.ProcessState.ExitCode()
 }
 
 var (
-	fence   = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
+	// fence matches a fenced block, and captures its kind and its body.
+	fence = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
+	// varying matches what may differ in a "console varies" block: a list of
+	// fields, a hash or a number.
 	varying = regexp.MustCompile(`(?m)^(?:(field )\S+ a=\S+ b=\S+\n)+|\b[0-9a-f]{16}\b|[0-9]+`)
 )
 
-func (s *shell) run(command, want string, varies bool) {
+// expect runs a command, and ends the test unless it exits and prints as the
+// manual says.
+func (s *shell) expect(command, want string, varies bool) {
+	// Each command gets a new sh, which would forget a change of directory.
 	if dir, ok := strings.CutPrefix(command, "cd "); ok {
 		s.dir = filepath.Join(s.dir, dir)
 		return
@@ -92,31 +110,38 @@ func (s *shell) run(command, want string, varies bool) {
 	if varies {
 		got, want = varying.ReplaceAllString(got, "$1"), varying.ReplaceAllString(want, "$1")
 	}
-	pattern := strings.NewReplacer(`\.\.\.`+"\n", `(?:.*\n)*`, "…", ".*").Replace(regexp.QuoteMeta(want))
-	if strconv.Itoa(code) != cmp.Or(wantCode, "0") || !regexp.MustCompile(`\A`+pattern+`\z`).MatchString(got) {
+	wildcards := strings.NewReplacer(`\.\.\.`+"\n", `(?:.*\n)*`, "…", ".*")
+	pattern := regexp.MustCompile(`\A` + wildcards.Replace(regexp.QuoteMeta(want)) + `\z`)
+	if strconv.Itoa(code) != cmp.Or(wantCode, "0") || !pattern.MatchString(got) {
 		s.Fatalf("$ %s\nexited with %d and printed\n%s\nbut the manual has\n%s", command, code, got, want)
 	}
 }
 
-func (s *shell) play(page string) {
+// runPage carries out a page's blocks, as the package comment describes.
+func (s *shell) runPage(page string) {
 	for _, block := range fence.FindAllStringSubmatch(page, -1) {
 		kind, body := block[1], block[2]
 		first, rest, _ := strings.Cut(body, "\n")
 		switch {
 		case strings.HasPrefix(kind, "console"):
-			for _, step := range strings.Split("\n"+strings.TrimSuffix(body, "\n"), "\n$ ")[1:] {
+			// A step is a command and the output under it.
+			steps := strings.Split("\n"+strings.TrimSuffix(body, "\n"), "\n$ ")[1:]
+			for _, step := range steps {
 				command, want, _ := strings.Cut(step+"\n", "\n")
-				s.run(command, want, kind == "console varies")
+				s.expect(command, want, kind == "console varies")
 			}
 		case kind == "go" && strings.HasSuffix(first, ".go"):
-			must(0, os.WriteFile(filepath.Join(s.dir, strings.TrimPrefix(first, "// ")), []byte(rest), 0o666))
+			path := filepath.Join(s.dir, strings.TrimPrefix(first, "// "))
+			must(0, os.WriteFile(path, []byte(rest), 0o666))
 		case kind == "diff":
 			path := filepath.Join(s.dir, strings.TrimPrefix(first, "--- "))
 			old, changed, _ := strings.Cut(strings.TrimPrefix(rest, "-"), "\n+")
-			if !strings.Contains(read(path), old+"\n") {
+			source := read(path)
+			if !strings.Contains(source, old+"\n") {
 				s.Fatalf("%s has no line %q", path, old)
 			}
-			must(0, os.WriteFile(path, []byte(strings.Replace(read(path), old+"\n", changed, 1)), 0o666))
+			source = strings.Replace(source, old+"\n", changed, 1)
+			must(0, os.WriteFile(path, []byte(source), 0o666))
 		}
 	}
 }
@@ -128,7 +153,7 @@ func TestManual(t *testing.T) {
 		}
 	}
 	built := newShell(t, "")
-	built.run("make -s demo", "...\nreplay_diff result=divergent\n...\n", false)
+	built.expect("make -s demo", "...\nreplay_diff result=divergent\n...\n", false)
 	help, _ := built.output("for tool in laige-run laige-replay laige-detcheck laige-fuzz hello; do $tool --help; done")
 
 	var manual string
@@ -141,7 +166,7 @@ func TestManual(t *testing.T) {
 				t.Skip("needs a C compiler")
 			}
 			if strings.Contains(page, "```console") {
-				newShell(t, built.bin).play(page)
+				newShell(t, built.bin).runPage(page)
 			}
 		})
 	}
@@ -158,11 +183,13 @@ var (
 	links   = regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`)
 )
 
+// checkMentions checks that the flags, make targets and links on a page exist.
 func checkMentions(t *testing.T, path, help string) {
 	page := read(path)
 	for _, flag := range flags.FindAllString(page, -1) {
-		foreign := flag == "--flag" || flag == "--bug" || flag == "--compare-combined" || flag == "--help"
-		if !foreign && !regexp.MustCompile(flag+`[^a-z-]`).MatchString(help) {
+		// The manual may mention these although no tool's help lists them.
+		exempt := flag == "--flag" || flag == "--bug" || flag == "--compare-combined" || flag == "--help"
+		if !exempt && !regexp.MustCompile(flag+`[^a-z-]`).MatchString(help) {
 			t.Errorf("no tool has %s", flag)
 		}
 	}
@@ -172,10 +199,12 @@ func checkMentions(t *testing.T, path, help string) {
 		}
 	}
 	for _, link := range links.FindAllStringSubmatch(fence.ReplaceAllString(page, ""), -1) {
-		linked, err := os.ReadFile(filepath.Join(filepath.Dir(path), link[1]))
+		file, anchor := link[1], link[2]
+		linked, err := os.ReadFile(filepath.Join(filepath.Dir(path), file))
+		// This turns the heading "## Hash stream" into "##-hash-stream".
 		headings := strings.ReplaceAll(strings.ToLower(string(linked)), " ", "-")
-		if err != nil || link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {
-			t.Errorf("the link to %s#%s is broken", link[1], link[2])
+		if err != nil || anchor != "" && !strings.Contains(headings, "#-"+anchor+"\n") {
+			t.Errorf("the link to %s#%s is broken", file, anchor)
 		}
 	}
 }
