@@ -9,7 +9,8 @@ var lastShip int32
 func globalCounter(w *sim.World, fixed bool) error {
 	type Ship struct{ Number int32 }
 	type Shipyard struct{ LastShip int32 }
-	ship, yard := sim.Register[Ship](w), sim.Singleton[Shipyard](w)
+	ship := sim.Register[Ship](w)
+	yard := sim.Singleton[Shipyard](w)
 
 	counter := &lastShip // BUG: no snapshot holds a package variable
 	if fixed {

@@ -16,6 +16,8 @@ import (
 	"github.com/laige-go/laige/sim"
 )
 
+// faults lists the planted faults. Each setup builds the faulty game, or its
+// twin if fixed is set.
 var faults = []struct {
 	name  string
 	setup func(w *sim.World, fixed bool) error

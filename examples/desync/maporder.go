@@ -11,7 +11,8 @@ import (
 func mapOrder(w *sim.World, fixed bool) error {
 	type Boss struct{ Health int32 }
 	type Score struct{ Kills [4]int32 }
-	boss, score := sim.Singleton[Boss](w), sim.Singleton[Score](w)
+	boss := sim.Singleton[Boss](w)
+	score := sim.Singleton[Score](w)
 	boss.Health = 100
 
 	w.AddSystem(sim.System{Name: "apply-hits", Run: func(t *sim.Tick) error {
@@ -24,7 +25,8 @@ func mapOrder(w *sim.World, fixed bool) error {
 			players = slices.Values(slices.Sorted(players))
 		}
 		for player := range players {
-			if boss.Health -= pending[player]; boss.Health <= 0 {
+			boss.Health -= pending[player]
+			if boss.Health <= 0 {
 				score.Kills[player]++
 				boss.Health = 100
 			}
@@ -41,7 +43,10 @@ func mapOrderDestroy(w *sim.World, fixed bool) error {
 	unit := sim.Register[Unit](w)
 
 	w.AddSystem(sim.System{Name: "spawn", Run: func(t *sim.Tick) error {
-		for rank := int32(0); rank < 6 && t.Number%4 == 1; rank++ {
+		if t.Number%4 != 1 {
+			return nil
+		}
+		for rank := range int32(6) {
 			w.CreateLater(unit.With(Unit{rank}))
 		}
 		return nil

@@ -22,9 +22,11 @@ func fma(w *sim.World, fixed bool) error {
 		for _, b := range body.All() {
 			position, velocity := b.Position, b.Velocity
 			for range substeps {
-				velocity -= dt // gravity
+				// Gravity pulls with a strength of 1.
+				velocity -= dt
 				if fixed {
-					position += float32(velocity * dt) // the conversion rounds the product
+					// The conversion rounds the product, so no target can fuse it with the sum.
+					position += float32(velocity * dt)
 				} else {
 					position += velocity * dt // BUG: some targets round once, and others twice
 				}
@@ -48,7 +50,8 @@ func libm(w *sim.World, fixed bool) error {
 		for _, b := range body.All() {
 			drag := float64(t.Rand.Range(1, 1000)) / 1500
 			if fixed {
-				b.Speed /= 1 + drag // the four basic operations agree everywhere
+				// The four basic operations agree everywhere.
+				b.Speed /= 1 + drag
 			} else {
 				b.Speed *= math.Exp(-drag) // BUG: the last bit depends on the CPU
 			}

@@ -8,9 +8,12 @@ func staleCache(w *sim.World, fixed bool) error {
 	type Road struct{ Toll int32 }
 	type Bank struct{ Gold int32 }
 	const build, demolish = "b", "d"
-	road, bank := sim.Register[Road](w), sim.Singleton[Bank](w)
+	road := sim.Register[Road](w)
+	bank := sim.Singleton[Bank](w)
 
-	income, cached := int32(0), false
+	// The sum of the tolls is cached outside the world, so no snapshot holds it.
+	var income int32
+	cached := false
 	w.AddSystem(sim.System{Name: "commands", Run: func(t *sim.Tick) error {
 		switch string(t.Input) {
 		case build:
@@ -31,7 +34,8 @@ func staleCache(w *sim.World, fixed bool) error {
 	}})
 	w.AddSystem(sim.System{Name: "trade", Run: func(*sim.Tick) error {
 		if !cached {
-			income, cached = 0, true
+			income = 0
+			cached = true
 			for _, r := range road.All() {
 				income += r.Toll
 			}
@@ -41,7 +45,8 @@ func staleCache(w *sim.World, fixed bool) error {
 	}})
 	w.SetHooks(sim.Hooks{
 		Bot: func(t *sim.Tick) []byte {
-			return append(t.Input, []string{"", "", "", build, build, demolish}[t.Rand.Index(6)]...)
+			commands := []string{"", "", "", build, build, demolish}
+			return append(t.Input, commands[t.Rand.Index(len(commands))]...)
 		},
 		AfterRestore: func() { cached = false },
 	})

@@ -41,8 +41,10 @@ func librarySort[T any](items []T, pivots *prng.Rand, compare func(a, b T) int) 
 	if len(items) < 2 {
 		return
 	}
-	last, pivot, split := len(items)-1, pivots.Index(len(items)), 0
+	last := len(items) - 1
+	pivot := pivots.Index(len(items))
 	items[pivot], items[last] = items[last], items[pivot]
+	split := 0
 	for i := range last {
 		if compare(items[i], items[last]) < 0 {
 			items[i], items[split] = items[split], items[i]

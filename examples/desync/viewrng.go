@@ -12,7 +12,8 @@ func viewRNG(w *sim.World, fixed bool) error {
 	for i := range int32(4) {
 		w.CreateLater(tower.With(Tower{X: 25 * i}))
 	}
-	local := prng.New(peer) // for whatever only this machine shows
+	// This generator is for whatever only this machine shows.
+	local := prng.New(peer)
 
 	w.AddSystem(sim.System{Name: "fire", Run: func(t *sim.Tick) error {
 		camera := local.Range(0, 1000)

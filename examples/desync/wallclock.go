@@ -19,8 +19,10 @@ func wallClock(w *sim.World, fixed bool) error {
 			more = func() bool { return plan.Tried < 1000 }
 		}
 		ideas := prng.New(t.Rand.Uint64())
-		for *plan = (Plan{}); more(); plan.Tried++ {
+		*plan = Plan{}
+		for more() {
 			plan.Score = max(plan.Score, ideas.Range(0, 1_000_000))
+			plan.Tried++
 		}
 		return nil
 	}})

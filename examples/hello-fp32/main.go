@@ -11,8 +11,14 @@ import (
 type Position struct{ X, Y f32.Scalar }
 
 var game = sim.Game{
-	Name:     "hello-fp32",
-	Config:   sim.Config{TickRate: 60, Capacity: 8, ChurnBudget: 256, Seed: 0x1F055EED, Backend: sim.PinnedFloat},
+	Name: "hello-fp32",
+	Config: sim.Config{
+		TickRate:    60,
+		Capacity:    8,
+		ChurnBudget: 256,
+		Seed:        0x1F055EED,
+		Backend:     sim.PinnedFloat,
+	},
 	Backends: []sim.Backend{sim.PinnedFloat},
 	Ticks:    300,
 	Setup: func(w *sim.World) error {
@@ -30,7 +36,8 @@ var game = sim.Game{
 
 // advance takes one step, and wraps from 16 to -16.
 func advance(x f32.Scalar) f32.Scalar {
-	if x = x.Add(f32.FromInt(1)); x.Less(f32.FromInt(16)) {
+	x = x.Add(f32.FromInt(1))
+	if x.Less(f32.FromInt(16)) {
 		return x
 	}
 	return x.Sub(f32.FromInt(32))

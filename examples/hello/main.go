@@ -29,7 +29,8 @@ var game = sim.Game{
 
 // advance takes one step, and wraps from 16 to -16.
 func advance(x fpx.Scalar) fpx.Scalar {
-	if x = x.Add(fpx.FromInt(1)); x.Less(fpx.FromInt(16)) {
+	x = x.Add(fpx.FromInt(1))
+	if x.Less(fpx.FromInt(16)) {
 		return x
 	}
 	return x.Sub(fpx.FromInt(32))
