@@ -9,10 +9,17 @@ import (
 // An archetype is a set of components, and the entities with exactly that set.
 type archetype struct {
 	signature signature
-	list      [maxPerEntity]uint8
-	length    int
-	count     int // of entities
+	// list[:length] spells out the signature. It is an array so that copying
+	// an archetype into a snapshot shares no memory.
+	list   [maxPerEntity]uint8
+	length int
+	// count is the number of entities.
+	count int
 }
+
+// emptyArchetype is the index of the archetype without components, where every
+// entity starts.
+const emptyArchetype = 0
 
 // components returns the component indexes in ascending order.
 func (a *archetype) components() []uint8 { return a.list[:a.length] }
@@ -21,11 +28,12 @@ func (a *archetype) components() []uint8 { return a.list[:a.length] }
 func (w *World) toggle(slot int, c uint8) error {
 	from := int(w.archetypeOf[slot])
 	want := w.archetypes[from].signature.toggled(c)
-	w.mayChange()
-	w.mayMove(&w.archetypes[from].signature)
-	w.mayMove(&want)
+	w.mustAllowChange()
+	w.mustAllowMove(&w.archetypes[from].signature)
+	w.mustAllowMove(&want)
 
-	// A hint is checked before use, so a restore need not clear it.
+	// A hint is checked before use, so two keys may share one and a restore
+	// need not clear it.
 	hint := &w.hints[(from*37+int(c))%len(w.hints)]
 	if int(*hint) >= len(w.archetypes) || w.archetypes[*hint].signature != want {
 		to, err := w.archetypeFor(want)
@@ -34,19 +42,19 @@ func (w *World) toggle(slot int, c uint8) error {
 		}
 		*hint = uint16(to)
 	}
-	w.leave(slot)
-	w.join(slot, int(*hint))
+	w.removeFromArchetype(slot)
+	w.addToArchetype(slot, int(*hint))
 	w.churn++
 	return nil
 }
 
-func (s *state) join(slot, archetype int) {
+func (s *state) addToArchetype(slot, archetype int) {
 	s.archetypeOf[slot] = uint16(archetype)
 	s.archetypes[archetype].count++
 	s.members(archetype).add(slot)
 }
 
-func (s *state) leave(slot int) {
+func (s *state) removeFromArchetype(slot int) {
 	archetype := int(s.archetypeOf[slot])
 	s.archetypes[archetype].count--
 	s.members(archetype).remove(slot)
@@ -71,15 +79,17 @@ func (s *state) archetypeFor(want signature) (int, error) {
 		a.length++
 	}
 	index := len(s.archetypes)
+	// The empty archetype does not count towards the limit.
 	if index > maxArchetypes {
 		return 0, fault.Budget.Errorf("a world can have at most %d combinations of components; add them in one order, or use flags in place of tags", maxArchetypes)
 	}
 	s.archetypes = append(s.archetypes, a)
-	clear(s.members(index)) // a restore may have dropped an archetype from here
-	at := 0
-	for at < len(s.sorted) && slices.Compare(s.archetypes[s.sorted[at]].components(), a.components()) < 0 {
-		at++
+	// A restore may have dropped an archetype from here and left its members.
+	clear(s.members(index))
+	rank := 0
+	for rank < len(s.sorted) && slices.Compare(s.archetypes[s.sorted[rank]].components(), a.components()) < 0 {
+		rank++
 	}
-	s.sorted = slices.Insert(s.sorted, at, uint16(index))
+	s.sorted = slices.Insert(s.sorted, rank, uint16(index))
 	return index, nil
 }

@@ -35,6 +35,7 @@ func (s signature) toggled(c uint8) signature {
 	return s
 }
 
+// covers reports whether s has every component that t has.
 func (s *signature) covers(t *signature) bool {
 	return t[0]&^s[0]|t[1]&^s[1]|t[2]&^s[2]|t[3]&^s[3] == 0
 }

@@ -4,10 +4,15 @@ import "iter"
 
 // A Component is one world's handle to its values of type T.
 type Component[T any] struct {
-	loop   loop
-	index  uint8
-	values []T // by slot
-	staged []T // waiting to be set
+	loop loop
+	// index is the component's ID minus 1, and its bit in a signature.
+	index uint8
+	// values is indexed by slot, so a value stays put when its entity changes
+	// archetype. It is never reallocated, so queries can share it.
+	values []T
+	// staged holds the values given to With until the phase ends. Keeping them
+	// here saves a Value from boxing one.
+	staged []T
 }
 
 // A handle is a Component of any type.
@@ -43,7 +48,7 @@ func (c *Component[T]) Set(e Entity, value T) error {
 	if !w.Alive(e) {
 		return errDead("set "+w.components[c.index].name+" on", e)
 	}
-	w.mayChange()
+	w.mustAllowChange()
 	if !w.archetypeAt(e.Slot()).signature.has(c.index) {
 		if err := w.toggle(e.Slot(), c.index); err != nil {
 			return err
@@ -69,7 +74,8 @@ func (c *Component[T]) Remove(e Entity) error {
 
 // Len returns the number of entities that have the component.
 func (c *Component[T]) Len() int {
-	n, archetypes := 0, c.loop.world.archetypes
+	archetypes := c.loop.world.archetypes
+	n := 0
 	for i := range archetypes {
 		if archetypes[i].signature.has(c.index) {
 			n += archetypes[i].count
@@ -83,6 +89,7 @@ func (c *Component[T]) Len() int {
 func (c *Component[T]) All() iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		values := c.values
+		// Equal lengths leave one bounds check for each entity.
 		generations := c.loop.world.generations[:len(values)]
 		for slot := range c.loop.slots() {
 			if !yield(Entity{uint16(slot), generations[slot]}, &values[slot]) {

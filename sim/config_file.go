@@ -60,14 +60,18 @@ func readConfig(r io.Reader, base Config) (Config, []string, error) {
 	return reader.config, reader.warnings, nil
 }
 
-const maxUnknownKeys = 20 // that get a warning each
+// maxUnknownKeys is how many unknown keys get a warning each. The rest share one.
+const maxUnknownKeys = 20
 
+// A configReader applies the keys of a file to its own copy of the config, so
+// that a bad file changes nothing.
 type configReader struct {
 	config   Config
 	warnings []string
 	unknown  int
 }
 
+// object applies the keys of a section. The section "" is the top level.
 func (r *configReader) object(section string, n jsontree.Node) error {
 	if n.Kind != jsontree.Object {
 		return badValue(cmp.Or(section, "a config"), n, "an object in braces")
@@ -76,16 +80,21 @@ func (r *configReader) object(section string, n jsontree.Node) error {
 		i := slices.IndexFunc(configKeys, func(k configKey) bool { return k.section == section && k.name == child.Key })
 		switch {
 		case i < 0:
-			if r.unknown++; r.unknown <= maxUnknownKeys {
+			r.unknown++
+			if r.unknown <= maxUnknownKeys {
+				path := configKey{section: section, name: child.Key}.path()
 				r.warnings = append(r.warnings, fmt.Sprintf("line %d: unknown key %s is ignored%s",
-					child.Line, text.Quote(configKey{section: section, name: child.Key}.path()), suggestKey(section, child.Key)))
+					child.Line, text.Quote(path), suggestKey(section, child.Key)))
 			}
 		case configKeys[i].set == nil:
 			if err := r.object(child.Key, child); err != nil {
 				return err
 			}
-		case !configKeys[i].set(&r.config, child):
-			return badValue(configKeys[i].path(), child, configKeys[i].want)
+		default:
+			key := configKeys[i]
+			if ok := key.set(&r.config, child); !ok {
+				return badValue(key.path(), child, key.want)
+			}
 		}
 	}
 	return nil

@@ -14,29 +14,38 @@ import (
 // A configKey is one key of the config file.
 type configKey struct {
 	section, name string
-	want          string                            // the valid values, for an error
-	set           func(*Config, jsontree.Node) bool // nil for a section
+	// want describes the valid values, for an error message.
+	want string
+	// set stores a value and reports whether it is valid. It may store an
+	// invalid one, because the config is then thrown away. It is nil for a key
+	// that opens a section.
+	set func(*Config, jsontree.Node) bool
 }
 
 func (k configKey) path() string { return strings.TrimPrefix(k.section+"."+k.name, ".") }
 
 var configKeys = []configKey{
-	{"", "version", "1", func(_ *Config, n jsontree.Node) bool { v, ok := n.Uint(); return ok && v == 1 }},
+	{name: "version", want: "1", set: func(_ *Config, n jsontree.Node) bool {
+		v, ok := n.Uint()
+		return ok && v == 1
+	}},
 	integerKey("", "tick_rate_hz", minTickRate, maxTickRate, func(c *Config, v uint64) { c.TickRate = int(v) }),
 	integerKey("", "entity_budget", 0, maxCapacity, func(c *Config, v uint64) { c.Capacity = int(v) }),
 	integerKey("", "churn_per_frame_budget", 0, math.MaxUint32, func(c *Config, v uint64) { c.ChurnBudget = uint32(v) }),
 	integerKey("", "seed", 0, math.MaxUint64, func(c *Config, v uint64) { c.Seed = v }),
 	{name: "determinism"},
-	{"determinism", "enabled", "true or false", func(c *Config, n jsontree.Node) bool {
+	{section: "determinism", name: "enabled", want: "true or false", set: func(c *Config, n jsontree.Node) bool {
 		c.Nondeterministic = n.Text == "false"
 		return n.Kind == jsontree.Bool
 	}},
-	{"determinism", "math", strings.Join(backendNames, " or "), func(c *Config, n jsontree.Node) bool {
+	{section: "determinism", name: "math", want: strings.Join(backendNames, " or "), set: func(c *Config, n jsontree.Node) bool {
+		// An unknown name gives -1, which wraps to far above PinnedFloat.
 		c.Backend = Backend(slices.Index(backendNames, n.Text))
 		return c.Backend <= PinnedFloat
 	}},
 
-	// The rest configure parts of the C++ engine that are not here.
+	// The rest configure parts of the C++ engine that are not here, so their
+	// values are checked and then ignored.
 	{name: "budgets"},
 	numberKey("budgets", "system_time_default_ms", "above 0", func(v float64) bool { return v > 0 }),
 	integerKey("budgets", "draw_calls_per_frame", 0, math.MaxUint32, func(*Config, uint64) {}),
@@ -45,7 +54,7 @@ var configKeys = []configKey{
 	numberKey("camera", "fov_degrees", "above 0 and at most 180", func(v float64) bool { return v > 0 && v <= 180 }),
 	numberKey("camera", "zoom", "above 0", func(v float64) bool { return v > 0 }),
 	numberKey("camera", "follow_lerp_per_sec", "of at least 0", func(v float64) bool { return v >= 0 }),
-	{"", "asset_roots", "an array of non-empty strings", func(_ *Config, n jsontree.Node) bool {
+	{name: "asset_roots", want: "an array of non-empty strings", set: func(_ *Config, n jsontree.Node) bool {
 		return n.Kind == jsontree.Array && !slices.ContainsFunc(n.Children, func(root jsontree.Node) bool {
 			return root.Kind != jsontree.String || root.Text == ""
 		})
@@ -53,7 +62,8 @@ var configKeys = []configKey{
 }
 
 func integerKey(section, name string, lo, hi uint64, store func(*Config, uint64)) configKey {
-	return configKey{section, name, fmt.Sprintf("an integer in %d..%d", lo, hi), func(c *Config, n jsontree.Node) bool {
+	want := fmt.Sprintf("an integer in %d..%d", lo, hi)
+	return configKey{section: section, name: name, want: want, set: func(c *Config, n jsontree.Node) bool {
 		v, ok := n.Uint()
 		store(c, v)
 		return ok && lo <= v && v <= hi
@@ -61,7 +71,7 @@ func integerKey(section, name string, lo, hi uint64, store func(*Config, uint64)
 }
 
 func numberKey(section, name, want string, valid func(float64) bool) configKey {
-	return configKey{section, name, "a number " + want, func(_ *Config, n jsontree.Node) bool {
+	return configKey{section: section, name: name, want: "a number " + want, set: func(_ *Config, n jsontree.Node) bool {
 		v, err := strconv.ParseFloat(n.Text, 64)
 		return n.Kind == jsontree.Number && err == nil && valid(v)
 	}}
@@ -77,7 +87,9 @@ func suggestKey(section, name string) string {
 	if i < 0 {
 		return ""
 	}
-	switch k := configKeys[i/2]; k.section {
+	// Each key has two spellings.
+	k := configKeys[i/2]
+	switch k.section {
 	case section:
 		return fmt.Sprintf("; did you mean %q?", k.name)
 	case "":

@@ -17,10 +17,10 @@ type Value struct {
 func (c *Component[T]) With(value T) Value {
 	w := c.loop.world
 	if len(c.staged) == 0 {
-		w.staged = append(w.staged, c)
+		w.stagers = append(w.stagers, c)
 	}
 	c.staged = append(c.staged, value)
-	return Value{c, len(c.staged) - 1, w.epoch}
+	return Value{handle: c, index: len(c.staged) - 1, epoch: w.epoch}
 }
 
 func (c *Component[T]) setStaged(e Entity, i int) error { return c.Set(e, c.staged[i]) }
@@ -29,7 +29,9 @@ func (c *Component[T]) dropStaged() { c.staged = c.staged[:0] }
 
 func (v Value) set(e Entity) error { return v.handle.setStaged(e, v.index) }
 
-func (w *World) checked(v Value) Value {
+// mustBeCurrent returns v, or panics unless it was staged in this world and
+// this phase. Any other index would pick out some unrelated value.
+func (w *World) mustBeCurrent(v Value) Value {
 	if v.epoch != w.epoch || v.handle.owner() != w {
 		panic("sim: this Value is from an earlier system or another world; call With where you create the entity")
 	}
@@ -38,16 +40,20 @@ func (w *World) checked(v Value) Value {
 
 // A change is one step of a system's deferred work.
 type change struct {
-	kind   changeKind
-	alive  bool // the entity was, when the change was asked for
-	entity Entity
-	value  Value
+	kind changeKind
+	// wasAlive says whether the entity was alive when the change was asked for.
+	// If it was and has died since, the change is dropped; if it was not, the
+	// change is a mistake and fails.
+	wasAlive bool
+	entity   Entity
+	value    Value
 }
 
 type changeKind uint8
 
 const (
 	createEntity changeKind = iota
+	// setOnCreated applies to the entity that the last createEntity made.
 	setOnCreated
 	setComponent
 	removeComponent
@@ -63,7 +69,7 @@ const (
 func (w *World) CreateLater(values ...Value) {
 	w.later(change{kind: createEntity})
 	for _, v := range values {
-		w.later(change{kind: setOnCreated, value: w.checked(v)})
+		w.later(change{kind: setOnCreated, value: w.mustBeCurrent(v)})
 	}
 }
 
@@ -81,18 +87,19 @@ func (c *Component[T]) RemoveLater(e Entity) {
 }
 
 func (w *World) later(c change) {
-	w.mayChange()
+	w.mustAllowChange()
 	if w.phase == betweenTicks {
 		panic("sim: only a system or Setup can defer a change")
 	}
-	c.alive = w.Alive(c.entity)
+	c.wasAlive = w.Alive(c.entity)
 	w.deferred = append(w.deferred, c)
 }
 
+// applyDeferred makes the deferred changes in order, up to the first that fails.
 func (w *World) applyDeferred() (err error) {
 	var created Entity
 	for _, c := range w.deferred {
-		if c.alive && !w.Alive(c.entity) {
+		if c.wasAlive && !w.Alive(c.entity) {
 			continue
 		}
 		switch c.kind {
@@ -114,12 +121,15 @@ func (w *World) applyDeferred() (err error) {
 	return nil
 }
 
-// enter starts a phase, and drops what the last one left behind.
-func (w *World) enter(p phase) {
-	for _, h := range w.staged {
+// startPhase drops what the last phase left behind, even by panicking, and
+// moves on to p.
+func (w *World) startPhase(p phase) {
+	for _, h := range w.stagers {
 		h.dropStaged()
 	}
-	w.staged, w.deferred, w.loops = w.staged[:0], w.deferred[:0], w.loops[:0]
+	w.stagers = w.stagers[:0]
+	w.deferred = w.deferred[:0]
+	w.loops = w.loops[:0]
 	w.epoch = max(w.epoch+1, 1)
 	w.phase = p
 }

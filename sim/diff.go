@@ -9,17 +9,24 @@ import (
 // Generations and generators are not compared, so worlds with different
 // hashes can have an empty diff.
 type StateDiff struct {
-	Count       int        // of all items, listed or not
-	ByComponent []int      // Count split by DiffItem.Component
-	Items       []DiffItem // the first ones, by slot and then by component
+	// Count is the number of differences, whether Items lists them or not.
+	Count int
+	// ByComponent splits Count by DiffItem.Component.
+	ByComponent []int
+	// Items lists the first differences, by slot and then by component.
+	Items []DiffItem
 }
 
 // A DiffItem is a component that differs, or an entity that one world lacks.
 type DiffItem struct {
-	Slot      int
-	Component int    // its ID, or 0 for a whole entity
-	InA, InB  bool   // which worlds have it
-	A, B      []byte // its canonical bytes there; nil for a whole entity
+	Slot int
+	// Component is the component's ID, or 0 for a whole entity.
+	Component int
+	// InA and InB say which worlds have the component or entity.
+	InA, InB bool
+	// A and B are the component's canonical bytes in each world that has it.
+	// They are nil for a whole entity.
+	A, B []byte
 }
 
 // Diff compares two worlds and lists at most limit items. It panics unless
@@ -33,13 +40,15 @@ func Diff(a, b *World, limit int) StateDiff {
 		diff.Count++
 		diff.ByComponent[item.Component]++
 		if len(diff.Items) < limit {
+			// The bytes are in buffers that the next item reuses.
 			item.A, item.B = slices.Clone(item.A), slices.Clone(item.B)
 			diff.Items = append(diff.Items, item)
 		}
 	}
 	var bufA, bufB []byte
 	for slot := min(a.floor, b.floor); slot < a.config.Capacity; slot++ {
-		if inA, inB := a.alive.has(slot), b.alive.has(slot); !inA || !inB {
+		inA, inB := a.alive.has(slot), b.alive.has(slot)
+		if !inA || !inB {
 			if inA != inB {
 				note(DiffItem{Slot: slot, InA: inA, InB: inB})
 			}
@@ -61,7 +70,8 @@ func Diff(a, b *World, limit int) StateDiff {
 				bufB = b.canonical(bufB, c, slot)
 				item.B = bufB
 			}
-			if !bytes.Equal(item.A, item.B) { // memory can differ in padding alone
+			// Memory can differ in padding alone, which is no difference in state.
+			if !bytes.Equal(item.A, item.B) {
 				note(item)
 			}
 		}

@@ -9,17 +9,24 @@ import (
 
 // An Engine advances one world, a tick at a time.
 type Engine struct {
-	game      Game
-	world     *World
-	order     []int // of the systems
+	game  Game
+	world *World
+	// order holds the indexes of the systems in the order they run.
+	order     []int
 	observers []attached
 	trace     func(system string)
 
-	tick     Tick   // reused, so that a step allocates nothing
-	input    []byte // the systems' copy
+	// tickArg is what a system or the bot is given. It is reused, so that a
+	// step allocates nothing.
+	tickArg Tick
+	// input is the systems' copy of the input, so they cannot harm the caller's.
+	input []byte
+	// botInput is the empty buffer that the bot appends to.
 	botInput []byte
-	failure  error
-	warned   bool // of churn
+	// failure is what Step returns from a failed tick until a restore.
+	failure error
+	// churnWarned keeps the churn warning to one for each engine.
+	churnWarned bool
 }
 
 // NewEngine sets up a world for the game. The world is then at tick 0.
@@ -30,17 +37,19 @@ func NewEngine(game Game) (*Engine, error) {
 	game.Logger = cmp.Or(game.Logger, slog.Default())
 	w := newWorld(game.Config)
 	e := &Engine{game: game, world: w, input: make([]byte, 0, 256), botInput: make([]byte, 0, 256)}
-	err := e.guard(inSetup, "setup", func() (err error) {
-		if err = game.Setup(w); err != nil {
+	err := e.guard(inSetup, "setup", func() error {
+		if err := game.Setup(w); err != nil {
 			return err
 		}
-		if e.order, err = w.schedule(); err != nil {
+		order, err := w.schedule()
+		if err != nil {
 			return err
 		}
+		e.order = order
 		return w.applyDeferred()
 	})
 	if err == nil {
-		err = e.check()
+		err = e.checkInvariants()
 	}
 	if err != nil {
 		return nil, err
@@ -72,6 +81,7 @@ func (e *Engine) Step(input []byte) error {
 	}
 	e.failure = e.runTick(input)
 	err := e.failure
+	// Every observer hears of the tick, and the first error is the one returned.
 	for _, o := range e.observers {
 		err = cmp.Or(err, o.AfterTick(e.world, e.failure))
 	}
@@ -85,9 +95,10 @@ func (e *Engine) runTick(input []byte) error {
 	e.input = append(e.input[:0], input...)
 	for _, i := range e.order {
 		system := &w.systems[i]
-		e.tick = Tick{w.tick, e.input[:len(input):len(input)], &w.rands[i]}
+		// The input has no spare capacity, so a system that appends to it gets a copy.
+		e.tickArg = Tick{Number: w.tick, Input: e.input[:len(input):len(input)], Rand: &w.rands[i]}
 		err := e.guard(inSystem, system.Name, func() error {
-			if err := system.Run(&e.tick); err != nil {
+			if err := system.Run(&e.tickArg); err != nil {
 				return err
 			}
 			return w.applyDeferred()
@@ -99,14 +110,14 @@ func (e *Engine) runTick(input []byte) error {
 			e.trace(system.Name)
 		}
 	}
-	if budget := w.config.ChurnBudget; budget != 0 && w.churn > uint64(budget) && !e.warned {
-		e.warned = true
+	if budget := w.config.ChurnBudget; budget != 0 && w.churn > uint64(budget) && !e.churnWarned {
+		e.churnWarned = true
 		e.game.Logger.Warn("sim/churn_budget_exceeded", "tick", w.tick, "changes", w.churn, "budget", budget)
 	}
-	return e.check()
+	return e.checkInvariants()
 }
 
-func (e *Engine) check() error {
+func (e *Engine) checkInvariants() error {
 	if e.world.hooks.Check == nil {
 		return nil
 	}
@@ -121,16 +132,18 @@ func (e *Engine) BotInput() ([]byte, error) {
 	if w.hooks.Bot == nil {
 		return nil, nil
 	}
-	e.tick = Tick{w.tick + 1, e.botInput[:0], &w.botRand}
+	e.tickArg = Tick{Number: w.tick + 1, Input: e.botInput[:0], Rand: &w.botRand}
 	var input []byte
 	err := e.guard(inHook, "bot", func() error {
-		input = w.hooks.Bot(&e.tick)
+		input = w.hooks.Bot(&e.tickArg)
 		return nil
 	})
 	if failure, ok := errors.AsType[*TickError](err); ok {
-		failure.Tick++ // it was playing the coming one
+		// The bot was playing the coming tick, not the last one.
+		failure.Tick++
 	}
-	if cap(input) > cap(e.botInput) { // the bot may own that array, so match it rather than keep it
+	if cap(input) > cap(e.botInput) {
+		// The bot may own that array, so match its size rather than keep it.
 		e.botInput = make([]byte, 0, cap(input))
 	}
 	return input, err
@@ -140,9 +153,9 @@ func (e *Engine) BotInput() ([]byte, error) {
 // TickError under the given name.
 func (e *Engine) guard(p phase, name string, code func() error) (err error) {
 	w := e.world
-	w.enter(p)
+	w.startPhase(p)
 	defer func() {
-		w.enter(betweenTicks)
+		w.startPhase(betweenTicks)
 		var failure *TickError
 		if value := recover(); value != nil {
 			failure = recovered(value)
@@ -151,7 +164,8 @@ func (e *Engine) guard(p phase, name string, code func() error) (err error) {
 		} else {
 			return
 		}
-		if failure.Tick = w.tick; p == inSystem {
+		failure.Tick = w.tick
+		if p == inSystem {
 			failure.System = name
 		} else {
 			failure.Err = fmt.Errorf("%s: %w", name, failure.Err)

@@ -32,11 +32,13 @@ func (w *World) Alive(e Entity) bool {
 // it returns [ErrBudgetExhausted]. It panics if a running loop would visit
 // the entity; see [World.CreateLater].
 func (w *World) Create(values ...Value) (Entity, error) {
-	w.mayCreateOrDestroy()
+	w.mustAllowCreateOrDestroy()
 	var slot int
-	switch top := len(w.freed) - 1; {
+	top := len(w.freed) - 1
+	switch {
 	case top >= 0:
-		slot, w.freed = int(w.freed[top]), w.freed[:top]
+		slot = int(w.freed[top])
+		w.freed = w.freed[:top]
 	case w.floor > 0:
 		w.floor--
 		slot = w.floor
@@ -46,10 +48,10 @@ func (w *World) Create(values ...Value) (Entity, error) {
 	}
 	w.live++
 	w.alive.add(slot)
-	w.join(slot, 0)
+	w.addToArchetype(slot, emptyArchetype)
 	e := w.entityAt(slot)
 	for _, v := range values {
-		if err := w.checked(v).set(e); err != nil {
+		if err := w.mustBeCurrent(v).set(e); err != nil {
 			w.free(slot)
 			return Entity{}, err
 		}
@@ -81,12 +83,14 @@ func (w *World) Clear() {
 	}
 }
 
+// free destroys the entity in a live slot, and makes that slot the next to be used.
 func (w *World) free(slot int) {
-	w.mayCreateOrDestroy()
-	w.mayMove(&w.archetypeAt(slot).signature)
-	w.leave(slot)
+	w.mustAllowCreateOrDestroy()
+	w.mustAllowMove(&w.archetypeAt(slot).signature)
+	w.removeFromArchetype(slot)
 	w.alive.remove(slot)
 	w.live--
+	// The generation skips 0 when it wraps, so the zero Entity is never alive.
 	w.generations[slot] = max(w.generations[slot]+1, 1)
 	w.freed = append(w.freed, uint16(slot))
 }

@@ -10,21 +10,28 @@ import (
 	"github.com/laige-go/laige/internal/fault"
 )
 
-// The four error codes of the C++ engine, for use with [errors.Is].
+// These are the four error codes of the C++ engine, for use with [errors.Is].
 var (
-	ErrInvalidArgument error = fault.Invalid   // a value is out of range or out of place
-	ErrMalformedInput  error = fault.Malformed // a file breaks its format
-	ErrBudgetExhausted error = fault.Budget    // a capacity or a size cap is reached
-	ErrIO              error = fault.IO        // a file cannot be read or written
+	// ErrInvalidArgument means that a value is out of range or out of place.
+	ErrInvalidArgument error = fault.Invalid
+	// ErrMalformedInput means that a file breaks its format.
+	ErrMalformedInput error = fault.Malformed
+	// ErrBudgetExhausted means that a capacity or a size cap is reached.
+	ErrBudgetExhausted error = fault.Budget
+	// ErrIO means that a file cannot be read or written.
+	ErrIO error = fault.IO
 )
 
 // A TickError is a failure of the game's own code: a system or a hook
 // returned an error or panicked, or a deferred change could not be made.
 type TickError struct {
-	Tick   uint64 // 0 for Setup
-	System string // empty for Setup and hooks
+	// Tick is 0 for a failure in Setup.
+	Tick uint64
+	// System is empty for a failure in Setup or a hook.
+	System string
 	Err    error
-	Stack  string // of the panic, or empty if there was none
+	// Stack shows where the game panicked, and is empty if it did not.
+	Stack string
 }
 
 func (e *TickError) Error() string {
@@ -53,13 +60,16 @@ func recovered(value any) *TickError {
 // panicSite names the innermost line of the game's code on the stack.
 func panicSite() string {
 	var callers [64]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
+	n := runtime.Callers(1, callers[:])
+	frames := runtime.CallersFrames(callers[:n])
 	for more := true; more; {
 		var f runtime.Frame
 		f, more = frames.Next()
 		library := false
 		for _, prefix := range []string{"runtime.", "internal/", "github.com/laige-go/laige/sim.", "github.com/laige-go/laige/sim/"} {
-			library = library || strings.HasPrefix(f.Function, prefix)
+			if strings.HasPrefix(f.Function, prefix) {
+				library = true
+			}
 		}
 		if !library {
 			return fmt.Sprintf(" (%s:%d)", path.Base(f.File), f.Line)

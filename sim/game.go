@@ -13,7 +13,9 @@ import (
 type Game struct {
 	Name   string
 	Config Config
-	Ticks  uint64 // the default length of a headless run; 0 is endless
+
+	// Ticks is the default length of a headless run. Zero means endless.
+	Ticks uint64
 
 	// Backends lists the arithmetic that Setup can provide. A config that asks
 	// for another is refused, or its logs would claim arithmetic that was not
@@ -31,11 +33,21 @@ type Game struct {
 // A Config holds the settings that, with the input, decide a run. All of it
 // is part of a replay's identity. The JSON key of each field is in brackets.
 type Config struct {
-	TickRate    int     // ticks a second, 20..120 [tick_rate_hz]
-	Capacity    int     // most live entities, 0..65536 [entity_budget]
-	ChurnBudget uint32  // component adds and removes in a tick before a warning; 0 is no budget [churn_per_frame_budget]
-	Seed        uint64  // [seed]
-	Backend     Backend // [determinism.math]
+	// TickRate is the number of ticks in a second, 20..120 [tick_rate_hz].
+	TickRate int
+
+	// Capacity is the most entities that can be alive, 0..65536 [entity_budget].
+	Capacity int
+
+	// ChurnBudget is how many components a tick may add and remove before the
+	// engine warns. Zero means no budget [churn_per_frame_budget].
+	ChurnBudget uint32
+
+	// Seed decides what every generator draws [seed].
+	Seed uint64
+
+	// Backend must be one of the game's Backends [determinism.math].
+	Backend Backend
 
 	// Nondeterministic leaves the generators out of the hash, and makes replay
 	// refuse the game [determinism.enabled, negated].
@@ -45,10 +57,11 @@ type Config struct {
 // A Backend is a kind of arithmetic.
 type Backend uint32
 
-// The backends, numbered as in a log.
+// FixedPoint is the arithmetic of package fpx, and PinnedFloat that of package
+// f32. Logs store these numbers.
 const (
-	FixedPoint  Backend = 0 // package fpx
-	PinnedFloat Backend = 1 // package f32
+	FixedPoint  Backend = 0
+	PinnedFloat Backend = 1
 )
 
 var backendNames = []string{"fixed_point_16_16", "float_pinned_32"}
@@ -68,7 +81,8 @@ func (g *Game) validate() error {
 	if len(backends) == 0 {
 		backends = []Backend{FixedPoint}
 	}
-	switch c := g.Config; {
+	c := g.Config
+	switch {
 	case g.Setup == nil:
 		return fault.Invalid.Errorf("game %q has no Setup function", g.Name)
 	case c.TickRate < minTickRate || c.TickRate > maxTickRate:

@@ -7,6 +7,7 @@ import "github.com/laige-go/laige/internal/fnv1a"
 func (w *World) Hash() uint64 {
 	h, rest := w.hashComponents()
 	for i := range w.rands {
+		// Each system gives its id, then 1 or 0 for whether a generator follows.
 		if w.config.Nondeterministic {
 			rest = fnv1a.AppendWords(rest, uint64(i+1), 0)
 		} else {
@@ -36,6 +37,7 @@ func (w *World) DeepHash() uint64 {
 		for _, c := range w.archetypes[a].components() {
 			h = h.Short(uint16(c) + 1)
 		}
+		// IDs count from 1, so a 0 ends the list.
 		h = h.Short(0)
 	}
 	return uint64(h)
@@ -43,20 +45,23 @@ func (w *World) DeepHash() uint64 {
 
 // A hasher holds a world's scratch space and caches for hashing.
 type hasher struct {
-	pages   []pageCache
-	members cursor
-	buf     []byte
+	pages  []pageCache
+	cursor cursor
+	buf    []byte
 }
 
-// hashBatch is how many bytes gather before they are hashed, so that they
+// hashChunk is how many bytes gather before they are hashed, so that they
 // are still in the CPU's cache.
-const hashBatch = 16 << 10
+const hashChunk = 16 << 10
 
-// hashComponents leaves its last bytes for the caller to hash, with any more.
+// hashComponents hashes the tick, the entities and their components. It returns
+// the last bytes unhashed, so that the caller can append to them and hash all
+// in one call, which is faster than two short ones.
 func (w *World) hashComponents() (_ fnv1a.Hash, rest []byte) {
 	if w.hasher == nil {
-		// Room for a batch, an archetype's heading, a row, and the generators.
-		room := hashBatch + 8*(maxPerEntity+2) + 40*len(w.rands)
+		// The buffer needs room for a chunk, an archetype's heading, the
+		// generators, and the widest row that there could be.
+		room := hashChunk + 8*(maxPerEntity+2) + 40*len(w.rands)
 		for _, c := range w.components {
 			room += c.Size
 		}
@@ -72,29 +77,36 @@ func (w *World) hashComponents() (_ fnv1a.Hash, rest []byte) {
 	return w.hashArchetypes(h)
 }
 
+// hashArchetypes continues h with each archetype that has entities: a heading
+// of its component IDs and its count, then a row of values for each entity.
 func (w *World) hashArchetypes(h fnv1a.Hash) (_ fnv1a.Hash, rest []byte) {
-	buf, members := w.hasher.buf[:0], &w.hasher.members
+	buf := w.hasher.buf[:0]
+	members := &w.hasher.cursor
 	for _, index := range w.sorted {
 		a := &w.archetypes[index]
 		if a.count == 0 {
 			continue
 		}
-		row := 0
+		rowSize := 0
 		buf = fnv1a.AppendWords(buf, uint64(a.length))
 		for _, c := range a.components() {
 			buf = fnv1a.AppendWords(buf, uint64(c)+1)
-			row += w.components[c].Size
+			rowSize += w.components[c].Size
 		}
 		buf = fnv1a.AppendWords(buf, uint64(a.count))
 
 		members.start(w.members(int(index)), w.floor)
-		for slots := members.next(); len(slots) > 0; {
-			n := min(len(slots), max(hashBatch-len(buf), 0)/row+1)
-			w.gather(buf[len(buf):][:n*row], row, a, slots[:n])
-			buf, slots = buf[:len(buf)+n*row], slots[n:]
-			if whole := len(buf) / hashBatch * hashBatch; whole > 0 {
+		slots := members.next()
+		for len(slots) > 0 {
+			// Take rows until one crosses the end of the chunk.
+			n := min(len(slots), max(hashChunk-len(buf), 0)/rowSize+1)
+			w.gather(buf[len(buf):][:n*rowSize], rowSize, a, slots[:n])
+			buf = buf[:len(buf)+n*rowSize]
+			slots = slots[n:]
+			if whole := len(buf) / hashChunk * hashChunk; whole > 0 {
 				h = h.Bytes(buf[:whole])
-				buf = buf[:copy(buf, buf[whole:])]
+				kept := copy(buf, buf[whole:])
+				buf = buf[:kept]
 			}
 			if len(slots) == 0 {
 				slots = members.next()
@@ -105,13 +117,13 @@ func (w *World) hashArchetypes(h fnv1a.Hash) (_ fnv1a.Hash, rest []byte) {
 }
 
 // gather fills dst with one row of canonical bytes for each slot.
-func (s *state) gather(dst []byte, row int, a *archetype, slots []uint16) {
+func (s *state) gather(dst []byte, rowSize int, a *archetype, slots []uint16) {
 	for _, c := range a.components() {
 		t := &s.components[c]
 		if t.singleton {
 			t.Encode(dst, s.columns[c])
 		} else {
-			t.Gather(dst, row, s.columns[c], slots)
+			t.Gather(dst, rowSize, s.columns[c], slots)
 		}
 		dst = dst[t.Size:]
 	}

@@ -28,11 +28,13 @@ func (p *pageCache) hash(h fnv1a.Hash, s *state, first int) fnv1a.Hash {
 		return h
 	}
 	if p.alive != *alive || p.generations != *generations {
-		p.alive, p.generations = *alive, *generations
+		p.alive = *alive
+		p.generations = *generations
 		live := 0
 		for _, word := range alive {
 			live += bits.OnesCount64(word)
 		}
+		// Each entity is hashed as two words of 8 bytes.
 		p.memo.Reset(16 * live)
 	}
 	return p.memo.Apply(h, func(h fnv1a.Hash) fnv1a.Hash {

@@ -6,7 +6,8 @@ import "encoding/binary"
 // length and its bytes, and returns the result.
 func PackInputs(frame []byte, players ...[]byte) []byte {
 	for _, input := range players {
-		frame = append(binary.AppendUvarint(frame, uint64(len(input))), input...)
+		frame = binary.AppendUvarint(frame, uint64(len(input)))
+		frame = append(frame, input...)
 	}
 	return frame
 }

@@ -9,11 +9,14 @@ import (
 // world refuses any change that would alter what it visits.
 type loop struct {
 	world *World
-	want  signature // empty for World.All
+	// want holds the components that an entity must have. It is empty for
+	// [World.All].
+	want signature
 }
 
-// slots is small and has no defer, so that it inlines with the caller's loop
-// body. The engine forgets the loops that a panic leaves behind.
+// slots yields the slots that the loop covers. It is small and has no defer,
+// so that it inlines with the caller's loop body. The engine forgets the loops
+// that a panic leaves behind.
 func (l *loop) slots() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		l.begin()
@@ -32,28 +35,37 @@ func (l *loop) slots() iter.Seq[int] {
 
 // A visit is a running loop's place.
 type visit struct {
+	// archetype is the index of the one being visited. The zero visit starts
+	// after the empty archetype, which no query covers.
 	archetype int
-	left      int // of its entities
-	members   cursor
+	// left counts the archetype's entities that are still to come, so that the
+	// search stops at the last one and not at the end of the set.
+	left   int
+	cursor cursor
 }
 
+// next returns the next batch of slots, or none at the end.
 func (v *visit) next(l *loop) []uint16 {
-	for w := l.world; v.left == 0; {
-		if v.archetype++; v.archetype >= len(w.archetypes) {
+	w := l.world
+	for v.left == 0 {
+		v.archetype++
+		if v.archetype >= len(w.archetypes) {
 			return nil
 		}
 		if a := &w.archetypes[v.archetype]; a.signature.covers(&l.want) {
 			v.left = a.count
-			v.members.start(w.members(v.archetype), w.floor)
+			v.cursor.start(w.members(v.archetype), w.floor)
 		}
 	}
-	batch := v.members.next()
+	batch := v.cursor.next()
 	v.left -= len(batch)
 	return batch
 }
 
 func (l *loop) begin() { l.world.loops = append(l.world.loops, l) }
 
+// end takes l off the running loops. If it is not there, a new phase has
+// emptied the list while l ran.
 func (l *loop) end() {
 	w := l.world
 	for i, running := range slices.Backward(w.loops) {
@@ -68,34 +80,38 @@ func (l *loop) end() {
 // All yields every live entity by ascending slot, singletons included.
 func (w *World) All() iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
-		w.everything.begin()
+		w.allLoop.begin()
 		for slot := range w.alive.from(w.floor) {
 			if !yield(w.entityAt(slot)) {
 				break
 			}
 		}
-		w.everything.end()
+		w.allLoop.end()
 	}
 }
 
-const disturbs = "sim: this change would disturb a running loop; use CreateLater, DestroyLater, SetLater or RemoveLater"
+const disturbsLoop = "sim: this change would disturb a running loop; use CreateLater, DestroyLater, SetLater or RemoveLater"
 
-// mayMove panics if a running loop covers the archetype with this signature.
-func (w *World) mayMove(s *signature) {
+// mustAllowMove panics if a running loop covers the archetype with this signature.
+// [World.All] goes by slot, so a move between archetypes does not disturb it.
+func (w *World) mustAllowMove(s *signature) {
 	for _, l := range w.loops {
-		if l != &w.everything && s.covers(&l.want) {
-			panic(disturbs)
+		if l != &w.allLoop && s.covers(&l.want) {
+			panic(disturbsLoop)
 		}
 	}
 }
 
-func (w *World) mayCreateOrDestroy() {
-	w.mayChange()
-	if slices.Contains(w.loops, &w.everything) {
-		panic(disturbs)
+// mustAllowCreateOrDestroy panics if the world may not change, or if
+// [World.All] is running.
+func (w *World) mustAllowCreateOrDestroy() {
+	w.mustAllowChange()
+	if slices.Contains(w.loops, &w.allLoop) {
+		panic(disturbsLoop)
 	}
 }
 
+// join returns a loop over the entities that all the given loops visit.
 func join(loops ...*loop) loop {
 	joined := loop{world: loops[0].world}
 	for _, l := range loops {

@@ -28,7 +28,8 @@ func (e *Engine) Attach(name string, o Observer) error {
 	if slices.ContainsFunc(e.observers, func(a attached) bool { return a.name == name }) {
 		return fault.Invalid.Errorf("the engine already has a %s attached", name)
 	}
-	e.observers, e.world.observed = append(e.observers, attached{o, name}), true
+	e.observers = append(e.observers, attached{Observer: o, name: name})
+	e.world.observed = true
 	return nil
 }
 

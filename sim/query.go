@@ -21,7 +21,7 @@ func (r Row2[A, B]) Get() (*A, *B) { return r.a, r.b }
 // Join2 returns a query for the entities that have both components.
 // Make it once, in Setup. It panics if they belong to different worlds.
 func Join2[A, B any](a *Component[A], b *Component[B]) *Query2[A, B] {
-	return &Query2[A, B]{join(&a.loop, &b.loop), a.values, b.values}
+	return &Query2[A, B]{loop: join(&a.loop, &b.loop), a: a.values, b: b.values}
 }
 
 // All yields each entity and its values, in the order of [Component.All].
@@ -59,7 +59,7 @@ func (r Row3[A, B, C]) Get() (*A, *B, *C) { return r.a, r.b, r.c }
 // Join3 returns a query for the entities that have all three components.
 // Make it once, in Setup.
 func Join3[A, B, C any](a *Component[A], b *Component[B], c *Component[C]) *Query3[A, B, C] {
-	return &Query3[A, B, C]{join(&a.loop, &b.loop, &c.loop), a.values, b.values, c.values}
+	return &Query3[A, B, C]{loop: join(&a.loop, &b.loop, &c.loop), a: a.values, b: b.values, c: c.values}
 }
 
 // All yields each entity and its values, in the order of [Component.All].
@@ -98,7 +98,7 @@ func (r Row4[A, B, C, D]) Get() (*A, *B, *C, *D) { return r.a, r.b, r.c, r.d }
 // Join4 returns a query for the entities that have all four components.
 // Make it once, in Setup.
 func Join4[A, B, C, D any](a *Component[A], b *Component[B], c *Component[C], d *Component[D]) *Query4[A, B, C, D] {
-	return &Query4[A, B, C, D]{join(&a.loop, &b.loop, &c.loop, &d.loop), a.values, b.values, c.values, d.values}
+	return &Query4[A, B, C, D]{loop: join(&a.loop, &b.loop, &c.loop, &d.loop), a: a.values, b: b.values, c: c.values, d: d.values}
 }
 
 // All yields each entity and its values, in the order of [Component.All].

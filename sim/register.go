@@ -10,11 +10,14 @@ import (
 	"github.com/laige-go/laige/internal/layout"
 )
 
+// A componentType describes a registered type to code that is not generic.
 type componentType struct {
 	*layout.Layout
-	typ       reflect.Type
-	name      string
-	singleton bool // its column has one value, whatever the slot
+	typ  reflect.Type
+	name string
+
+	// A singleton's column has one value, whatever the slot.
+	singleton bool
 }
 
 // Register declares T as the world's next component type and returns its
@@ -61,6 +64,7 @@ func Singleton[T any](w *World) *T {
 	return &c.values[0]
 }
 
+// find returns the handle for T, or nil if T is not registered.
 func find[T any](w *World) *Component[T] {
 	for _, h := range w.handles {
 		if c, ok := h.(*Component[T]); ok {
@@ -92,18 +96,23 @@ func register[T any](w *World, singleton bool) *Component[T] {
 		c.values = make([]T, w.config.Capacity)
 		c.staged = make([]T, 0, min(stagedRoom, w.config.Capacity))
 	}
-	w.components = append(w.components, componentType{shape, typ, w.nameFor(typ), singleton})
+	w.components = append(w.components, componentType{Layout: shape, typ: typ, name: w.nameFor(typ), singleton: singleton})
 	w.columns = append(w.columns, layout.Memory(c.values))
 	w.handles = append(w.handles, c)
-	w.hasher = nil // if Setup has hashed, it is now too small
-	w.staged = slices.Grow(w.staged, len(w.handles))
+	// If Setup has hashed already, the hasher's buffer has no room for a T.
+	w.hasher = nil
+	// Growing the list now keeps With from allocating during a tick.
+	w.stagers = slices.Grow(w.stagers, len(w.handles))
 	return c
 }
 
 // nameFor returns a name without spaces that no earlier component has.
 func (s *schema) nameFor(typ reflect.Type) string {
-	name, _, _ := strings.Cut(typ.Name(), "[") // type arguments carry import paths
-	if name == "" || name == "generation" || slices.ContainsFunc(s.components, func(c componentType) bool { return c.name == name }) {
+	// Type arguments are cut off because they carry whole import paths.
+	name, _, _ := strings.Cut(typ.Name(), "[")
+	taken := slices.ContainsFunc(s.components, func(c componentType) bool { return c.name == name })
+	// Fields already prints a "generation" for every entity.
+	if name == "" || name == "generation" || taken {
 		return fmt.Sprintf("%s#%d", name, len(s.components)+1)
 	}
 	return name
@@ -112,7 +121,8 @@ func (s *schema) nameFor(typ reflect.Type) string {
 // ComponentInfo describes a registered type. Size and Align are those of its
 // canonical bytes: the 64-bit C layout, little-endian, with padding as zero.
 type ComponentInfo struct {
-	ID          int // from 1, in order of registration
+	// ID counts from 1, in order of registration.
+	ID          int
 	Name        string
 	Size, Align int
 }
@@ -121,7 +131,7 @@ type ComponentInfo struct {
 func (w *World) Components() []ComponentInfo {
 	infos := make([]ComponentInfo, len(w.components))
 	for i, c := range w.components {
-		infos[i] = ComponentInfo{i + 1, c.name, c.Size, c.Align}
+		infos[i] = ComponentInfo{ID: i + 1, Name: c.name, Size: c.Size, Align: c.Align}
 	}
 	return infos
 }

@@ -8,8 +8,11 @@ import (
 // RunOptions configure [Engine.Run]. The zero value lets the bot play at full
 // speed until the context ends.
 type RunOptions struct {
-	Ticks uint64 // how many to run; 0 is endless
-	Paced bool   // keep to the tick rate
+	// Ticks is the number of ticks to run. Zero means endless.
+	Ticks uint64
+
+	// Paced keeps the run to the config's tick rate.
+	Paced bool
 
 	// Input supplies each tick's input in place of the bot.
 	Input func(tick uint64) ([]byte, error)
@@ -20,7 +23,8 @@ type RunOptions struct {
 // A paced run works in frames of at most five ticks. A frame that leaves
 // ticks overdue is dropped, and so are those ticks, though they still run later.
 type RunStats struct {
-	Ticks         uint64 // completed
+	// Ticks counts only those that completed.
+	Ticks         uint64
 	DroppedTicks  uint64
 	DroppedFrames uint64
 }
@@ -31,11 +35,13 @@ const ticksPerFrame = 5
 // context's if that ends first.
 func (e *Engine) Run(ctx context.Context, opts RunOptions) (RunStats, error) {
 	var stats RunStats
-	rate, start := uint64(e.game.Config.TickRate), time.Now()
+	rate := uint64(e.game.Config.TickRate)
+	start := time.Now()
 	for opts.Ticks == 0 || stats.Ticks < opts.Ticks {
 		owed := uint64(1)
 		if opts.Paced {
-			time.Sleep(timeOf(stats.Ticks+1, rate) - time.Since(start)) // at most a tick, so ctx can wait
+			// The sleep lasts at most a tick, so it need not watch ctx.
+			time.Sleep(timeOf(stats.Ticks+1, rate) - time.Since(start))
 			owed = ticksIn(time.Since(start), rate) - stats.Ticks
 		}
 		if opts.Ticks != 0 {
@@ -58,6 +64,7 @@ func (e *Engine) Run(ctx context.Context, opts RunOptions) (RunStats, error) {
 	return stats, nil
 }
 
+// stepWith runs one tick with input from source, or from the bot if that is nil.
 func (e *Engine) stepWith(source func(uint64) ([]byte, error)) (err error) {
 	var input []byte
 	if source != nil {

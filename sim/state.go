@@ -2,7 +2,7 @@ package sim
 
 import "github.com/laige-go/laige/sim/prng"
 
-// The limits of the C++ engine.
+// These are the limits of the C++ engine.
 const (
 	maxCapacity   = 1 << 16
 	maxComponents = 256
@@ -19,36 +19,50 @@ const (
 type state struct {
 	*schema
 
-	tick  uint64
+	tick uint64
+	// live is the number of entities.
 	live  int
 	floor int
-	freed []uint16 // the top of the free stack; the slots below floor lie under it
+	// freed is the top of the stack of free slots. The slots below floor lie
+	// under it, and need no listing.
+	freed []uint16
 
-	alive       slotSet
-	generations []uint16 // by slot
-	archetypeOf []uint16 // by slot
+	alive slotSet
+	// generations and archetypeOf are indexed by slot. A freed slot already has
+	// the generation of its next entity.
+	generations []uint16
+	archetypeOf []uint16
 
 	// archetypes are in the order they came into being, after the one for
-	// entities without components. The hash visits them in sorted order.
+	// entities without components. Loops visit them in this order.
 	archetypes []archetype
-	sorted     []uint16
-	membership []uint64 // a slotSet for each archetype, end to end
+	// sorted holds the indexes of all but the empty archetype, ordered by their
+	// lists of components. The hash visits them in this order.
+	sorted []uint16
+	// membership holds a slotSet for each archetype, end to end. The sets past
+	// the last archetype may hold stale bits from before a restore.
+	membership []uint64
 
-	columns [][]byte // by component: the memory of its values
+	// columns holds the memory behind each component's values, so that code
+	// that is not generic can copy and hash them.
+	columns [][]byte
 
-	rands   []prng.Rand // by system id - 1
+	// rands holds each system's generator, in the order the systems were added.
+	rands   []prng.Rand
 	botRand prng.Rand
 }
 
 // A schema is what Setup fixes for good. Worlds and their snapshots share it.
 type schema struct {
-	config      Config
-	components  []componentType
-	systemNames []string // by id - 1
+	config     Config
+	components []componentType
+	// systemNames is in the order the systems were added, so an index is an id - 1.
+	systemNames []string
 }
 
 func newState(s *schema) state {
 	capacity := s.config.Capacity
+	// The hash reads whole pages, so the tables are rounded up to them.
 	slots := (capacity + pageSlots - 1) / pageSlots * pageSlots
 	return state{
 		schema:      s,

@@ -11,16 +11,21 @@ import (
 
 // A System is one step of every tick.
 type System struct {
-	Name  string   // unique and without spaces; desync reports print it
-	After []string // systems that must run before this one
+	// Name must be unique and without spaces, because desync reports print it.
+	Name string
+	// After names the systems that must run before this one.
+	After []string
 	Run   func(t *Tick) error
 }
 
 // A Tick is what a system or the bot is given. It is valid during the call.
 type Tick struct {
-	Number uint64     // from 1
-	Input  []byte     // this tick's input; do not change it
-	Rand   *prng.Rand // the caller's own generator
+	// Number counts from 1.
+	Number uint64
+	// Input is this tick's input. Systems share it, so do not change it.
+	Input []byte
+	// Rand is the generator of this system or bot; no other draws from it.
+	Rand *prng.Rand
 }
 
 // Hooks are a game's optional callbacks. They may read the world but not
@@ -100,7 +105,8 @@ func (w *World) schedule() ([]int, error) {
 			stuck := slices.DeleteFunc(slices.Clone(w.systemNames), func(name string) bool { return scheduled[name] })
 			return nil, fault.Invalid.Errorf("the After lists have a cycle, so these systems cannot run: %s", strings.Join(stuck, ", "))
 		}
-		order, scheduled[w.systemNames[ready]] = append(order, ready), true
+		order = append(order, ready)
+		scheduled[w.systemNames[ready]] = true
 	}
 	return order, nil
 }

@@ -6,21 +6,39 @@ import "github.com/laige-go/laige/sim/prng"
 type World struct {
 	state
 
-	observed bool // so a change between ticks would be missing from a log
+	// observed is set while an observer is attached. A change between ticks
+	// would then be missing from its log.
+	observed bool
 	phase    phase
-	handles  []handle // by component
-	systems  []System // by id - 1
-	hooks    Hooks
 
-	loops      []*loop // the running ones
-	everything loop    // of All
-	deferred   []change
-	staged     []handle // those with values waiting
-	epoch      uint32   // rises when the staged values are dropped
-	churn      uint64   // components added and removed in this tick
+	// handles runs parallel to the schema's components, and systems to its
+	// systemNames.
+	handles []handle
+	systems []System
+	hooks   Hooks
 
-	hints  [2048]uint16 // likely results of toggle
-	hasher *hasher      // made by the first hash
+	// loops holds the running loops, which no change may disturb.
+	loops []*loop
+	// allLoop stands for [World.All] in loops, and is known by its address.
+	allLoop loop
+
+	// deferred holds the changes to make when Setup or the system returns.
+	deferred []change
+	// stagers lists the handles that have staged values, so that a new phase
+	// need not visit the others.
+	stagers []handle
+	// epoch rises when the staged values are dropped, which exposes a stale
+	// Value. It is never 0, so the zero Value is stale too.
+	epoch uint32
+
+	// churn counts the components added and removed in this tick.
+	churn uint64
+
+	// hints remembers where toggle last led from an archetype and a component,
+	// which usually saves a search.
+	hints [2048]uint16
+	// hasher is nil until the first hash, which sizes it for the components.
+	hasher *hasher
 }
 
 // A phase says whose code is running, and so what it may do.
@@ -39,7 +57,7 @@ const botStream = 1 << 32
 func newWorld(config Config) *World {
 	w := &World{state: newState(&schema{config: config}), epoch: 1}
 	w.botRand = prng.Substream(config.Seed, botStream)
-	w.everything.world = w
+	w.allLoop.world = w
 	w.loops = make([]*loop, 0, 8)
 	w.deferred = make([]change, 0, 4*stagedRoom)
 	return w
@@ -59,7 +77,8 @@ func (w *World) mustBeInSetup(call string) {
 	}
 }
 
-func (w *World) mayChange() {
+// mustAllowChange panics if a replay would not repeat a change made now.
+func (w *World) mustAllowChange() {
 	if w.phase == inHook {
 		panic("sim: a hook may not change the world, because a replay would not; do it in a system")
 	}

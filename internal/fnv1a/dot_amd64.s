@@ -101,7 +101,7 @@ advance:
 	CMPQ DI, R8
 	JNE  advance
 
-	// Y9 = the toggles of each group of 8 consecutive lanes.
+	// Y9 gathers the toggles of each group of 8 consecutive lanes.
 	VPXOR Y0, Y1, Y8
 	VPXOR Y2, Y3, Y9
 	VPXOR Y4, Y5, Y10
@@ -110,7 +110,7 @@ advance:
 	VPXOR Y10, Y11, Y11
 	VPXOR Y9, Y11, Y9
 
-	// Y8 = low, xor the toggles of all earlier groups.
+	// Y8 becomes low, xored with the toggles of all earlier groups.
 	VPSLLDQ    $2, Y9, Y10
 	VPXOR      Y10, Y9, Y8
 	VPSLLDQ    $4, Y8, Y10

@@ -1,5 +1,7 @@
 // Package fnv1a computes 64-bit FNV-1a, the hash behind every Laige checksum.
 // It gives the same bits as hash/fnv, several times faster.
+//
+// Beyond the standard library, the package may import only x/sys/cpu.
 package fnv1a
 
 import "encoding/binary"
@@ -58,6 +60,7 @@ func AppendWords(b []byte, words ...uint64) []byte {
 	return b
 }
 
+// power returns base^n modulo 2^64.
 func power(base Hash, n int) Hash {
 	result := Hash(1)
 	for ; n > 0; n >>= 1 {

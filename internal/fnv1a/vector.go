@@ -18,13 +18,17 @@ import "sync"
 const (
 	laneBytes = 16
 	registers = 8
-	perReg    = 16 // 16-bit lanes in a register
+	// perReg is the number of 16-bit lanes in a register.
+	perReg    = 16
 	blockSize = laneBytes * registers * perReg
-	limbs     = 4
+	// The kernel multiplies 16 bits at a time, so a weight is cut into limbs.
+	limbs = 4
 
-	vectorMin = 384 // below this, padding to a block costs more than it saves
+	// Below vectorMin bytes, padding to a block costs more than it saves.
+	vectorMin = 384
 
-	inverse = 0xce965057aff6957b // inverse * prime = 1 modulo 2^64
+	// Multiplying by inverse undoes a multiplication by prime, modulo 2^64.
+	inverse = 0xce965057aff6957b
 )
 
 // weights holds prime^(blockSize-i) as signed 16-bit digits, in the order in
@@ -37,13 +41,16 @@ type sums [limbs][perReg / 2]int32
 var (
 	blockScale   = power(prime, blockSize)
 	blockWeights = sync.OnceValue(func() *weights {
-		w, p := new(weights), Hash(1)
+		w := new(weights)
+		p := Hash(1)
 		for i := blockSize - 1; i >= 0; i-- {
 			p *= prime
-			lane, rest := i/laneBytes, p
+			lane := i / laneBytes
+			rest := p
 			for limb := range limbs {
 				digit := int16(rest)
 				w[i%laneBytes][lane%registers][limb][lane/registers] = digit
+				// A negative digit carries into the next limb.
 				rest = (rest - Hash(digit)) >> 16
 			}
 		}

@@ -1,6 +1,10 @@
 // Package layout maps a Go type to its canonical bytes: the layout that a
 // 64-bit C compiler gives it, little-endian, with padding as zero. The bytes
-// are the same on every platform, whatever Go does in memory.
+// are the same on every platform, whatever Go does in memory. Package sim
+// hashes, compares and prints components through them.
+//
+// Beyond the standard library, the package may import only x/sys/cpu, and fpx
+// and f32 to recognise their scalars. It must not import sim itself.
 package layout
 
 import (
@@ -14,11 +18,14 @@ const MaxSize = 16 << 20
 
 // A Layout describes one type.
 type Layout struct {
-	Size, Align int // canonical
-	Stride      int // in Go's memory
+	// Size and Align describe the canonical bytes.
+	Size, Align int
+	// Stride is the size in Go's memory, which can differ from Size.
+	Stride int
 
-	root   *node
-	spans  []span
+	root  *node
+	spans []span
+	// padded says that the spans leave gaps, which Gather must fill with zeros.
 	padded bool
 }
 
@@ -26,13 +33,17 @@ type Layout struct {
 type node struct {
 	typ         reflect.Type
 	size, align int
-	elem        *node   // of an array
-	fields      []field // of a struct, blank ones left out
+
+	// An array has an elem. A struct has fields, with the blank ones left out.
+	elem   *node
+	fields []field
 
 	// A Scalar of package fpx or f32, or a type defined as one, prints as a number.
 	fixed, pinned bool
 }
 
+// A field lies at goOffset in its struct's memory, and at offset in the
+// struct's canonical bytes.
 type field struct {
 	*node
 	name             string
@@ -58,6 +69,7 @@ func Of(t reflect.Type) (*Layout, error) {
 	return l, nil
 }
 
+// describe returns the shape of t. The path names t in an error.
 func describe(t reflect.Type, path string) (*node, error) {
 	if t.Size() > MaxSize {
 		return nil, fmt.Errorf("%s is over %d bytes; split it into several components", path, MaxSize)
@@ -72,6 +84,7 @@ func describe(t reflect.Type, path string) (*node, error) {
 		if err != nil {
 			return nil, err
 		}
+		// The canonical size can be over the limit when the size in Go is not.
 		if t.Len() > MaxSize/max(elem.size, 1) {
 			return nil, fmt.Errorf("%s is over %d bytes; split it into several components", path, MaxSize)
 		}
@@ -79,7 +92,7 @@ func describe(t reflect.Type, path string) (*node, error) {
 	case reflect.Struct:
 		return describeStruct(t, path)
 	}
-	return nil, fmt.Errorf("%s has type %s, %w", path, t, refusal(t.Kind()))
+	return nil, fmt.Errorf("%s has type %s, %w", path, t, whyNotPlain(t.Kind()))
 }
 
 func describeStruct(t reflect.Type, path string) (*node, error) {
@@ -90,16 +103,20 @@ func describeStruct(t reflect.Type, path string) (*node, error) {
 			return nil, err
 		}
 		offset := roundUp(n.size, child.align)
-		if f.Name != "_" { // Go need not copy blank fields, so they count as padding
-			n.fields = append(n.fields, field{child, f.Name, int(f.Offset), offset})
+		// Go need not copy blank fields, so they count as padding.
+		if f.Name != "_" {
+			n.fields = append(n.fields, field{node: child, name: f.Name, goOffset: int(f.Offset), offset: offset})
 		}
-		n.size, n.align = offset+child.size, max(n.align, child.align)
+		n.size = offset + child.size
+		n.align = max(n.align, child.align)
 	}
-	n.size = max(roundUp(n.size, n.align), 1) // an empty struct is one byte in C++
+	// An empty struct is one byte in C++.
+	n.size = max(roundUp(n.size, n.align), 1)
 	return n, nil
 }
 
-func refusal(kind reflect.Kind) error {
+// whyNotPlain ends the sentence that refuses a kind, with what to use instead.
+func whyNotPlain(kind reflect.Kind) error {
 	switch kind {
 	case reflect.Int:
 		return errors.New("whose size depends on the platform; use int32 or int64")
@@ -119,6 +136,8 @@ func refusal(kind reflect.Kind) error {
 
 func roundUp(n, align int) int { return (n + align - 1) / align * align }
 
+// addSpans adds the spans of a value that lies at offset from in memory and at
+// offset to in the canonical bytes. Neighbours merge, to make fewer moves.
 func (l *Layout) addSpans(n *node, from, to int) {
 	switch n.typ.Kind() {
 	case reflect.Array:
@@ -137,6 +156,6 @@ func (l *Layout) addSpans(n *node, from, to int) {
 				return
 			}
 		}
-		l.spans = append(l.spans, span{from, to, n.size})
+		l.spans = append(l.spans, span{from: from, to: to, size: n.size})
 	}
 }

@@ -32,6 +32,7 @@ func (l *Layout) Gather(dst []byte, pitch int, memory []byte, indexes []uint16) 
 	_ = dst[last*pitch+l.Size-1]
 	_ = memory[:(int(indexes[last])+1)*l.Stride]
 
+	// Callers reuse dst, so the gaps between spans hold old bytes.
 	if l.padded {
 		for i := range indexes {
 			clear(dst[i*pitch:][:l.Size])
@@ -71,18 +72,21 @@ func (l *Layout) Gather(dst []byte, pitch int, memory []byte, indexes []uint16) 
 //go:noinline
 func move[Bytes any](dst []byte, pitch int, src []byte, stride int, indexes []uint16) {
 	to, from := unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0])
-	at := func(base unsafe.Pointer, offset int) *Bytes { return (*Bytes)(unsafe.Add(base, offset)) }
-	i, n := 0, len(indexes)
-	if first := int(indexes[0]); int(indexes[n-1])-first == n-1 { // no gaps, so no need to read them
+	value := func(base unsafe.Pointer, offset int) *Bytes { return (*Bytes)(unsafe.Add(base, offset)) }
+	i := 0
+	n := len(indexes)
+	first := int(indexes[0])
+	if int(indexes[n-1])-first == n-1 {
+		// The indexes have no gaps, so there is no need to read them.
 		for ; i+4 <= n; i += 4 {
 			t, f := unsafe.Add(to, i*pitch), unsafe.Add(from, (first+i)*stride)
-			*at(t, 0) = *at(f, 0)
-			*at(t, pitch) = *at(f, stride)
-			*at(t, 2*pitch) = *at(f, 2*stride)
-			*at(t, 3*pitch) = *at(f, 3*stride)
+			*value(t, 0) = *value(f, 0)
+			*value(t, pitch) = *value(f, stride)
+			*value(t, 2*pitch) = *value(f, 2*stride)
+			*value(t, 3*pitch) = *value(f, 3*stride)
 		}
 	}
 	for ; i < n; i++ {
-		*at(to, i*pitch) = *at(from, int(indexes[i])*stride)
+		*value(to, i*pitch) = *value(from, int(indexes[i])*stride)
 	}
 }

@@ -5,6 +5,8 @@
 //
 // Here each operation rounds once, and every NaN is 0xffc00000, as on x86.
 // The API matches that of package fpx.
+//
+// The package may import the standard library alone.
 package f32
 
 import (
@@ -17,12 +19,14 @@ import (
 // value is 0.
 type Scalar struct{ v float32 }
 
-// FromFloat returns f.
+// FromFloat returns f, with any NaN replaced by the one pinned NaN.
 func FromFloat(f float32) Scalar {
 	if f != f {
 		return Scalar{math.Float32frombits(0xffc00000)}
 	}
-	return Scalar{float32(f)} // an explicit conversion stops fusing
+	// The conversion looks idle, but it forces a rounding, which stops the
+	// compiler from fusing this operation with the next.
+	return Scalar{float32(f)}
 }
 
 // FromInt returns the Scalar nearest to n.
@@ -96,4 +100,5 @@ func (x Scalar) Clamp(lo, hi Scalar) Scalar {
 // Lerp returns x + (y-x)*t.
 func (x Scalar) Lerp(y, t Scalar) Scalar { return x.Add(y.Sub(x).Mul(t)) }
 
+// narrow rounds a float64 to a Scalar.
 func narrow(f float64) Scalar { return FromFloat(float32(f)) }

@@ -18,11 +18,14 @@ func (x Scalar) Cos() Scalar { return sine(math.Pi/2 - math.Abs(x.reduced())) }
 // so unlike math.Sin it agrees between targets.
 func (x Scalar) reduced() float64 { return math.Remainder(float64(x.v), 2*math.Pi) }
 
+// sine sums the Taylor series for an angle between -π and π, after folding it
+// into the half of that range where the series is quick.
 func sine(angle float64) Scalar {
 	if math.Abs(angle) > math.Pi/2 {
 		angle = math.Copysign(math.Pi, angle) - angle
 	}
-	squared, sum := float64(angle*angle), 1.0
+	squared := float64(angle * angle)
+	sum := 1.0
 	for n := 18; n > 0; n -= 2 {
 		sum = 1 - float64(sum*squared/float64(n*(n+1)))
 	}
@@ -36,7 +39,9 @@ func Atan2(y, x Scalar) Scalar {
 	var angle float64
 	switch {
 	case rise == 0 && run == 0:
+	// The angle is 0 or π, which the sign of x decides below.
 	case rise == run:
+		// Two infinities come here, because dividing them would give NaN.
 		angle = math.Pi / 4
 	case rise > run:
 		angle = math.Pi/2 - arctan(run/rise)
@@ -52,8 +57,10 @@ func Atan2(y, x Scalar) Scalar {
 // arctan returns the angle of a slope between 0 and 1.
 func arctan(slope float64) float64 {
 	var base, sum float64
-	if slope > 0.4 { // turn back by 45 degrees, where the series is quick
-		base, slope = math.Pi/4, (slope-1)/(slope+1)
+	if slope > 0.4 {
+		// Turn back by 45 degrees, to where the series is quick.
+		base = math.Pi / 4
+		slope = (slope - 1) / (slope + 1)
 	}
 	squared := float64(slope * slope)
 	for n := 27; n > 0; n -= 2 {
@@ -71,6 +78,7 @@ func wideLength(parts ...Scalar) float64 {
 	return math.Sqrt(sum)
 }
 
+// unit serves both sizes of vector: a Vec2 leaves the third part zero.
 func unit(v [3]Scalar) [3]Scalar {
 	if length := wideLength(v[:]...); length != 0 {
 		for i := range v {

@@ -25,7 +25,7 @@ func (v Vec2) Length() Scalar { return v.Dot(v).Sqrt() }
 // Hypot returns the length of v, within one unit in the last place.
 func (v Vec2) Hypot() Scalar { return narrow(wideLength(v.X, v.Y)) }
 
-// Unit returns the direction of v with length 1, or the zero vector for that.
+// Unit returns the direction of v with length 1. The zero vector stays zero.
 func (v Vec2) Unit() Vec2 {
 	u := unit([3]Scalar{v.X, v.Y})
 	return Vec2{u[0], u[1]}
@@ -67,7 +67,7 @@ func (v Vec3) Length() Scalar { return v.Dot(v).Sqrt() }
 // Hypot returns the length of v, within one unit in the last place.
 func (v Vec3) Hypot() Scalar { return narrow(wideLength(v.X, v.Y, v.Z)) }
 
-// Unit returns the direction of v with length 1, or the zero vector for that.
+// Unit returns the direction of v with length 1. The zero vector stays zero.
 func (v Vec3) Unit() Vec3 {
 	u := unit([3]Scalar{v.X, v.Y, v.Z})
 	return Vec3{u[0], u[1], u[2]}

@@ -4,6 +4,8 @@
 //
 // Values run from -32768 to just under 32768 in steps of 1/65536. Every
 // operation saturates, and rounds to nearest with ties to even.
+//
+// The package may import the standard library alone.
 package fpx
 
 import (
@@ -51,10 +53,12 @@ func (x Scalar) Float32() float32 { return float32(float32(x.raw) / one) }
 
 // String returns the exact decimal value, so two Scalars never print alike.
 func (x Scalar) String() string {
-	const fiveTo16 = 152587890625 // n/2^16 is n*5^16/10^16
+	// Since n/2^16 is n*5^16/10^16, a fraction has 16 exact decimal digits.
+	const fiveTo16 = 152587890625
 	n := abs(int64(x.raw))
 	s := strconv.FormatInt(n>>fracBits, 10)
 	if frac := n % one; frac != 0 {
+		// Adding 1e16 and cutting off its 1 keeps the leading zeros.
 		s += "." + strings.TrimRight(strconv.FormatInt(1e16+frac*fiveTo16, 10)[1:], "0")
 	}
 	if x.raw < 0 {
@@ -81,9 +85,12 @@ func (x Scalar) Mul(y Scalar) Scalar {
 func (x Scalar) Div(y Scalar) Scalar {
 	n, d := int64(x.raw)<<fracBits, int64(y.raw)
 	if d == 0 {
+		// The shift takes any x but 0 out of range.
 		return saturate(n << fracBits)
 	}
-	q, twice := n/d, 2*abs(n%d)
+	q := n / d
+	// Twice the remainder passes the divisor when the fraction passes a half.
+	twice := 2 * abs(n%d)
 	if twice > abs(d) || twice == abs(d) && q&1 == 1 {
 		if q < 0 {
 			return saturate(q - 1)

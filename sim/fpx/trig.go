@@ -18,10 +18,12 @@ func (x Scalar) Cos() Scalar { return sine(x.turns() + 1<<62) }
 
 // turns returns the angle in units of 2^-64 turn; whole turns overflow away.
 func (x Scalar) turns() uint64 {
-	const perRaw = 44798133900177 // 2^48 / 2π
+	// A raw unit is 2^-16 radian, so it is 2^48 / 2π of these units.
+	const perRaw = 44798133900177
 	return uint64(x.raw) * perRaw
 }
 
+// sine folds an angle into the first quarter turn and sums the Taylor series.
 func sine(turns uint64) Scalar {
 	const quarter = 1 << 62
 	within := turns % quarter
@@ -64,8 +66,10 @@ func Atan2(y, x Scalar) Scalar {
 // arctan returns the angle of a slope between 0 and 1.
 func arctan(rise, run int64) int64 {
 	var base int64
-	if 5*rise > 2*run { // turn back by 45 degrees, where the series is quick
-		base, rise, run = widePi/4, rise-run, rise+run
+	if 5*rise > 2*run {
+		// Turn back by 45 degrees, to where the series is quick.
+		base = widePi / 4
+		rise, run = rise-run, rise+run
 	}
 	slope := rise << wideBits / run
 	squared := slope * slope >> wideBits
@@ -76,4 +80,5 @@ func arctan(rise, run int64) int64 {
 	return base + sum*slope>>wideBits
 }
 
+// narrow rounds a number with wideBits of fraction to a Scalar.
 func narrow(wide int64) Scalar { return Scalar{int32(shiftRound(wide, wideBits-fracBits))} }

@@ -1,6 +1,8 @@
 // Package prng is the Laige random number generator: xorshift128+ seeded by
 // splitmix64. It draws the same numbers as the C++ engine on every platform.
 // It is not fit for cryptography.
+//
+// The package may import the standard library alone.
 package prng
 
 // golden is 2^64 divided by the golden ratio, the stride of splitmix64.
@@ -21,6 +23,7 @@ func New(seed uint64) Rand {
 // Substream returns generator number id of a seed. Substream 0 is New(seed).
 func Substream(seed, id uint64) Rand { return New(seed + id*golden) }
 
+// mix is the output function of splitmix64.
 func mix(z uint64) uint64 {
 	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
 	z = (z ^ z>>27) * 0x94D049BB133111EB
@@ -29,8 +32,10 @@ func mix(z uint64) uint64 {
 
 // Uint64 draws 64 bits. It makes a *Rand a math/rand/v2 Source.
 func (r *Rand) Uint64() uint64 {
-	t, old := r.s0^r.s0<<23, r.s1
-	r.s0, r.s1 = old, t^old^t>>18^old>>5
+	t := r.s0 ^ r.s0<<23
+	old := r.s1
+	r.s0 = old
+	r.s1 = t ^ old ^ t>>18 ^ old>>5
 	r.draws++
 	return r.s1 + old
 }
@@ -45,8 +50,11 @@ func (r *Rand) Range(lo, hi int32) int32 {
 		panic("prng: the zero Rand draws only zeros; make one with New")
 	}
 	n := uint64(int64(hi) - int64(lo))
-	for excess := -n % n; ; {
-		if draw := r.Uint64(); draw <= ^excess {
+	// The highest 2^64 mod n draws would favour low results, so they are drawn again.
+	excess := -n % n
+	for {
+		draw := r.Uint64()
+		if draw <= ^excess {
 			return lo + int32(draw%n)
 		}
 	}
@@ -63,6 +71,8 @@ func (r *Rand) Index(n int) int {
 
 // Float32 draws a multiple of 2^-24 from 0 up to but not including 1.
 func (r *Rand) Float32() float32 {
+	// The outer conversion stops the compiler from fusing the product with an
+	// addition in the caller.
 	return float32(float32(r.Uint64()>>40) * 0x1p-24)
 }
 
