@@ -9,6 +9,10 @@
 // When a scenario exits or is stopped, whatever it started is killed. On Unix
 // that means its process group, which Ctrl-C does not reach: pass a context
 // from [os/signal.NotifyContext].
+//
+// A scenario need not use this engine, so the package may import explain and
+// the mechanisms under internal/, but never sim itself or replay. [Synthetic]
+// needs only the arithmetic of sim/fpx and sim/prng.
 package detcheck
 
 import (
@@ -23,10 +27,16 @@ import (
 
 // A Scenario is a command. It runs without a shell.
 type Scenario struct {
-	Path     string // looked for in the current directory, then in PATH
-	Args     []string
-	Launcher []string // a program to run it with, such as qemu-aarch64
-	Env      []string // its whole environment; nil inherits
+	// Path names the program. A bare name is looked for in the current
+	// directory, then in PATH.
+	Path string
+	Args []string
+
+	// Launcher is a command to run the program with, such as qemu-aarch64.
+	Launcher []string
+
+	// Env is the program's whole environment. If it is nil, ours is inherited.
+	Env []string
 }
 
 // Defaults of [Options].
@@ -37,10 +47,17 @@ const (
 
 // Options configure [Run]. The zero value is a plain check.
 type Options struct {
-	MaxTicks uint64        // the longest stream; 0 means [DefaultMaxTicks]
-	Timeout  time.Duration // the longest silence; 0 means [DefaultTimeout]
-	Repeat   int           // run the pair up to this many times
-	Serial   bool          // run one side at a time
+	// MaxTicks bounds the length of a stream. 0 means [DefaultMaxTicks].
+	MaxTicks uint64
+
+	// Timeout bounds a scenario's silence. 0 means [DefaultTimeout].
+	Timeout time.Duration
+
+	// Repeat runs the pair up to this many times, until it diverges.
+	Repeat int
+
+	// Serial runs one side at a time.
+	Serial bool
 
 	// Explain asks for the cause of a divergence, through the step protocol.
 	// Entries is how many fields to list, at most 64: 0 means 16, and a
@@ -48,7 +65,8 @@ type Options struct {
 	Explain bool
 	Entries int
 
-	Stderr *os.File // receives the scenarios' stderr; nil discards it
+	// Stderr receives the scenarios' stderr. If it is nil, that is discarded.
+	Stderr *os.File
 
 	// Progress is called for each line of side A, with the count in its run.
 	Progress func(ticks uint64)
@@ -57,9 +75,14 @@ type Options struct {
 // A Result is the verdict on two complete streams.
 type Result struct {
 	Diverged bool
-	Tick     uint64 // the first that differs, or that only one side has
-	A, B     Side
-	Runs     int // of the pair, up to this verdict
+
+	// Tick is the first that differs, or that only one side has.
+	Tick uint64
+
+	A, B Side
+
+	// Runs is how often the pair ran, up to this verdict.
+	Runs int
 
 	// Explanation is set for a divergence if [Options.Explain] was.
 	Explanation *explain.Report
@@ -67,8 +90,11 @@ type Result struct {
 
 // A Side is one stream's part in a [Result].
 type Side struct {
-	Ticks uint64 // the stream's length in lines
-	Hash  uint64 // at Result.Tick, if both streams have it
+	// Ticks is the stream's length in lines.
+	Ticks uint64
+
+	// Hash is its hash at [Result.Tick], if both streams have that tick.
+	Hash uint64
 }
 
 // LengthDiffers reports whether one stream is the start of the other.
@@ -76,7 +102,8 @@ func (r Result) LengthDiffers() bool { return r.Diverged && r.Tick == min(r.A.Ti
 
 // A ScenarioError reports a side that is missing or broke the contract.
 type ScenarioError struct {
-	Side string // "run-a" or "run-b"
+	// Side is "run-a" or "run-b".
+	Side string
 	Err  error
 }
 
@@ -84,13 +111,15 @@ func (e *ScenarioError) Error() string { return "scenario " + e.Side + ": " + e.
 
 func (e *ScenarioError) Unwrap() error { return e.Err }
 
+// Throughout the package, side 0 is A and side 1 is B.
 var sideNames = [2]string{"run-a", "run-b"}
 
-func blame(side int, err error) error {
+// onSide says which side err came from. It returns nil for a nil err.
+func onSide(side int, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &ScenarioError{sideNames[side], err}
+	return &ScenarioError{Side: sideNames[side], Err: err}
 }
 
 // Run runs both scenarios to their end and compares them. If both are broken,
@@ -101,10 +130,12 @@ func Run(ctx context.Context, a, b Scenario, opts Options) (Result, error) {
 	for runs := 1; ; runs++ {
 		p := pair{sides: [2]Scenario{a, b}, opts: opts}
 		result, err := p.check(ctx)
+		// A cancellation breaks the scenarios too, which is not their fault.
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return Result{}, err
 		}
-		if result.Runs = runs; result.Diverged || runs >= opts.Repeat {
+		result.Runs = runs
+		if result.Diverged || runs >= opts.Repeat {
 			return result, nil
 		}
 	}
@@ -117,7 +148,7 @@ func CompareFiles(pathA, pathB string) (Result, error) {
 	for side, path := range []string{pathA, pathB} {
 		tape, err := hashstream.Load(path, 0)
 		if err != nil {
-			return Result{}, blame(side, err)
+			return Result{}, onSide(side, err)
 		}
 		defer tape.Close()
 		tapes[side] = tape
@@ -135,12 +166,15 @@ func compare(a, b *hashstream.Tape) (Result, error) {
 			return Result{}, err
 		}
 		if hashA != hashB {
-			r.Diverged, r.Tick, r.A.Hash, r.B.Hash = true, tick, hashA, hashB
+			r.Diverged = true
+			r.Tick = tick
+			r.A.Hash, r.B.Hash = hashA, hashB
 			return r, nil
 		}
 	}
 	if a.Len() != b.Len() {
-		r.Diverged, r.Tick = true, shared
+		r.Diverged = true
+		r.Tick = shared
 	}
 	return r, nil
 }

@@ -37,10 +37,13 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	}
 	// A scenario that waits on stdin for its own reasons should not cost the whole timeout.
 	p.opts.Timeout = min(p.opts.Timeout, 5*time.Second+10*p.took)
+	// A bug that took many repeats to show needs more attempts. The cap keeps
+	// the product from overflowing.
 	attempts := max(leastAttempts, 4*min(p.opts.Repeat, 1<<20))
 	for range attempts {
 		tick, finding, err := p.stepTogether(ctx)
-		p.opts.Stderr = nil // once is enough
+		// Later runs would only print the same messages again.
+		p.opts.Stderr = nil
 		switch {
 		case err == nil:
 			return finding.Report(tick, p.cause(ctx, first.Tick))
@@ -55,18 +58,24 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 		Advice: fmt.Sprintf("The sides agreed in %d stepped runs. The bug is rare or depends on timing: %s also gives more attempts.", attempts, fault.RaiseRepeat)}
 }
 
+// stepTogether makes one attempt: it steps both sides to their first differing
+// tick and compares their dumps of it. It returns errAgreed if there is none.
 func (p *pair) stepTogether(ctx context.Context) (tick uint64, _ fields.Finding, err error) {
 	var runs [2]*run
 	for side := range runs {
-		if runs[side], err = p.sides[side].start(ctx, p.opts, true); err != nil {
-			return 0, fields.Finding{}, blame(side, err)
+		runs[side], err = p.sides[side].start(ctx, p.opts, stepped)
+		if err != nil {
+			return 0, fields.Finding{}, onSide(side, err)
 		}
 		defer runs[side].Close()
-		if line, _ := runs[side].lines.Next(); string(line) != step.Greeting {
-			return 0, fields.Finding{}, blame(side, errUnsupported)
+		// A failed read gives no greeting either.
+		line, _ := runs[side].lines.Next()
+		if string(line) != step.Greeting {
+			return 0, fields.Finding{}, onSide(side, errUnsupported)
 		}
 	}
-	if tick, err = p.stepToDivergence(runs); err != nil {
+	tick, err = p.stepToDivergence(runs)
+	if err != nil {
 		return 0, fields.Finding{}, err
 	}
 	if err := sendBoth(runs, step.Dump); err != nil {
@@ -74,22 +83,27 @@ func (p *pair) stepTogether(ctx context.Context) (tick uint64, _ fields.Finding,
 	}
 	a, b := step.DumpReader{Lines: runs[0].lines}, step.DumpReader{Lines: runs[1].lines}
 	finding, err := fields.Explain(a.Sections, b.Sections, fields.Limit(p.opts.Entries))
-	return tick, finding, cmp.Or(blame(0, a.Err), blame(1, b.Err), err)
+	// A broken dump ends early and so looks like a difference. Its own error
+	// therefore comes first.
+	return tick, finding, cmp.Or(onSide(0, a.Err), onSide(1, b.Err), err)
 }
 
 func (p *pair) stepToDivergence(runs [2]*run) (uint64, error) {
 	for tick := uint64(0); ; tick++ {
 		var hashes [2]uint64
 		for side, r := range runs {
-			var err error
-			switch hashes[side], err = p.next(r, side); {
+			hash, err := p.next(r, side)
+			switch {
 			case err == io.EOF && tick == 1 && p.tapes[side].Len() > 1:
-				return 0, blame(side, errUnsupported) // it saw the end of stdin, not ours
+				// The side stopped where its plain run went on, so the stdin
+				// that it saw end is not our pipe.
+				return 0, onSide(side, errUnsupported)
 			case err == io.EOF:
 				return 0, errAgreed
 			case err != nil:
-				return 0, blame(side, err)
+				return 0, onSide(side, err)
 			}
+			hashes[side] = hash
 		}
 		if hashes[0] != hashes[1] {
 			return tick, nil
@@ -101,16 +115,18 @@ func (p *pair) stepToDivergence(runs [2]*run) (uint64, error) {
 }
 
 func sendBoth(runs [2]*run, command string) error {
-	return cmp.Or(blame(0, runs[0].Send(command)), blame(1, runs[1].Send(command)))
+	return cmp.Or(onSide(0, runs[0].Send(command)), onSide(1, runs[1].Send(command)))
 }
 
 // cause tells a flaky program from two steady ones that disagree.
 func (p *pair) cause(ctx context.Context, divergence uint64) explain.Cause {
+	// One command that disagrees with itself needs no more proof.
 	if p.sides[0].sameAs(p.sides[1]) {
 		return explain.Unstable
 	}
+	rerun := func(ctx context.Context, side int) error { return p.rerun(ctx, side, divergence) }
 	for range reruns {
-		if p.both(ctx, func(ctx context.Context, side int) error { return p.rerun(ctx, side, divergence) }) != nil {
+		if err := p.both(ctx, rerun); err != nil {
 			return explain.Unstable
 		}
 	}
@@ -121,7 +137,7 @@ func (p *pair) cause(ctx context.Context, divergence uint64) explain.Cause {
 func (p *pair) rerun(ctx context.Context, side int, last uint64) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r, err := p.sides[side].start(ctx, p.opts, false)
+	r, err := p.sides[side].start(ctx, p.opts, plain)
 	if err != nil {
 		return err
 	}
@@ -134,7 +150,9 @@ func (p *pair) rerun(ctx context.Context, side int, last uint64) error {
 		}
 	}
 	// Let a short run end by itself, so that it leaves no half-written files.
-	defer time.AfterFunc(min(2*p.took, 5*time.Second)+250*time.Millisecond, stop).Stop()
+	grace := min(2*p.took, 5*time.Second) + 250*time.Millisecond
+	timer := time.AfterFunc(grace, stop)
+	defer timer.Stop()
 	io.Copy(io.Discard, r)
 	return nil
 }

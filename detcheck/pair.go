@@ -13,10 +13,15 @@ import (
 type pair struct {
 	sides [2]Scenario
 	opts  Options
+
+	// tapes hold the hashes of the plain runs, and took is how long those
+	// lasted together. An explanation scales its waits by that.
 	tapes [2]hashstream.Tape
 	took  time.Duration
 }
 
+// check records both sides and compares them. It also explains a divergence,
+// if the options ask for that, while the tapes are still open.
 func (p *pair) check(ctx context.Context) (Result, error) {
 	defer p.tapes[0].Close()
 	defer p.tapes[1].Close()
@@ -37,9 +42,9 @@ func (p *pair) check(ctx context.Context) (Result, error) {
 func (p *pair) both(ctx context.Context, job func(ctx context.Context, side int) error) error {
 	if p.opts.Serial {
 		if err := job(ctx, 0); err != nil {
-			return blame(0, err)
+			return onSide(0, err)
 		}
-		return blame(1, job(ctx, 1))
+		return onSide(1, job(ctx, 1))
 	}
 	ctxB, stopB := context.WithCancel(ctx)
 	defer stopB()
@@ -49,12 +54,12 @@ func (p *pair) both(ctx context.Context, job func(ctx context.Context, side int)
 	if errA != nil {
 		stopB()
 	}
-	return cmp.Or(blame(0, errA), blame(1, <-errB))
+	return cmp.Or(onSide(0, errA), onSide(1, <-errB))
 }
 
 // record runs a side to its end, onto its tape.
 func (p *pair) record(ctx context.Context, side int) error {
-	r, err := p.sides[side].start(ctx, p.opts, false)
+	r, err := p.sides[side].start(ctx, p.opts, plain)
 	if err != nil {
 		return err
 	}
@@ -63,15 +68,17 @@ func (p *pair) record(ctx context.Context, side int) error {
 		hash, err := p.next(r, side)
 		if err == io.EOF {
 			return nil
-		} else if err == nil {
-			err = p.tapes[side].Append(hash)
 		}
 		if err != nil {
+			return err
+		}
+		if err := p.tapes[side].Append(hash); err != nil {
 			return err
 		}
 	}
 }
 
+// next reads a side's next hash, and reports progress for side A.
 func (p *pair) next(r *run, side int) (uint64, error) {
 	if side == 0 && p.opts.Progress != nil {
 		p.opts.Progress(r.ticks)

@@ -22,25 +22,40 @@ import (
 // A run is one execution of a scenario.
 type run struct {
 	*proc.Process
-	lines    *text.Lines
-	hashes   *hashstream.Reader
-	ticks    uint64 // read so far
+
+	// hashes reads from lines, which also carries the greeting and the dump of
+	// the step protocol.
+	lines  *text.Lines
+	hashes *hashstream.Reader
+
+	// ticks counts the hashes read so far.
+	ticks    uint64
 	maxTicks uint64
 }
 
+// A mode says whether a run is under the step protocol.
+type mode int
+
+const (
+	plain mode = iota
+	stepped
+)
+
 // start runs the scenario, plainly or under the step protocol.
-func (s Scenario) start(ctx context.Context, opts Options, stepping bool) (*run, error) {
+func (s Scenario) start(ctx context.Context, opts Options, m mode) (*run, error) {
 	env := s.Env
 	if env == nil {
 		env = os.Environ()
 	}
+	// An inherited step variable would make a plain run wait for commands.
 	env = slices.DeleteFunc(slices.Clone(env), func(v string) bool { return strings.HasPrefix(v, step.Variable+"=") })
 	longest := hashstream.MaxLine
-	if stepping {
-		env, longest = append(env, step.Variable+"=1"), step.MaxLine
+	if m == stepped {
+		env = append(env, step.Variable+"=1")
+		longest = step.MaxLine
 	}
 	argv := slices.Concat(s.Launcher, []string{locate(s.Path)}, s.Args)
-	p, err := proc.Start(ctx, proc.Command{Argv: argv, Env: env, Stdin: stepping, Stderr: opts.Stderr, Silence: opts.Timeout})
+	p, err := proc.Start(ctx, proc.Command{Argv: argv, Env: env, Stdin: m == stepped, Stderr: opts.Stderr, Silence: opts.Timeout})
 	if err != nil {
 		return nil, cannotStart(argv[0], err)
 	}
@@ -58,7 +73,8 @@ func locate(path string) string {
 		return here
 	}
 	if info, err := os.Stat(here); err == nil && !info.IsDir() {
-		return here // for a launcher, it need not be executable
+		// A file that a launcher runs need not be executable.
+		return here
 	}
 	if found, err := exec.LookPath(path); err == nil {
 		return found
@@ -74,8 +90,9 @@ func cannotStart(program string, err error) error {
 	case errors.Is(err, fs.ErrPermission):
 		advice = "it must be an executable file"
 	}
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause // without the name again
+	// The outer error would only repeat the program's name.
+	if inner := errors.Unwrap(err); inner != nil {
+		err = inner
 	}
 	return fault.IO.Errorf("cannot start %q: %w; %s", program, err, advice)
 }
@@ -100,6 +117,8 @@ func (r *run) next() (uint64, error) {
 	return hash, nil
 }
 
+// sameAs reports whether two scenarios are one command, even if they reach
+// the program by different paths.
 func (s Scenario) sameAs(t Scenario) bool {
 	infoS, errS := os.Stat(locate(s.Path))
 	infoT, errT := os.Stat(locate(t.Path))

@@ -15,7 +15,7 @@ import (
 // that a CI job can fail. Only Explain and Entries of the options apply.
 func Synthetic(seed, ticks uint64, perturbed bool, opts Options) Result {
 	result := Result{A: Side{Ticks: ticks}, B: Side{Ticks: ticks}, Runs: 1}
-	a, b := newBodies(seed), newBodies(seed)
+	a, b := newSwarm(seed), newSwarm(seed)
 	for tick := range ticks {
 		a.step()
 		b.step()
@@ -23,9 +23,12 @@ func Synthetic(seed, ticks uint64, perturbed bool, opts Options) Result {
 			b.bodies[3][0] = b.bodies[3][0].Add(fpx.FromInt(1))
 		}
 		if hashA, hashB := a.hash(tick), b.hash(tick); hashA != hashB {
-			result.Diverged, result.Tick, result.A.Hash, result.B.Hash = true, tick, hashA, hashB
+			result.Diverged = true
+			result.Tick = tick
+			result.A.Hash, result.B.Hash = hashA, hashB
 			if opts.Explain {
-				finding, _ := fields.Diff("perturb", a.fields, b.fields, fields.Limit(opts.Entries)) // one order cannot fail
+				// Diff cannot fail on two lists with the same names in one order.
+				finding, _ := fields.Diff("perturb", a.fields, b.fields, fields.Limit(opts.Entries))
 				result.Explanation = new(finding.Report(tick, explain.SidesDiffer))
 			}
 			break
@@ -34,14 +37,19 @@ func Synthetic(seed, ticks uint64, perturbed bool, opts Options) Result {
 	return result
 }
 
-type bodies struct {
-	seed   uint64
-	rand   prng.Rand
-	bodies [32][4]fpx.Scalar // x, y, vx, vy
+// A swarm is the self-test's world: bodies drift in a square that wraps
+// around, and each tick nudges one at random. Its numbers are the C++ tool's,
+// so that both give the same hashes.
+type swarm struct {
+	seed uint64
+	rand prng.Rand
+
+	// Each body is x, y, vx and vy.
+	bodies [32][4]fpx.Scalar
 }
 
-func newBodies(seed uint64) *bodies {
-	s := &bodies{seed: seed, rand: prng.New(seed)}
+func newSwarm(seed uint64) *swarm {
+	s := &swarm{seed: seed, rand: prng.New(seed)}
 	n := fpx.FromInt
 	for i := range int32(len(s.bodies)) {
 		s.bodies[i] = [4]fpx.Scalar{n(i / 8 * 8), n(i % 8 * 8), n(s.rand.Range(-2, 3)), n(s.rand.Range(-2, 3))}
@@ -49,24 +57,24 @@ func newBodies(seed uint64) *bodies {
 	return s
 }
 
-func (s *bodies) step() {
+func (s *swarm) step() {
 	size := fpx.FromInt(64)
 	for i := range s.bodies {
 		for axis, velocity := range s.bodies[i][2:] {
-			at := s.bodies[i][axis].Add(velocity)
-			if !at.Less(size) {
-				at = at.Sub(size)
-			} else if at.Less(fpx.Scalar{}) {
-				at = at.Add(size)
+			position := s.bodies[i][axis].Add(velocity)
+			if !position.Less(size) {
+				position = position.Sub(size)
+			} else if position.Less(fpx.Scalar{}) {
+				position = position.Add(size)
 			}
-			s.bodies[i][axis] = at
+			s.bodies[i][axis] = position
 		}
 	}
 	x := &s.bodies[s.rand.Index(len(s.bodies))][0]
 	*x = x.Add(fpx.FromInt(s.rand.Range(-4, 4)))
 }
 
-func (s *bodies) hash(tick uint64) uint64 {
+func (s *swarm) hash(tick uint64) uint64 {
 	h := fnv1a.Offset.Words(tick, s.seed)
 	for _, body := range s.bodies {
 		for _, v := range body {
@@ -76,7 +84,7 @@ func (s *bodies) hash(tick uint64) uint64 {
 	return uint64(h)
 }
 
-func (s *bodies) fields(yield func(name, value string) bool) {
+func (s *swarm) fields(yield func(name, value string) bool) {
 	for i, body := range s.bodies {
 		for j, name := range []string{"x", "y", "vx", "vy"} {
 			if !yield(fmt.Sprintf("body[%d].%s", i, name), body[j].String()) {

@@ -1,5 +1,8 @@
 // Package explain defines the answer to "why did these two runs differ?".
 // Packages replay and detcheck both give it.
+//
+// So that both can, it imports neither of them, nor sim. Of this module it
+// imports only the mechanism internal/text.
 package explain
 
 import (
@@ -12,11 +15,17 @@ import (
 
 // A Report names the tick, the step and the fields at which two runs part.
 type Report struct {
-	Tick   uint64
-	Step   string // for a Go game, a system's name, "start" or "setup"
-	Cause  Cause
-	Count  int     // of all the fields that differ
-	Fields []Field // the first ones
+	Tick uint64
+
+	// Step is the part of the tick after which the runs first differ. For a Go
+	// game it is a system's name, "start" or "setup".
+	Step string
+
+	Cause Cause
+
+	// Count is how many fields differ in all, and Fields lists the first ones.
+	Count  int
+	Fields []Field
 
 	// Unavailable is set when the difference could not be traced to a field.
 	Unavailable Reason
@@ -34,13 +43,13 @@ type Cause string
 
 // The causes.
 const (
-	Unstable    Cause = "unstable"     // a command does not repeat itself
-	SidesDiffer Cause = "sides_differ" // two commands each repeat themselves, but not each other
-	FreshWorld  Cause = "fresh_world"  // one run was restored into a new world
-	Rollback    Cause = "rollback"     // one run was rolled back and played again
-	Seed        Cause = "seed"         // two logs have different seeds
-	Input       Cause = "input"        // two logs have different input
-	Outside     Cause = "outside"      // two logs agree, so the game keeps state outside its world
+	Unstable    Cause = "unstable"     // A command does not repeat itself.
+	SidesDiffer Cause = "sides_differ" // Two commands each repeat themselves, but not each other.
+	FreshWorld  Cause = "fresh_world"  // One run was restored into a new world.
+	Rollback    Cause = "rollback"     // One run was rolled back and played again.
+	Seed        Cause = "seed"         // Two logs have different seeds.
+	Input       Cause = "input"        // Two logs have different input.
+	Outside     Cause = "outside"      // Two logs agree, so the game keeps state outside its world.
 )
 
 // A Reason says why there is no explanation.
@@ -48,11 +57,11 @@ type Reason string
 
 // The reasons.
 const (
-	Unsupported    Reason = "unsupported"      // a scenario does not speak the step protocol
-	NotReproduced  Reason = "not_reproduced"   // the runs agreed when watched
-	NoFieldDiffers Reason = "no_field_differs" // the hash covers something that the dump does not
-	Length         Reason = "length"           // one run is only shorter
-	Failed         Reason = "failed"           // a watched run broke
+	Unsupported    Reason = "unsupported"      // A scenario does not speak the step protocol.
+	NotReproduced  Reason = "not_reproduced"   // The runs agreed when watched.
+	NoFieldDiffers Reason = "no_field_differs" // The hash covers something that the dump does not.
+	Length         Reason = "length"           // One run is only shorter.
+	Failed         Reason = "failed"           // A watched run broke.
 )
 
 // String returns the lines that the tools print, each with its newline.
@@ -80,6 +89,7 @@ func value(s string) string {
 	case "":
 		return "-"
 	case "-":
+		// A bare - would read as a missing value.
 		return strconv.Quote(s)
 	}
 	return text.Word(s)

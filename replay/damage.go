@@ -16,6 +16,7 @@ import (
 
 // end judges what follows the last whole frame.
 func (r *Reader) end() error {
+	// One byte more than a trailer shows whether anything follows it.
 	rest, err := r.peek(trailerSize + 1)
 	if err != nil {
 		return err
@@ -24,19 +25,23 @@ func (r *Reader) end() error {
 	if bytes.Equal(rest, trailer) {
 		return io.EOF
 	}
+	// startsThenZeros reads on, which overwrites peeked bytes.
 	rest = slices.Clone(rest)
 	nextTick := le.AppendUint64(nil, r.frames+1)
 	switch {
 	case len(rest) < frameHeadSize && bytes.HasPrefix(rest, nextTick), r.startsThenZeros(rest, trailer, nextTick):
+		// The log stops inside what had to come next.
 		r.zeroTail = len(rest) >= 8 && le.Uint64(rest) == 0
 		return r.truncated(r.offset)
 	case bytes.HasPrefix(rest, trailer):
 		return malformed(r.offset+trailerSize, "there are bytes after the trailer; the log is corrupt, or two files were joined")
 	case bytes.HasPrefix(rest, trailer[:8]) && len(rest) < trailerSize:
-		return r.truncated(r.offset) // too little of the checksum is left to judge by
+		// Too little of the checksum is left to judge by.
+		return r.truncated(r.offset)
 	case bytes.HasPrefix(rest, trailer[:8]):
 		return malformed(r.offset+8, "the checksum is %016x, but the bytes before it give %016x; the log is corrupt", le.Uint64(rest[8:]), uint64(r.sum))
 	}
+	// The padding is for a rest of under eight bytes.
 	found := le.Uint64(append(rest, make([]byte, 8)...))
 	return malformed(r.offset, "found %d where tick %d or a frame count of %d belongs; the log is corrupt", found, r.frames+1, r.frames)
 }
@@ -45,8 +50,13 @@ func (r *Reader) end() error {
 // checksum before it and all that follows its head. If another length makes
 // the log whole, then the length is what is wrong.
 func (r *Reader) shortFrame(start int64, sum fnv1a.Hash, rest []byte) error {
-	tick, body := r.frames+1, len(rest)-trailerSize
-	for length, tries := 0, 0; length <= body && tries < 16; length++ {
+	// Each try hashes all the rest, so their number is bounded.
+	const maxTries = 16
+	tick := r.frames + 1
+	body := len(rest) - trailerSize
+	tries := 0
+	for length := 0; length <= body && tries < maxTries; length++ {
+		// The frame can end only where the next tick or the trailer starts.
 		if length < body && le.Uint64(rest[length:]) != tick+1 {
 			continue
 		}
@@ -71,9 +81,11 @@ func (r *Reader) startsThenZeros(head []byte, candidates ...[]byte) bool {
 		return false
 	}
 	r.in.Discard(len(head))
-	for scanned := 0; scanned < DefaultMaxBytes; { // the stream may be endless
+	// The stream may be endless, so the scan has a bound.
+	for scanned := 0; scanned < DefaultMaxBytes; {
 		chunk, err := r.in.Peek(r.in.Size())
-		if zeros := bytes.Count(chunk, []byte{0}) == len(chunk); !zeros || err != nil {
+		zeros := bytes.Count(chunk, []byte{0}) == len(chunk)
+		if !zeros || err != nil {
 			return zeros && err == io.EOF
 		}
 		n, _ := r.in.Discard(len(chunk))
@@ -82,14 +94,18 @@ func (r *Reader) startsThenZeros(head []byte, candidates ...[]byte) bool {
 	return false
 }
 
+// badHeader judges a stream whose head is too short for a header, or does not
+// start with the preamble.
 func (r *Reader) badHeader(head []byte) error {
 	switch {
 	case bytes.HasPrefix(head, []byte(preamble)), r.startsThenZeros(head, []byte(preamble)):
 		return cutInHeader(int64(len(bytes.TrimRight(head, "\x00"))))
 	case !bytes.HasPrefix(head, []byte(magic)):
-		return malformed(0, "this is not a replay log%s", identify(head))
+		return malformed(0, "this is not a replay log%s", whatInstead(head))
 	}
-	switch found := le.Uint16(append(head, 0, 0)[4:]); {
+	// The padding is for a head that stops inside the version.
+	found := le.Uint16(append(head, 0, 0)[4:])
+	switch {
 	case found > version:
 		return malformed(4, "the log has version %d, which is newer than this build's %d; update the tools", found, version)
 	case found != version:
@@ -102,7 +118,9 @@ func cutInHeader(offset int64) error {
 	return malformed(offset, "%w before the end of its header, %s", ErrTruncated, fault.NothingToRecover)
 }
 
-func identify(head []byte) string {
+// whatInstead ends the sentence "this is not a replay log" with what the file
+// seems to be.
+func whatInstead(head []byte) string {
 	if kind := text.Identify(head); kind != "" {
 		return " but " + kind
 	}
@@ -110,7 +128,8 @@ func identify(head []byte) string {
 	if _, err := hashstream.NewSaved(bytes.NewReader(decoded)).Next(); err == nil {
 		return " but a baseline (a hash stream); " + string(fault.OpenAsBaseline)
 	}
-	switch decoded = bytes.TrimSpace(decoded); {
+	decoded = bytes.TrimSpace(decoded)
+	switch {
 	case bytes.HasPrefix(decoded, []byte(magic)):
 		return " any more: it was re-encoded as text, as by PowerShell's >; copy the original again"
 	case bytes.HasPrefix(decoded, []byte("{")):

@@ -20,9 +20,11 @@ const (
 )
 
 const (
-	magic    = "LGRP"
-	version  = 1
-	preamble = magic + "\x01\x00\x00\x00" // with the version and the reserved field
+	magic   = "LGRP"
+	version = 1
+
+	// Every log starts with the magic, the version and the reserved field.
+	preamble = magic + "\x01\x00\x00\x00"
 
 	headerSize    = 40
 	frameHeadSize = 12
@@ -32,7 +34,8 @@ const (
 var le = binary.LittleEndian
 
 func appendHeader(b []byte, id Identity) []byte {
-	b = le.AppendUint64(append(b, preamble...), id.Seed)
+	b = append(b, preamble...)
+	b = le.AppendUint64(b, id.Seed)
 	b = le.AppendUint32(b, id.TickRate)
 	b = le.AppendUint64(b, id.SchemaHash)
 	b = le.AppendUint32(b, uint32(id.Backend))
@@ -40,11 +43,18 @@ func appendHeader(b []byte, id Identity) []byte {
 }
 
 func parseHeader(b []byte) Identity {
-	return Identity{le.Uint64(b[8:]), le.Uint32(b[16:]), le.Uint64(b[20:]), sim.Backend(le.Uint32(b[28:])), le.Uint64(b[32:])}
+	return Identity{
+		Seed:       le.Uint64(b[8:]),
+		TickRate:   le.Uint32(b[16:]),
+		SchemaHash: le.Uint64(b[20:]),
+		Backend:    sim.Backend(le.Uint32(b[28:])),
+		ConfigHash: le.Uint64(b[32:]),
+	}
 }
 
 func appendTrailer(b []byte, frames uint64, sum fnv1a.Hash) []byte {
-	return le.AppendUint64(le.AppendUint64(b, frames), uint64(sum))
+	b = le.AppendUint64(b, frames)
+	return le.AppendUint64(b, uint64(sum))
 }
 
 // ErrTruncated marks a log that stops early, as after a crash. [Recover] can
@@ -65,5 +75,5 @@ func (e *FormatError) Error() string {
 func (e *FormatError) Unwrap() []error { return []error{fault.Malformed, e.Err} }
 
 func malformed(offset int64, format string, args ...any) error {
-	return &FormatError{offset, fmt.Errorf(format, args...)}
+	return &FormatError{Offset: offset, Err: fmt.Errorf(format, args...)}
 }

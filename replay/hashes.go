@@ -35,6 +35,7 @@ type MismatchError struct {
 	Length    bool
 	Want, Got uint64
 
+	// WantLines and GotLines are the lengths of the baseline and of the run.
 	WantLines, GotLines uint64
 }
 
@@ -48,11 +49,18 @@ func (e *MismatchError) Error() string {
 
 // A HashStream takes the hash of each tick of a run.
 type HashStream struct {
+	// engine is nil once the stream has been detached from it.
 	engine   *sim.Engine
 	out      io.Writer
 	baseline *Baseline
-	line     []byte
-	lines    uint64
+
+	// buf has room for one line, so that a tick allocates nothing.
+	buf []byte
+
+	// lines counts the hashes so far, so it is also the next tick.
+	lines uint64
+
+	// mismatch is the earliest one, or nil.
 	mismatch *MismatchError
 }
 
@@ -64,7 +72,7 @@ func WatchHashes(e *sim.Engine, out io.Writer, baseline *Baseline) (*HashStream,
 	if tick := e.World().Tick(); tick != 0 {
 		return nil, fault.Invalid.Errorf("a hash stream must start before the first tick, not after tick %d", tick)
 	}
-	s := &HashStream{engine: e, out: out, baseline: baseline, line: make([]byte, 0, hashstream.MaxLine)}
+	s := &HashStream{engine: e, out: out, baseline: baseline, buf: make([]byte, 0, hashstream.MaxLine)}
 	if err := e.Attach(hashStreamName, hashObserver{s}); err != nil {
 		return nil, err
 	}
@@ -111,17 +119,19 @@ func (s *HashStream) add(hash uint64) error {
 	if s.out == nil {
 		return nil
 	}
-	_, err := s.out.Write(hashstream.AppendLine(s.line, tick, hash))
+	_, err := s.out.Write(hashstream.AppendLine(s.buf, tick, hash))
 	return fault.IO.Wrap(err)
 }
 
+// A hashObserver keeps the engine's callbacks out of HashStream's exported methods.
 type hashObserver struct{ *HashStream }
 
 func (hashObserver) BeforeTick(uint64, []byte) error { return nil }
 
 func (o hashObserver) AfterTick(w *sim.World, failure error) error {
 	if failure != nil {
-		return nil // half a tick has no hash
+		// Half a tick has no hash.
+		return nil
 	}
 	return o.add(w.Hash())
 }

@@ -11,32 +11,48 @@ import (
 // An Identity says which game and config a log belongs to. It does not cover
 // the systems' code: hashes show when that has changed.
 type Identity struct {
-	Seed       uint64
-	TickRate   uint32
-	SchemaHash uint64 // of the components' order, sizes and alignments
-	Backend    sim.Backend
-	ConfigHash uint64 // of the whole config
+	Seed     uint64
+	TickRate uint32
+
+	// SchemaHash covers the components' order, sizes and alignments.
+	SchemaHash uint64
+
+	Backend sim.Backend
+
+	// ConfigHash covers the whole config.
+	ConfigHash uint64
 }
 
 // IdentityOf returns the identity of a world's logs.
 func IdentityOf(w *sim.World) Identity {
+	// Both hashes take the C++ engine's words in its order, so that each
+	// engine accepts the other's logs.
 	components := w.Components()
 	schema := fnv1a.Offset.Words(uint64(len(components)))
 	for _, c := range components {
 		schema = schema.Words(uint64(c.ID), uint64(c.Size), uint64(c.Align))
 	}
-	c, enabled := w.Config(), uint64(1)
+	c := w.Config()
+	enabled := uint64(1)
 	if c.Nondeterministic {
 		enabled = 0
 	}
 	config := fnv1a.Offset.Words(version, uint64(c.TickRate), uint64(c.Capacity), uint64(c.ChurnBudget), c.Seed, enabled, uint64(c.Backend))
-	return Identity{c.Seed, uint32(c.TickRate), uint64(schema), c.Backend, uint64(config)}
+	return Identity{
+		Seed:       c.Seed,
+		TickRate:   uint32(c.TickRate),
+		SchemaHash: uint64(schema),
+		Backend:    c.Backend,
+		ConfigHash: uint64(config),
+	}
 }
 
 // An IdentityError reports a log of another game or config. It matches
 // [sim.ErrInvalidArgument].
 type IdentityError struct {
-	Name      string // "the log", or in a diff "logA" or "logB"
+	// Name is "the log", or in a diff "logA" or "logB".
+	Name string
+
 	Log, Game Identity
 }
 
@@ -51,6 +67,8 @@ func (e *IdentityError) Error() string {
 	note(e.Log.TickRate != e.Game.TickRate, "tick rate")
 	note(e.Log.SchemaHash != e.Game.SchemaHash, "set or order of components")
 	note(e.Log.Backend != e.Game.Backend, "math backend")
+	// The other settings reach the header only through the config hash, which
+	// cannot say which of them differs.
 	note(len(differing) == 0, "entity budget, churn budget or determinism setting")
 	return string(fault.Invalid) + ": replay identity mismatch (" + e.Name + "): it was recorded with another " + strings.Join(differing, ", another ")
 }

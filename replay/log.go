@@ -31,14 +31,16 @@ func Open(path string, maxBytes int64) (*Log, error) {
 	source, err := spool.Open(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w%s", err, leftovers(path))
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	log, err := check(source, maxBytes)
+	log, err := newLog(source, maxBytes)
 	if err != nil {
 		source.Close()
+		return nil, fault.At(path, err)
 	}
-	return log, fault.At(path, err)
+	return log, nil
 }
 
 // leftovers points to what an unfinished recording of a missing log has left.
@@ -55,21 +57,34 @@ func leftovers(path string) string {
 // Parse checks a log in memory. The Log goes on using data.
 func Parse(data []byte) (*Log, error) {
 	size := int64(len(data))
-	return check(spool.Input{SectionReader: io.NewSectionReader(bytes.NewReader(data), 0, size), Closer: io.NopCloser(nil)}, size)
+	source := spool.Input{
+		SectionReader: io.NewSectionReader(bytes.NewReader(data), 0, size),
+		Closer:        io.NopCloser(nil),
+	}
+	return newLog(source, size)
 }
 
-func check(source spool.Input, maxBytes int64) (*Log, error) {
+// newLog reads the source to its end, which checks the checksum and counts
+// the frames.
+func newLog(source spool.Input, maxBytes int64) (*Log, error) {
+	// The header comes before the size, so that a large file of another kind
+	// is named for what it is.
 	r, err := NewReader(source.Reader())
-	if err == nil && source.Size() > maxBytes {
-		err = spool.OverCap(maxBytes)
-	}
-	for err == nil {
-		_, err = r.Next()
-	}
-	if err != io.EOF {
+	if err != nil {
 		return nil, err
 	}
-	return &Log{source, r.id, r.frames}, nil
+	if source.Size() > maxBytes {
+		return nil, spool.OverCap(maxBytes)
+	}
+	for {
+		_, err := r.Next()
+		if err == io.EOF {
+			return &Log{source: source, id: r.id, frames: r.frames}, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 }
 
 // Identity returns the log's identity.
@@ -94,18 +109,27 @@ func (l *Log) Close() error { return l.source.Close() }
 func (l *Log) Inputs() iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		r, err := l.reader()
-		for err == nil {
-			var input []byte
-			if input, err = r.Next(); err == nil && !yield(input, nil) {
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for {
+			input, err := r.Next()
+			if err == io.EOF {
 				return
 			}
-		}
-		if err != io.EOF {
-			yield(nil, err)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yield(input, nil) {
+				return
+			}
 		}
 	}
 }
 
+// reader starts at the first frame. Readers of one log do not disturb each other.
 func (l *Log) reader() (*Reader, error) { return NewReader(l.source.Reader()) }
 
 // Check returns an [*IdentityError] unless the log is of this game with this
@@ -115,14 +139,15 @@ func (l *Log) Check(game sim.Game) error {
 	return err
 }
 
-// engine sets up the game, provided that the log fits it.
+// engine sets up the game, provided that the log fits it. An error calls the
+// log by name.
 func (l *Log) engine(game sim.Game, name string) (*sim.Engine, error) {
 	e, err := sim.NewEngine(game)
 	if err != nil {
 		return nil, err
 	}
 	if id := IdentityOf(e.World()); id != l.id {
-		return nil, &IdentityError{name, l.id, id}
+		return nil, &IdentityError{Name: name, Log: l.id, Game: id}
 	}
 	if game.Config.Nondeterministic {
 		return nil, errNondeterministic

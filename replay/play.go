@@ -10,22 +10,23 @@ import (
 // A Player steps a game through a log, for a viewer or a test.
 type Player struct {
 	engine *sim.Engine
-	frames *Reader
+	reader *Reader
 }
 
 // NewPlayer sets up the game for the log, at tick 0.
 func NewPlayer(game sim.Game, log *Log) (*Player, error) { return newPlayer(game, log, "the log") }
 
+// newPlayer is [NewPlayer] with the name that an [*IdentityError] gives the log.
 func newPlayer(game sim.Game, log *Log, name string) (*Player, error) {
 	engine, err := log.engine(log.seeded(game), name)
 	if err != nil {
 		return nil, err
 	}
-	frames, err := log.reader()
+	reader, err := log.reader()
 	if err != nil {
 		return nil, err
 	}
-	return &Player{engine, frames}, nil
+	return &Player{engine: engine, reader: reader}, nil
 }
 
 // Engine returns the engine that the player steps.
@@ -33,7 +34,7 @@ func (p *Player) Engine() *sim.Engine { return p.engine }
 
 // Step runs the next tick. After the last it returns io.EOF.
 func (p *Player) Step() error {
-	input, err := p.frames.Next()
+	input, err := p.reader.Next()
 	if err != nil {
 		return err
 	}
@@ -63,8 +64,12 @@ func (p Progress) report(done, total uint64) {
 
 // PlayOptions configure [Play]. All are optional.
 type PlayOptions struct {
-	Hashes   io.Writer // receives the hash stream
-	Baseline *Baseline // the hashes to expect
+	// Hashes receives the hash stream.
+	Hashes io.Writer
+
+	// Baseline holds the hashes to expect.
+	Baseline *Baseline
+
 	Progress Progress
 }
 
@@ -77,15 +82,20 @@ func Play(game sim.Game, log *Log, opts PlayOptions) error {
 		return err
 	}
 	hashes, err := WatchHashes(p.engine, opts.Hashes, opts.Baseline)
-	for err == nil {
+	if err != nil {
+		return err
+	}
+	for {
 		opts.Progress.report(p.engine.World().Tick(), log.frames)
-		err = p.Step()
+		err := p.Step()
+		switch {
+		case err == io.EOF:
+			return hashes.Finish()
+		case err != nil && hashes.mismatch != nil:
+			return errors.Join(hashes.Finish(), err)
+		case err != nil:
+			// Finish would only add that the run is shorter than the baseline.
+			return err
+		}
 	}
-	switch {
-	case err == io.EOF:
-		return hashes.Finish()
-	case hashes != nil && hashes.mismatch != nil:
-		return errors.Join(hashes.Finish(), err)
-	}
-	return err
 }

@@ -14,30 +14,38 @@ import (
 // last, so frames are unverified until Next returns io.EOF; [Open] and [Parse]
 // check the whole log first.
 type Reader struct {
-	in     *bufio.Reader
-	id     Identity
-	input  []byte
-	sum    fnv1a.Hash
-	frames uint64
-	offset int64
-	err    error
+	in *bufio.Reader
+	id Identity
 
-	zeroTail bool // zeros followed the last whole frame
+	// input holds the latest frame's input, and is reused for the next.
+	input []byte
+
+	// sum is the checksum of the offset bytes that have been consumed, and
+	// frames counts the whole frames among them.
+	sum    fnv1a.Hash
+	offset int64
+	frames uint64
+
+	err error
+
+	// zeroTail is true if zeros followed the last whole frame.
+	zeroTail bool
 }
 
 // NewReader reads a log's header from r.
 func NewReader(r io.Reader) (*Reader, error) {
-	log := &Reader{in: bufio.NewReader(r), sum: fnv1a.Offset, input: make([]byte, 0, 256)}
-	head, err := log.peek(headerSize)
+	reader := &Reader{in: bufio.NewReader(r), sum: fnv1a.Offset, input: make([]byte, 0, 256)}
+	head, err := reader.peek(headerSize)
 	if err != nil {
 		return nil, err
 	}
 	if len(head) < headerSize || !bytes.HasPrefix(head, []byte(preamble)) {
-		return nil, log.badHeader(slices.Clone(head))
+		// badHeader may read on, which overwrites peeked bytes.
+		return nil, reader.badHeader(slices.Clone(head))
 	}
-	log.id = parseHeader(head)
-	log.consume(head)
-	return log, nil
+	reader.id = parseHeader(head)
+	reader.consume(head)
+	return reader, nil
 }
 
 // Identity returns the log's identity.
@@ -63,19 +71,23 @@ func (r *Reader) next() error {
 	case len(head) < frameHeadSize || le.Uint64(head) != r.frames+1:
 		return r.end()
 	}
-	start, length := r.offset, le.Uint32(head[8:])
+	start := r.offset
+	length := le.Uint32(head[8:])
 	if length > MaxInput {
 		return malformed(start+8, "frame %d claims %d bytes, over the limit of %d; the log is corrupt", r.frames+1, length, MaxInput)
 	}
-	before := r.sum
+	sumBefore := r.sum
 	r.consume(head)
 	r.input = slices.Grow(r.input[:0], int(length))[:length]
-	if n, err := io.ReadFull(r.in, r.input); err == io.EOF || err == io.ErrUnexpectedEOF {
-		return r.shortFrame(start, before, r.input[:n])
-	} else if err != nil {
+	n, err := io.ReadFull(r.in, r.input)
+	if err == io.EOF || err == io.ErrUnexpectedEOF {
+		return r.shortFrame(start, sumBefore, r.input[:n])
+	}
+	if err != nil {
 		return fault.IO.Wrap(err)
 	}
-	r.sum, r.offset = r.sum.Bytes(r.input), r.offset+int64(length)
+	r.sum = r.sum.Bytes(r.input)
+	r.offset += int64(length)
 	r.frames++
 	return nil
 }
@@ -90,6 +102,7 @@ func (r *Reader) peek(n int) ([]byte, error) {
 }
 
 func (r *Reader) consume(peeked []byte) {
-	r.sum, r.offset = r.sum.Bytes(peeked), r.offset+int64(len(peeked))
+	r.sum = r.sum.Bytes(peeked)
+	r.offset += int64(len(peeked))
 	r.in.Discard(len(peeked))
 }

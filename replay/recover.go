@@ -26,17 +26,34 @@ func Recover(dst io.Writer, src io.Reader) (Recovery, error) {
 		return Recovery{}, err
 	}
 	w, err := NewWriter(dst, r.id)
-	for err == nil {
-		var input []byte
-		if input, err = r.Next(); err == nil {
-			err = w.Append(input)
-		}
-	}
-	if err != io.EOF && !errors.Is(err, ErrTruncated) {
+	if err != nil {
 		return Recovery{}, err
 	}
-	if r.zeroTail && r.frames == 0 && r.id.ConfigHash == 0 {
-		return Recovery{}, cutInHeader(headerSize - 8) // the zeros began in it
+	err = copyFrames(w, r)
+	verified := err == nil
+	if !verified && !errors.Is(err, ErrTruncated) {
+		return Recovery{}, err
 	}
-	return Recovery{r.frames, err == io.EOF, r.zeroTail}, w.Finish()
+	// If even the header's last field is zero, then the zeros began inside the
+	// header, and the identity cannot be trusted.
+	if r.zeroTail && r.frames == 0 && r.id.ConfigHash == 0 {
+		return Recovery{}, cutInHeader(headerSize - 8)
+	}
+	return Recovery{Frames: r.frames, Verified: verified, ZeroTail: r.zeroTail}, w.Finish()
+}
+
+// copyFrames returns nil only if r comes to a clean end.
+func copyFrames(w *Writer, r *Reader) error {
+	for {
+		input, err := r.Next()
+		if err == io.EOF {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := w.Append(input); err != nil {
+			return err
+		}
+	}
 }

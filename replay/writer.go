@@ -20,11 +20,11 @@ type Writer struct {
 
 // NewWriter writes a log's header to w.
 func NewWriter(w io.Writer, id Identity) (*Writer, error) {
-	log := &Writer{w: w, buf: make([]byte, 0, 512), sum: fnv1a.Offset}
-	if err := log.write(appendHeader(log.buf, id)); err != nil {
+	writer := &Writer{w: w, buf: make([]byte, 0, 512), sum: fnv1a.Offset}
+	if err := writer.write(appendHeader(writer.buf, id)); err != nil {
 		return nil, err
 	}
-	return log, nil
+	return writer, nil
 }
 
 // Append writes the next tick's input, of at most [MaxInput] bytes.
@@ -35,17 +35,23 @@ func (w *Writer) Append(input []byte) error {
 	if w.err != nil {
 		return w.err
 	}
-	w.buf = append(le.AppendUint32(le.AppendUint64(w.buf[:0], w.frames+1), uint32(len(input))), input...)
-	if w.write(w.buf) == nil {
-		w.frames++
+	w.buf = le.AppendUint64(w.buf[:0], w.frames+1)
+	w.buf = le.AppendUint32(w.buf, uint32(len(input)))
+	w.buf = append(w.buf, input...)
+	if err := w.write(w.buf); err != nil {
+		return err
 	}
-	return w.err
+	w.frames++
+	return nil
 }
 
 // Finish writes the trailer. It does not close the stream.
 func (w *Writer) Finish() error {
-	if w.err != nil || w.write(appendTrailer(w.buf[:0], w.frames, w.sum)) != nil {
+	if w.err != nil {
 		return w.err
+	}
+	if err := w.write(appendTrailer(w.buf[:0], w.frames, w.sum)); err != nil {
+		return err
 	}
 	w.err = errFinished
 	return nil
@@ -62,6 +68,8 @@ func checkInput(tick uint64, input []byte) error {
 
 func (w *Writer) write(b []byte) error {
 	n, err := w.w.Write(b)
-	w.sum, w.size, w.err = w.sum.Bytes(b), w.size+int64(n), fault.IO.Wrap(err)
+	w.sum = w.sum.Bytes(b)
+	w.size += int64(n)
+	w.err = fault.IO.Wrap(err)
 	return w.err
 }

@@ -1,5 +1,7 @@
 // Package fault holds the four error codes of the C++ engine. An error's text
 // starts with its code, because scripts grep for "<stage>: <code>".
+//
+// It builds on no other mechanism, and imports no tool or command line.
 package fault
 
 import (
@@ -53,9 +55,10 @@ func At(place string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return placed{place, err}
+	return placed{place: place, err: err}
 }
 
+// A placed error reads "code: place: detail", so that the code stays in front.
 type placed struct {
 	place string
 	err   error

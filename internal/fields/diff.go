@@ -1,5 +1,8 @@
 // Package fields compares states as lists of named values. The diff of two
 // logs, the sync test and laige-detcheck --explain all use it.
+//
+// It builds on the mechanism text and answers in the types of package explain.
+// It imports no tool or command line.
 package fields
 
 import (
@@ -42,12 +45,14 @@ func Explain(a, b iter.Seq[Section], limit int) (Finding, error) {
 		if !okA && !okB {
 			return Finding{}, nil
 		}
+		// A side that has run out of steps has an empty label.
 		if sa.Label != sb.Label {
 			f := Finding{step: cmp.Or(sa.Label, sb.Label), limit: limit, clues: clues{otherSteps: true}}
 			f.add(explain.Field{Name: "step", A: sa.Label, B: sb.Label}, 0)
 			return f, nil
 		}
-		if f, err := Diff(sa.Label, sa.Fields, sb.Fields, limit); f.count > 0 || err != nil {
+		f, err := Diff(sa.Label, sa.Fields, sb.Fields, limit)
+		if f.count > 0 || err != nil {
 			return f, err
 		}
 	}

@@ -11,16 +11,17 @@ import (
 	"github.com/laige-go/laige/internal/text"
 )
 
-// Fields wait in memory for their namesake. Each time sweepEvery more bytes
-// do, those that sorted lists have passed by are let go.
+// A field waits in memory for its namesake on the other side. Whenever another
+// sweepEvery bytes are waiting, those that a sorted list has passed by are let
+// go. More than maxWaiting bytes are an error.
 const (
 	sweepEvery = 8 << 20
 	maxWaiting = 80 << 20
 )
 
-// proof is how many fields a side must list in order before it is waited for.
-// One that starts with a high index may be counting down.
-const proof = 1024
+// trustOrderAfter is how many fields a side must list in order before it counts
+// as sorted. One that starts with a high index may be counting down.
+const trustOrderAfter = 1024
 
 // Diff matches the fields of one step by name, whatever their order.
 func Diff(step string, a, b List, limit int) (Finding, error) {
@@ -31,7 +32,9 @@ func Diff(step string, a, b List, limit int) (Finding, error) {
 		m.sides[i] = side{next: next, waiting: map[string]entry{}, reached: map[string]int{}}
 		m.sides[i].advance()
 	}
-	for sa, sb := &m.sides[0], &m.sides[1]; !sa.ended() || !sb.ended(); {
+	sa, sb := &m.sides[0], &m.sides[1]
+	for !sa.ended() || !sb.ended() {
+		// If one side is ahead, only the other moves, so that few fields wait.
 		var err error
 		switch {
 		case sa.head.name == sb.head.name:
@@ -47,6 +50,8 @@ func Diff(step string, a, b List, limit int) (Finding, error) {
 			return Finding{}, err
 		}
 	}
+	// What still waits has no namesake. The order of the map does not matter,
+	// because a Finding sorts by position.
 	for i := range m.sides {
 		for _, e := range m.sides[i].waiting {
 			m.pair(i, e, entry{})
@@ -58,9 +63,12 @@ func Diff(step string, a, b List, limit int) (Finding, error) {
 // An entry is a field on one side, or the zero value for none.
 type entry struct {
 	name, value string
-	position    int
+
+	// position is the field's place in its list, from 1.
+	position int
 }
 
+// size estimates the bytes that a waiting entry takes, with its share of the map.
 func (e entry) size() int { return len(e.name) + len(e.value) + 96 }
 
 // index splits a name like entity[62].X into "entity" and 62.
@@ -74,13 +82,22 @@ func (e entry) index() (family string, n int, ok bool) {
 	return family, n, err == nil
 }
 
+// A side is one of the two lists, as far as it has been read.
 type side struct {
-	next    func() (string, string, bool)
-	head    entry
+	next func() (string, string, bool)
+
+	// head is the next field to match, or the zero entry at the end.
+	head entry
+
+	// waiting holds, by name, the fields that the other side has yet to list.
 	waiting map[string]entry
 
-	reached  map[string]int // the latest index of each family
-	unsorted bool           // an index has gone down
+	// reached holds the latest index of each family.
+	reached map[string]int
+
+	// unsorted is set once an index has gone down, or there are too many
+	// families to follow.
+	unsorted bool
 }
 
 func (s *side) ended() bool { return s.head.name == "" }
@@ -88,7 +105,7 @@ func (s *side) ended() bool { return s.head.name == "" }
 // passed reports whether the side looks sorted, and has gone beyond e's index.
 func (s *side) passed(e entry) bool {
 	family, n, ok := e.index()
-	return ok && !s.unsorted && s.head.position > proof && n < s.reached[family]
+	return ok && !s.unsorted && s.head.position > trustOrderAfter && n < s.reached[family]
 }
 
 // advance returns the head, and reads the next.
@@ -96,7 +113,7 @@ func (s *side) advance() entry {
 	old := s.head
 	s.head = entry{}
 	if name, value, ok := s.next(); ok {
-		s.head = entry{name, value, old.position + 1}
+		s.head = entry{name: name, value: value, position: old.position + 1}
 	}
 	if family, n, ok := s.head.index(); ok && !s.unsorted {
 		const mostFamilies = 1024
@@ -106,11 +123,18 @@ func (s *side) advance() entry {
 	return old
 }
 
+// A matcher fills in a Finding from two lists.
 type matcher struct {
 	Finding
-	sides         [2]side
-	held, sweepAt int  // bytes
-	swept         bool // so the result holds only if the lists stay sorted
+	sides [2]side
+
+	// held is the size in bytes of the waiting fields. The next sweep comes
+	// when it reaches sweepAt.
+	held, sweepAt int
+
+	// swept is set once a sweep has given up on a field's namesake. The result
+	// then holds only if the lists stay sorted.
+	swept bool
 }
 
 // take pairs the head of side i with its namesake, or leaves it waiting for one.
@@ -163,6 +187,8 @@ func (m *matcher) sweep() error {
 	return nil
 }
 
+// pair compares a field of side i with its namesake, which is the zero entry
+// if there is none.
 func (m *matcher) pair(i int, own, other entry) {
 	if i == 1 {
 		own, other = other, own

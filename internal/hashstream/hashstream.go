@@ -1,5 +1,8 @@
 // Package hashstream reads and writes hash streams: one line for each tick
 // from 0, "<tick> <16 lowercase hex digits>".
+//
+// It builds on the mechanisms fault, spool and text, and imports no tool or
+// command line.
 package hashstream
 
 import (
@@ -31,9 +34,13 @@ func AppendLine(b []byte, tick, hash uint64) []byte {
 
 // A LineError is a line that breaks the format. It matches [fault.Malformed].
 type LineError struct {
-	Line     int  // from 1
-	Sequence bool // the line is well formed but has the wrong tick
-	Problem  string
+	// Line counts from 1.
+	Line int
+
+	// Sequence is true if the line is well formed but has the wrong tick.
+	Sequence bool
+
+	Problem string
 }
 
 func (e *LineError) Error() string {
@@ -48,8 +55,12 @@ func (e *LineError) Unwrap() error { return fault.Malformed }
 // A Reader reads one stream.
 type Reader struct {
 	lines *text.Lines
+
+	// saved allows what an editor or a shell may have done to a file.
 	saved bool
-	next  uint64
+
+	// next is the tick that the next line must have.
+	next uint64
 }
 
 // NewLive returns a strict reader for a running scenario. lines may have a
@@ -68,6 +79,8 @@ func (r *Reader) Next() (uint64, error) {
 	bad := func(format string, args ...any) (uint64, error) {
 		return 0, &LineError{Line: int(r.next + 1), Problem: fmt.Sprintf(format, args...)}
 	}
+	// These two come before err, because such a file tends to look like one
+	// long line, and that message would help less.
 	if r.saved && r.next == 0 && text.Identify(line) != "" {
 		return bad("this is not a hash stream but %s", text.Identify(line))
 	}
@@ -76,11 +89,13 @@ func (r *Reader) Next() (uint64, error) {
 	}
 	if errors.Is(err, text.ErrLongLine) || len(line) > MaxLine {
 		return bad("unbounded line, over %d bytes: %s...", MaxLine, text.Quote(line[:MaxLine]))
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
 	if r.saved {
-		if line = bytes.TrimSpace(line); len(line) == 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 {
 			if r.onlyBlankLeft() {
 				return 0, io.EOF
 			}
@@ -92,7 +107,7 @@ func (r *Reader) Next() (uint64, error) {
 	case !ok:
 		return bad(`want "%d <16 lowercase hex digits>", got %s`, r.next, text.Quote(line))
 	case tick != r.next:
-		return 0, &LineError{int(r.next + 1), true, fmt.Sprintf("want tick %d, got tick %d", r.next, tick)}
+		return 0, &LineError{Line: int(r.next + 1), Sequence: true, Problem: fmt.Sprintf("want tick %d, got tick %d", r.next, tick)}
 	}
 	r.next++
 	return hash, nil
@@ -100,6 +115,7 @@ func (r *Reader) Next() (uint64, error) {
 
 func (r *Reader) parse(line []byte) (tick, hash uint64, ok bool) {
 	number, digits, _ := bytes.Cut(line, []byte(" "))
+	// ParseUint alone would accept a short hash, a padded tick and upper case.
 	if len(digits) != 16 || len(number) > 1 && number[0] == '0' || !r.saved && bytes.ContainsAny(digits, "ABCDEF") {
 		return 0, 0, false
 	}
@@ -110,7 +126,8 @@ func (r *Reader) parse(line []byte) (tick, hash uint64, ok bool) {
 
 func (r *Reader) onlyBlankLeft() bool {
 	for range maxBlank {
-		if line, err := r.lines.Next(); err != nil || len(bytes.TrimSpace(line)) > 0 {
+		line, err := r.lines.Next()
+		if err != nil || len(bytes.TrimSpace(line)) > 0 {
 			return err == io.EOF
 		}
 	}

@@ -11,10 +11,15 @@ import (
 // A Tape holds a stream's hashes, by tick, in flat memory. The zero value is
 // empty. Close it when done.
 type Tape struct {
-	store  spool.Buffer
-	window []byte // hashes near the last one read
-	first  uint64 // the tick of the window's first hash
-	word   [8]byte
+	store spool.Buffer
+
+	// window caches the hashes near the last one read, from tick first on, so
+	// that few calls of At reach the file.
+	window []byte
+	first  uint64
+
+	// word is Append's scratch space.
+	word [8]byte
 }
 
 // Len returns the number of ticks.
@@ -34,7 +39,8 @@ func (t *Tape) At(tick uint64) (uint64, error) {
 		if t.window == nil {
 			t.window = make([]byte, 8*span)
 		}
-		t.first = tick - min(tick, span/4) // a rollback looks back a little
+		// The window starts before the tick, because a rollback looks back a little.
+		t.first = tick - min(tick, span/4)
 		t.window = t.window[:8*min(span, t.Len()-t.first)]
 		if _, err := t.store.ReadAt(t.window, int64(8*t.first)); err != nil {
 			t.window = t.window[:0]
@@ -55,7 +61,8 @@ func Load(path string, pipeCap int64) (*Tape, error) {
 		return nil, err
 	}
 	defer in.Close()
-	tape, r := new(Tape), NewSaved(in.Reader())
+	tape := new(Tape)
+	r := NewSaved(in.Reader())
 	for {
 		hash, err := r.Next()
 		switch {

@@ -10,13 +10,15 @@ import (
 	"github.com/laige-go/laige/internal/text"
 )
 
-// cause guesses which habit from another format led to a syntax error, given
-// the text before the offending character and the text from it on.
-func cause(before, rest []byte, syntax error) string {
+// guessCause guesses which habit from another format led to a syntax error,
+// given the text before the offending character and the text from it on. The
+// first case that fits wins, so the more specific ones come first.
+func guessCause(before, rest []byte, syntax error) string {
 	c, _ := utf8.DecodeRune(rest)
 	trimmed := bytes.TrimSpace(before)
 	last, _ := utf8.DecodeLastRune(trimmed)
 	touching := len(before) > 0 && !unicode.IsSpace(rune(before[len(before)-1]))
+	// Package json tells its syntax errors apart only by their text.
 	says := func(phrase string) bool { return strings.Contains(syntax.Error(), phrase) }
 	switch {
 	case len(trimmed) == 0 && len(rest) == 0:

@@ -1,5 +1,8 @@
 // Package jsontree reads a JSON document strictly, keeping the line of each
 // value and the exact text of each number.
+//
+// It builds on the mechanisms fault and text, and imports no tool or command
+// line.
 package jsontree
 
 import (
@@ -32,49 +35,59 @@ const (
 
 // A Node is a value.
 type Node struct {
-	Kind     Kind
-	Line     int
-	Key      string // if its parent is an object
-	Text     string // of a boolean, number or string
+	Kind Kind
+	Line int
+
+	// Key is set if the node's parent is an object.
+	Key string
+
+	// Text is the value of a boolean, a number or a string.
+	Text string
+
 	Children []Node
 }
 
 // Parse reads one document. It refuses duplicate keys and invalid UTF-8, and
 // its errors are [fault.Malformed] with the line and the likely cause.
 func Parse(data []byte) (Node, error) {
-	for at := 0; at < len(data); {
-		c, size := utf8.DecodeRune(data[at:])
+	for offset := 0; offset < len(data); {
+		c, size := utf8.DecodeRune(data[offset:])
 		if c == utf8.RuneError && size == 1 {
-			return Node{}, errorAt(data, at, "invalid UTF-8; save the file as UTF-8")
+			return Node{}, errorAt(data, offset, "invalid UTF-8; save the file as UTF-8")
 		}
-		at += size
+		offset += size
 	}
+	// Unmarshal checks the syntax first, so the parser meets only valid JSON.
 	// A trailing space makes an offset at the end mean "cut off".
+	padded := append(data[:len(data):len(data)], ' ')
 	var raw json.RawMessage
-	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(append(data[:len(data):len(data)], ' '), &raw)); ok {
-		at := min(int(bad.Offset)-1, len(data))
-		return Node{}, errorAt(data, at, cause(data[:at], data[at:], bad))
+	err := json.Unmarshal(padded, &raw)
+	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset := min(int(bad.Offset)-1, len(data))
+		return Node{}, errorAt(data, offset, guessCause(data[:offset], data[offset:], bad))
 	}
 	p := parser{data: data, tokens: json.NewDecoder(bytes.NewReader(data)), line: 1}
 	p.tokens.UseNumber()
 	return p.value(1)
 }
 
-func errorAt(data []byte, at int, problem string) error {
-	return fault.Malformed.Errorf("line %d: %s", 1+bytes.Count(data[:at], []byte("\n")), problem)
+func errorAt(data []byte, offset int, problem string) error {
+	return fault.Malformed.Errorf("line %d: %s", 1+bytes.Count(data[:offset], []byte("\n")), problem)
 }
 
 type parser struct {
-	data     []byte
-	tokens   *json.Decoder
-	at, line int
+	data   []byte
+	tokens *json.Decoder
+
+	// offset is where the latest token ends, and line is the line it is on.
+	offset, line int
 }
 
 func (p *parser) next() (json.Token, error) {
 	token, err := p.tokens.Token()
 	end := int(p.tokens.InputOffset())
-	p.line += bytes.Count(p.data[p.at:end], []byte("\n"))
-	p.at = end
+	p.line += bytes.Count(p.data[p.offset:end], []byte("\n"))
+	p.offset = end
 	return token, fault.Malformed.Wrap(err)
 }
 
@@ -89,7 +102,7 @@ func (p *parser) value(depth int) (Node, error) {
 		return Node{Kind: String, Line: p.line, Text: t}, nil
 	case json.Delim:
 		if depth > MaxDepth {
-			return Node{}, errorAt(p.data, p.at, tooDeep)
+			return Node{}, errorAt(p.data, p.offset, tooDeep)
 		}
 		if t == '{' {
 			return p.children(Object, depth)
@@ -111,8 +124,9 @@ func (p *parser) children(kind Kind, depth int) (Node, error) {
 			if err != nil {
 				return Node{}, err
 			}
-			if key, _ = token.(string); seen[key] {
-				return Node{}, errorAt(p.data, p.at, "duplicate key "+text.Quote(key)+"; keep one")
+			key, _ = token.(string)
+			if seen[key] {
+				return Node{}, errorAt(p.data, p.offset, "duplicate key "+text.Quote(key)+"; keep one")
 			}
 			seen[key] = true
 		}
@@ -123,6 +137,7 @@ func (p *parser) children(kind Kind, depth int) (Node, error) {
 		child.Key = key
 		parent.Children = append(parent.Children, child)
 	}
+	// The closing brace or bracket is still to be read.
 	_, err := p.next()
 	return parent, err
 }
@@ -138,6 +153,8 @@ func (n Node) Uint() (uint64, bool) {
 	}
 	// Out of range, ParseInt gives the nearest int32, which fails below.
 	shift, _ := strconv.ParseInt(exponent, 10, 32)
+	// The value is the digits followed by this many zeros. A negative count
+	// leaves a fraction, and no uint64 has more than 20 digits.
 	zeros := shift + int64(len(whole)-len(digits))
 	if mantissa[0] == '-' || zeros < 0 || zeros > 20 {
 		return 0, false

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// dieWithParent has Linux kill the child even if this process is killed first.
 func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }
 
 // AdoptOrphans catches the descendants that leave their process group, as
@@ -21,20 +22,28 @@ func AdoptOrphans() (killAll func()) {
 	// A shell that execs this program passes on its own children.
 	spared := children(nil)
 	return func() {
-		for orphans := children(spared); len(orphans) > 0; orphans = children(spared) {
+		// Killing an orphan hands us its own children, so look until none is left.
+		for {
+			orphans := children(spared)
+			if len(orphans) == 0 {
+				return
+			}
 			for pid := range orphans {
-				if unix.Kill(pid, unix.SIGKILL) != nil {
+				if err := unix.Kill(pid, unix.SIGKILL); err != nil {
+					// It would be found again for ever.
 					spared[pid] = true
-				} else {
-					unix.Wait4(pid, nil, 0, nil)
+					continue
 				}
+				unix.Wait4(pid, nil, 0, nil)
 			}
 		}
 	}
 }
 
+// children returns the set of this process's children, by process ID.
 func children(except map[int]bool) map[int]bool {
-	found, self := map[int]bool{}, strconv.Itoa(os.Getpid())
+	found := map[int]bool{}
+	self := strconv.Itoa(os.Getpid())
 	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range paths {
 		// The line is "pid (name) state parent ...", and the name may hold anything.

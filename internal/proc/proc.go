@@ -1,5 +1,7 @@
 // Package proc runs a child program that may misbehave. No call waits on it
 // without a bound, and nothing that it starts outlives it.
+//
+// It builds on no other mechanism, and imports no tool or command line.
 package proc
 
 import (
@@ -15,11 +17,19 @@ import (
 
 // A Command describes a child. No shell is involved.
 type Command struct {
-	Argv    []string
-	Env     []string      // nil inherits
-	Stdin   bool          // a pipe for Send, in place of the null device
-	Stderr  *os.File      // nil discards
-	Silence time.Duration // the longest wait for output, or for the exit after it
+	Argv []string
+
+	// Env is the child's whole environment. If it is nil, ours is inherited.
+	Env []string
+
+	// Stdin gives the child a pipe for Send, in place of the null device.
+	Stdin bool
+
+	// Stderr receives the child's stderr. If it is nil, that is discarded.
+	Stderr *os.File
+
+	// Silence is the longest wait for output, or for the exit after it.
+	Silence time.Duration
 }
 
 // ErrSilent reports a child that has neither printed nor exited in time.
@@ -35,13 +45,21 @@ type Process struct {
 	silence time.Duration
 	stdin   *os.File
 	stdout  *os.File
-	kill    func() // the child and its descendants
 
-	chunks  chan []byte // from stdout; nil once that has ended
+	// kill ends the child and its descendants. Only its first call acts.
+	kill func()
+
+	// chunks brings the output from pump, and is set to nil once that has
+	// ended. pending is what Read has yet to return of the latest chunk.
+	chunks  chan []byte
 	pending []byte
-	exited  chan struct{}
-	status  error // valid once exited is closed
-	closed  chan struct{}
+
+	// status is what Read returns at the end. It is valid once exited is closed.
+	exited chan struct{}
+	status error
+
+	// closed releases pump when no one will read any more.
+	closed chan struct{}
 }
 
 // Start starts a child. Reads fail once ctx ends.
@@ -49,6 +67,7 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 	p := &Process{ctx: ctx, silence: c.Silence, chunks: make(chan []byte), exited: make(chan struct{}), closed: make(chan struct{})}
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
 	cmd.Env = c.Env
+	// A nil *os.File would not be a nil io.Writer.
 	if c.Stderr != nil {
 		cmd.Stderr = c.Stderr
 	}
@@ -61,7 +80,8 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 	p.kill = sync.OnceFunc(kill)
 	go p.pump(p.chunks)
 	go func() {
-		p.status = describe(cmd.Wait())
+		p.status = exitStatus(cmd.Wait())
+		// What the child leaves behind would hold its stdout open.
 		p.kill()
 		close(p.exited)
 	}()
@@ -71,13 +91,15 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 // start uses its own pipes, because those of exec.Cmd tie Wait to their end.
 func (p *Process) start(cmd *exec.Cmd, wantStdin bool) (kill func(), err error) {
 	var childOut, childIn *os.File
-	if p.stdout, childOut, err = os.Pipe(); err != nil {
+	p.stdout, childOut, err = os.Pipe()
+	if err != nil {
 		return nil, err
 	}
 	defer childOut.Close()
 	cmd.Stdout = childOut
 	if wantStdin {
-		if childIn, p.stdin, err = os.Pipe(); err != nil {
+		childIn, p.stdin, err = os.Pipe()
+		if err != nil {
 			return nil, err
 		}
 		defer childIn.Close()
@@ -89,7 +111,9 @@ func (p *Process) start(cmd *exec.Cmd, wantStdin bool) (kill func(), err error) 
 // pump turns reads into channel receives, because pipes on Windows have no deadlines.
 func (p *Process) pump(chunks chan<- []byte) {
 	defer close(chunks)
-	var buffers [2][16 << 10]byte // one is being read from while the other fills
+	// Read copies from one buffer while the other fills. Two are enough,
+	// because the channel is unbuffered.
+	var buffers [2][16 << 10]byte
 	for i := 0; ; i ^= 1 {
 		n, err := p.stdout.Read(buffers[i][:])
 		if err != nil {
@@ -118,18 +142,22 @@ func (p *Process) Read(b []byte) (int, error) {
 
 // wait takes the next event: output, its end, or the exit.
 func (p *Process) wait() error {
-	exited, patience := p.exited, p.silence
+	exited := p.exited
+	patience := p.silence
 	select {
 	case <-p.exited:
 		if p.chunks == nil {
 			return p.status
 		}
-		exited, patience = nil, lingering
+		// Only the rest of the output is to come. A nil channel is never ready.
+		exited = nil
+		patience = lingering
 	default:
 	}
 	select {
 	case chunk, ok := <-p.chunks:
-		if p.pending = chunk; !ok {
+		p.pending = chunk
+		if !ok {
 			p.chunks = nil
 		}
 	case <-exited:
@@ -180,10 +208,13 @@ func (e *ExitError) Error() string {
 	return fmt.Sprintf("process exited with code %d", e.Code)
 }
 
-func describe(waited error) error {
+// exitStatus turns the result of Wait into the error that ends the output,
+// which is io.EOF after exit code 0.
+func exitStatus(waited error) error {
 	if exit, ok := errors.AsType[*exec.ExitError](waited); ok {
-		return &ExitError{exit.ExitCode(), signalOf(exit)}
-	} else if waited != nil {
+		return &ExitError{Code: exit.ExitCode(), Signal: signalOf(exit)}
+	}
+	if waited != nil {
 		return waited
 	}
 	return io.EOF

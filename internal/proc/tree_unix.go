@@ -17,7 +17,8 @@ func startTree(cmd *exec.Cmd) (kill func(), err error) {
 	}
 	return func() {
 		syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-		cmd.Process.Kill() // in case it has left its group
+		// The child itself may have left its group.
+		cmd.Process.Kill()
 	}, nil
 }
 

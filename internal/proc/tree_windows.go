@@ -17,7 +17,8 @@ func startTree(cmd *exec.Cmd) (kill func(), err error) {
 		return nil, err
 	}
 	kill = func() {
-		windows.TerminateJobObject(job, 1) // closing alone would give exit code 0
+		// Closing the job alone would give exit code 0.
+		windows.TerminateJobObject(job, 1)
 		windows.CloseHandle(job)
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}
@@ -26,7 +27,8 @@ func startTree(cmd *exec.Cmd) (kill func(), err error) {
 		return nil, err
 	}
 	pid := uint32(cmd.Process.Pid)
-	if err = assign(job, pid); err == nil {
+	err = assign(job, pid)
+	if err == nil {
 		err = resume(pid)
 	}
 	if err != nil {
@@ -80,19 +82,23 @@ func resume(pid uint32) error {
 	}
 	defer windows.CloseHandle(threads)
 	entry := windows.ThreadEntry32{Size: uint32(unsafe.Sizeof(windows.ThreadEntry32{}))}
-	for err = windows.Thread32First(threads, &entry); err == nil; err = windows.Thread32Next(threads, &entry) {
-		if entry.OwnerProcessID != pid {
-			continue
+	next := windows.Thread32First
+	for {
+		if err := next(threads, &entry); err != nil {
+			return errors.New("the new process has no thread")
 		}
-		thread, err := windows.OpenThread(windows.THREAD_SUSPEND_RESUME, false, entry.ThreadID)
-		if err != nil {
-			return err
+		if entry.OwnerProcessID == pid {
+			break
 		}
-		defer windows.CloseHandle(thread)
-		_, err = windows.ResumeThread(thread)
+		next = windows.Thread32Next
+	}
+	thread, err := windows.OpenThread(windows.THREAD_SUSPEND_RESUME, false, entry.ThreadID)
+	if err != nil {
 		return err
 	}
-	return errors.New("the new process has no thread")
+	defer windows.CloseHandle(thread)
+	_, err = windows.ResumeThread(thread)
+	return err
 }
 
 func signalOf(*exec.ExitError) int { return 0 }

@@ -1,4 +1,6 @@
 // Package spool keeps memory flat for data that must be read more than once.
+//
+// It builds on the mechanism fault, and imports no tool or command line.
 package spool
 
 import (
@@ -9,14 +11,18 @@ import (
 	"github.com/laige-go/laige/internal/fault"
 )
 
+// inMemory is how many bytes a Buffer gathers before it moves them to its file.
 const inMemory = 512 << 10
 
 // A Buffer holds what is written to it: the latest bytes in memory, and any
 // before them in a temporary file. The zero value is empty.
 type Buffer struct {
+	// file holds the first spilled bytes, and is nil until there are any.
 	file    *os.File
 	spilled int64
-	tail    []byte
+
+	// tail holds the bytes after those.
+	tail []byte
 }
 
 // Size returns the number of bytes written.
@@ -34,27 +40,34 @@ func (b *Buffer) Write(p []byte) (int, error) {
 
 func (b *Buffer) spill() (err error) {
 	if b.file == nil {
-		if b.file, err = os.CreateTemp("", "laige-spool-"); err != nil {
+		b.file, err = os.CreateTemp("", "laige-spool-")
+		if err != nil {
 			return err
 		}
-		os.Remove(b.file.Name()) // where an open file can go, even a kill leaves nothing
+		// Where an open file can be removed, even a kill then leaves nothing
+		// behind. Elsewhere this fails, and Close removes it.
+		os.Remove(b.file.Name())
 	}
 	if _, err := b.file.WriteAt(b.tail, b.spilled); err != nil {
 		return err
 	}
-	b.spilled, b.tail = b.Size(), b.tail[:0]
+	b.spilled += int64(len(b.tail))
+	b.tail = b.tail[:0]
 	return nil
 }
 
 // ReadAt implements [io.ReaderAt].
 func (b *Buffer) ReadAt(p []byte, offset int64) (n int, err error) {
 	if offset < b.spilled {
-		if n, err = b.file.ReadAt(p[:min(int64(len(p)), b.spilled-offset)], offset); err != nil {
+		inFile := min(int64(len(p)), b.spilled-offset)
+		n, err = b.file.ReadAt(p[:inFile], offset)
+		if err != nil {
 			return n, fault.IO.Wrap(err)
 		}
 	}
-	if at := offset + int64(n) - b.spilled; 0 <= at && at < int64(len(b.tail)) {
-		n += copy(p[n:], b.tail[at:])
+	tailOffset := offset + int64(n) - b.spilled
+	if 0 <= tailOffset && tailOffset < int64(len(b.tail)) {
+		n += copy(p[n:], b.tail[tailOffset:])
 	}
 	if n < len(p) {
 		return n, io.EOF
@@ -90,18 +103,21 @@ func Open(path string, pipeCap int64) (Input, error) {
 	f := os.Stdin
 	if path != "-" {
 		var err error
-		if f, err = os.Open(path); err != nil {
+		f, err = os.Open(path)
+		if err != nil {
 			return Input{}, fault.IO.Wrap(err)
 		}
 		info, err := f.Stat()
 		if err == nil && info.Mode().IsRegular() {
-			return Input{io.NewSectionReader(f, 0, info.Size()), f}, nil
+			return Input{SectionReader: io.NewSectionReader(f, 0, info.Size()), Closer: f}, nil
 		}
 		defer f.Close()
 		if err == nil && info.IsDir() {
 			return Input{}, fault.IO.Errorf("%s is a directory; name a file", path)
 		}
 	}
+	// Reading one byte past the cap shows that there is more. The upper bound
+	// keeps that sum from overflowing.
 	pipeCap = min(cmp.Or(pipeCap, DefaultCap), 1<<62)
 	b := new(Buffer)
 	n, err := io.Copy(b, io.LimitReader(f, pipeCap+1))
@@ -112,7 +128,7 @@ func Open(path string, pipeCap int64) (Input, error) {
 		b.Close()
 		return Input{}, fault.IO.Wrap(err)
 	}
-	return Input{io.NewSectionReader(b, 0, n), b}, nil
+	return Input{SectionReader: io.NewSectionReader(b, 0, n), Closer: b}, nil
 }
 
 // OverCap returns the error for input that is larger than its cap.

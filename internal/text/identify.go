@@ -5,14 +5,14 @@ import "bytes"
 // Identify names a kind of file that is often given in place of another, with
 // what to do about it. It returns "" for any other start of a file.
 func Identify(head []byte) string {
-	for _, kind := range [][2]string{
+	for _, kind := range []struct{ prefix, description string }{
 		{"version https://git-lfs", "a Git LFS pointer; fetch the real file with `git lfs pull`"},
 		{"\x1f\x8b", "a gzip file; unpack it with gunzip"},
 		{"PK\x03\x04", "a zip archive; unpack it"},
 		{"LGRP", "a replay log"},
 	} {
-		if bytes.HasPrefix(head, []byte(kind[0])) {
-			return kind[1]
+		if bytes.HasPrefix(head, []byte(kind.prefix)) {
+			return kind.description
 		}
 	}
 	return ""

@@ -15,7 +15,9 @@ var ErrLongLine = errors.New("line too long")
 type Lines struct {
 	in    *bufio.Reader
 	limit int
-	Count int // lines returned so far
+
+	// Count is how many lines have been returned so far.
+	Count int
 }
 
 // NewLines returns a reader of lines of at most limit bytes.
@@ -27,7 +29,10 @@ func NewLines(r io.Reader, limit int) *Lines {
 // [ErrLongLine] it returns the start of the line.
 func (l *Lines) Next() ([]byte, error) {
 	// ReadSlice would wait for a full buffer before it saw that a line is long.
-	for seen := 0; ; {
+	// So this waits for just one byte more than it has seen, and then looks at
+	// all that have come.
+	seen := 0
+	for {
 		_, err := l.in.Peek(seen + 1)
 		have, _ := l.in.Peek(l.in.Buffered())
 		end := bytes.IndexByte(have[seen:], '\n')

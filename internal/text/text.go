@@ -1,6 +1,8 @@
 // Package text reads text files as people save them: with a byte order mark,
 // or as the UTF-16 that Windows PowerShell writes. It also makes what they
 // hold safe to quote in a message.
+//
+// It builds on the mechanism fault, and imports no tool or command line.
 package text
 
 import (
@@ -23,7 +25,9 @@ func NewReader(r io.Reader) io.Reader {
 		return failing{err}
 	}
 	var order binary.ByteOrder
-	switch starts := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }; {
+	starts := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
+	// UTF-32 comes first, because one of its marks starts with that of UTF-16.
+	switch {
 	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
 		return failing{fault.Malformed.Errorf("the file is UTF-32; save it as UTF-8")}
 	case starts("\xff\xfe"), len(head) == 4 && head[0] != 0 && head[1] == 0 && head[3] == 0:
@@ -45,6 +49,7 @@ func NewReader(r io.Reader) io.Reader {
 
 const bom = "\ufeff"
 
+// A failing reader saves an error of NewReader for the first Read.
 type failing struct{ err error }
 
 func (f failing) Read([]byte) (int, error) { return 0, f.err }
@@ -58,11 +63,14 @@ type utf16Reader struct {
 
 func (r *utf16Reader) Read(p []byte) (int, error) {
 	for r.err == nil && r.decoded.Len() < len(p) {
-		var c rune
-		if c, r.err = r.char(); r.err == nil {
-			r.decoded.WriteRune(c)
+		c, err := r.char()
+		if err != nil {
+			r.err = err
+			break
 		}
+		r.decoded.WriteRune(c)
 	}
+	// The text before an error is returned first.
 	if r.decoded.Len() == 0 {
 		return 0, r.err
 	}
@@ -74,8 +82,10 @@ func (r *utf16Reader) char() (rune, error) {
 	if err != nil || !utf16.IsSurrogate(c) {
 		return c, err
 	}
+	// A missing second half reads as 0, which DecodeRune refuses.
 	low, _ := r.unit()
-	if c = utf16.DecodeRune(c, low); c == utf8.RuneError {
+	c = utf16.DecodeRune(c, low)
+	if c == utf8.RuneError {
 		return 0, errBrokenUTF16
 	}
 	return c, nil
@@ -89,8 +99,9 @@ func (r *utf16Reader) unit() (rune, error) {
 	case err != nil:
 		return 0, err
 	}
-	defer r.in.Discard(2)
-	return rune(r.order.Uint16(b)), nil
+	unit := rune(r.order.Uint16(b))
+	r.in.Discard(2)
+	return unit, nil
 }
 
 var errBrokenUTF16 = fault.Malformed.Errorf("the file is UTF-16 with half a character in it; save it again as UTF-8")

@@ -8,6 +8,9 @@
 // logs, or after changing the game on purpose, run
 //
 //	go test -run TestReplays -replaytest.update
+//
+// Only tests should import this package, because it imports testing and
+// defines a flag. It builds on replay, sim and the mechanism safefile.
 package replaytest
 
 import (
@@ -29,7 +32,10 @@ import (
 
 var update = flag.Bool("replaytest.update", false, "rewrite the baselines of replaytest.Replay")
 
-const logSuffix, baselineSuffix = ".lgrp", ".hashes"
+const (
+	logSuffix      = ".lgrp"
+	baselineSuffix = ".hashes"
+)
 
 // Replay plays each log in dir, and fails the test with the first tick that
 // differs from its baseline. A folder without logs fails, and so does a log or
@@ -45,7 +51,8 @@ func Replay(t testing.TB, game sim.Game, dir string) {
 		baseline, err := replay.OpenBaseline(stem+baselineSuffix, 0)
 		if errors.Is(err, fs.ErrNotExist) {
 			return errors.New("it has no baseline; write one with go test -replaytest.update")
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		defer baseline.Close()
@@ -75,6 +82,8 @@ func SyncTest(t testing.TB, game sim.Game, dir string) {
 	})
 }
 
+// eachLog calls check with each log in dir and its path without the suffix.
+// An error fails the test, but the other logs are still checked.
 func eachLog(t testing.TB, dir string, check func(log *replay.Log, stem string) error) {
 	t.Helper()
 	logs := stems(dir, logSuffix)
@@ -85,6 +94,7 @@ func eachLog(t testing.TB, dir string, check func(log *replay.Log, stem string) 
 		t.Errorf("%s is not checked; give it a name that ends in %s", stem+logSuffix+safefile.CrashSuffix, logSuffix)
 	}
 	for _, stem := range logs {
+		// A log that is kept as a test needs no cap on its size.
 		log, err := replay.Open(stem+logSuffix, math.MaxInt64)
 		if err == nil {
 			err = check(log, stem)
@@ -102,7 +112,8 @@ func eachLog(t testing.TB, dir string, check func(log *replay.Log, stem string) 
 // stems lists the files in dir that have a suffix, without it. It does not
 // glob, because a folder's name may hold brackets.
 func stems(dir, suffix string) (found []string) {
-	entries, _ := os.ReadDir(dir) // an unreadable folder has no logs, which fails
+	// An unreadable folder has no logs, which fails the test anyway.
+	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), suffix); ok {
 			found = append(found, filepath.Join(dir, name))
