@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/hashstream"
 )
 
@@ -59,5 +60,28 @@ func TestErrors(t *testing.T) {
 	_, err = Run(ctx, printing(t, 1<<30), printing(t, 1<<30), Options{MaxTicks: 1 << 30, Progress: func(uint64) { cancel() }})
 	if err != context.Canceled {
 		t.Errorf("got %v, want the context's error", err)
+	}
+}
+
+// Two sides that differ only in their environment are two commands, so neither
+// is unstable for disagreeing with the other.
+func TestTheEnvironmentTellsSidesApart(t *testing.T) {
+	for _, c := range []struct {
+		a, b Scenario
+		want explain.Cause
+	}{
+		{printing(t, 1), printing(t, 2), explain.SidesDiffer},
+		{printing(t, 1), printing(t, 1), explain.Unstable},
+	} {
+		p := pair{sides: [2]Scenario{c.a, c.b}, opts: Options{MaxTicks: DefaultMaxTicks, Timeout: DefaultTimeout}}
+		for side := range p.tapes {
+			defer p.tapes[side].Close()
+		}
+		if err := p.both(t.Context(), p.record); err != nil {
+			t.Fatal(err)
+		}
+		if got := p.cause(t.Context(), 0); got != c.want {
+			t.Errorf("got cause %s, want %s", got, c.want)
+		}
 	}
 }

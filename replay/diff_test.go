@@ -127,3 +127,34 @@ func TestBaselineCheckSkipsNoTick(t *testing.T) {
 		}
 	}
 }
+
+// The logs part in "guilty" at tick 3. Any later play of them parts sooner, in
+// "fickle", which did nothing in the plays that were compared.
+func TestDiffNamesNoInnocentSystem(t *testing.T) {
+	for _, strayTick := range []uint64{2, 3} {
+		plays := uint64(0)
+		game := gameOf(func(w *sim.World) {
+			sum := sim.Singleton[total](w)
+			addSystem(w, "idle", func(*sim.Tick) {})
+			addSystem(w, "fickle", func(t *sim.Tick) {
+				if t.Number != strayTick {
+					return
+				}
+				plays++
+				if plays > 2 {
+					sum.N += 100 * plays
+				}
+			})
+			addSystem(w, "guilty", func(t *sim.Tick) { sum.N += uint64(len(t.Input)) })
+		})
+		a, b := logOf(game, 1, nil, nil, nil), logOf(game, 1, nil, nil, []byte{1})
+		got := must(Diff(game, a, b, DiffOptions{}))
+		want := []explain.Field{{Name: "entity[63].total.N", A: "0", B: "1"}}
+		if got.Verdict != Divergent || got.Tick != 3 || !reflect.DeepEqual(got.Explanation.Fields, want) {
+			t.Errorf("straying at tick %d: got %+v", strayTick, got)
+		}
+		if step := got.Explanation.Step; step != "" && step != "guilty" {
+			t.Errorf("straying at tick %d: the diff names %q", strayTick, step)
+		}
+	}
+}

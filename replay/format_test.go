@@ -170,3 +170,34 @@ func TestIdentity(t *testing.T) {
 		wantError(t, err, sim.ErrInvalidArgument, "identity mismatch")
 	}
 }
+
+func TestRecoverSaysWhatItCanVouchFor(t *testing.T) {
+	whole := encode(identity, sample...)
+	frames := whole[:len(whole)-trailerSize]
+	for _, c := range []struct {
+		name string
+		data []byte
+		want Recovery
+	}{
+		{"a whole log", whole, Recovery{Frames: 3, Verified: true}},
+		{"a cut", frames, Recovery{Frames: 3}},
+		{"zeros after a cut", slices.Concat(frames, make([]byte, 100)), Recovery{Frames: 3, ZeroTail: true}},
+	} {
+		var out bytes.Buffer
+		got, err := Recover(&out, bytes.NewReader(c.data))
+		if err != nil || got != c.want || !bytes.Equal(out.Bytes(), whole) {
+			t.Errorf("%s: kept %+v (%v), want %+v", c.name, got, err, c.want)
+		}
+	}
+}
+
+func TestNothingFollowsTheTrailer(t *testing.T) {
+	var out bytes.Buffer
+	w := must(NewWriter(&out, identity))
+	ok(w.Finish())
+	wantError(t, w.Append([]byte("late")), sim.ErrInvalidArgument, "already finished")
+	wantError(t, w.Finish(), sim.ErrInvalidArgument, "already finished")
+	if out.Len() != headerSize+trailerSize {
+		t.Errorf("an empty log has grown to %d bytes", out.Len())
+	}
+}

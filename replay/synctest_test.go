@@ -106,3 +106,66 @@ func TestSyncTestReportsEveryTickItRuns(t *testing.T) {
 		t.Errorf("%d ticks ran without a report, giving %v", longest, got)
 	}
 }
+
+// A restored run may differ only in an order that the state hash does not
+// cover. Nothing here ever brings that to light, so only the deep hash sees it.
+func TestSyncTestSeesOrderThatTheHashMisses(t *testing.T) {
+	type Red uint8
+	type Blue uint8
+	// Each case sets up two changes, which give one state hash in either order.
+	for _, c := range []struct {
+		field   string
+		changes func(w *sim.World) [2]func() error
+	}{
+		{"free[0]", func(w *sim.World) [2]func() error {
+			x, y := must(w.Create()), must(w.Create())
+			return [2]func() error{
+				func() error { return w.Destroy(x) },
+				func() error { return w.Destroy(y) },
+			}
+		}},
+		{"archetype[", func(w *sim.World) [2]func() error {
+			red, blue := sim.Register[Red](w), sim.Register[Blue](w)
+			x, y := must(w.Create()), must(w.Create())
+			return [2]func() error{
+				func() error { return red.Set(x, 1) },
+				func() error { return blue.Set(y, 1) },
+			}
+		}},
+	} {
+		game := gameOf(func(w *sim.World) {
+			changes := c.changes(w)
+			warm := false // A fresh world forgets that it has run a tick.
+			addSystem(w, "reorder", func(t *sim.Tick) {
+				if t.Number == 4 {
+					first, second := changes[0], changes[1]
+					if !warm {
+						first, second = second, first
+					}
+					ok(first())
+					ok(second())
+				}
+				warm = true
+			})
+		})
+		log := logOf(game, 1, idle(8)...)
+
+		plain := must(NewPlayer(game, log))
+		ok(plain.RunTo(3))
+		var before sim.Snapshot
+		plain.Engine().Snapshot(&before)
+		restored := must(NewPlayer(game, log)).Engine()
+		ok(restored.Restore(&before))
+		ok(plain.Step())
+		ok(restored.Step(nil))
+		if plain.Engine().World().Hash() != restored.World().Hash() {
+			t.Fatalf("%s: the state hash sees the order, so the game proves nothing", c.field)
+		}
+
+		got := must(SyncTest(game, log, SyncOptions{}))
+		if got == nil || got.Tick != 4 || got.Step != "reorder" || got.Cause != explain.FreshWorld ||
+			len(got.Fields) != 2 || !strings.HasPrefix(got.Fields[0].Name, c.field) {
+			t.Errorf("%s: got %+v", c.field, got)
+		}
+	}
+}

@@ -110,3 +110,30 @@ func TestMemoryIsBounded(t *testing.T) {
 		t.Errorf("backwards: counted %d fields (%v)", finding.count, err)
 	}
 }
+
+// A sweep gives up on the namesakes that a sorted list has passed. If one comes
+// after all, the fields already counted are wrong, so there must be no answer.
+func TestALateNamesakeAfterASweepIsAnError(t *testing.T) {
+	// Few of these values fill the memory that calls for a sweep.
+	const entities = 8 * trustOrderAfter
+	value := strings.Repeat("1", 4*sweepEvery/entities)
+	world := func(every int, late ...int) List {
+		var slots []int
+		for slot := 0; slot < entities; slot += every {
+			slots = append(slots, slot)
+		}
+		return func(yield func(string, string) bool) {
+			for _, slot := range append(slots, late...) {
+				if !yield("entity["+strconv.Itoa(slot)+"].X", value) {
+					return
+				}
+			}
+		}
+	}
+	if finding, err := Diff("move", world(1), world(2), 0); err != nil || finding.count != entities/2 {
+		t.Errorf("sorted: counted %d fields (%v), want %d", finding.count, err, entities/2)
+	}
+	if finding, err := Diff("move", world(1), world(2, 1), 0); err == nil || !strings.Contains(err.Error(), "by ascending index") {
+		t.Errorf("unsorted: counted %d fields (%v), want an error", finding.count, err)
+	}
+}
