@@ -191,3 +191,24 @@ func TestSetHooksAddsUp(t *testing.T) {
 	}), nil, "invariant: checked")
 	wantError(t, setupError(0, func(w *sim.World) { w.SetHooks(failing); w.SetHooks(failing) }), sim.ErrInvalidArgument, "twice")
 }
+
+func TestAppendingToTheInputMakesACopy(t *testing.T) {
+	check(must(sim.NewEngine(game(0, func(w *sim.World) {
+		system(w, "append", func(tick *sim.Tick) {
+			first := append(tick.Input, 'x')
+			second := append(tick.Input, 'y')
+			if string(first) != "ax" || string(second) != "ay" {
+				t.Errorf("got %q and %q, want ax and ay", first, second)
+			}
+		})
+	}))).Step([]byte("a")))
+}
+
+func TestABotFailsAtTheComingTick(t *testing.T) {
+	e := must(sim.NewEngine(game(0, func(w *sim.World) {
+		w.SetHooks(sim.Hooks{Bot: func(*sim.Tick) []byte { panic("lost") }})
+	})))
+	check(e.Step(nil))
+	_, err := e.BotInput()
+	wantError(t, err, nil, "tick 2: bot: panic: lost")
+}

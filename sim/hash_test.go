@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/layout"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/f32"
 	"github.com/laige-go/laige/sim/fpx"
@@ -168,5 +169,87 @@ func TestDeepHashSeesWhatDecidesTheFuture(t *testing.T) {
 		if a.Hash() != b.Hash() || a.DeepHash() == b.DeepHash() || maps.Equal(maps.Collect(a.Fields()), maps.Collect(b.Fields())) {
 			t.Errorf("%s: want equal hashes, but different deep hashes and fields", name)
 		}
+	}
+}
+
+func TestDeepHashSeesTheGenerationsOfFreeSlots(t *testing.T) {
+	w := must(sim.NewEngine(game(1, func(*sim.World) {}))).World()
+	check(w.Destroy(must(w.Create())))
+	hash, deep := w.Hash(), w.DeepHash()
+	check(w.Destroy(must(w.Create())))
+	if w.Hash() != hash || w.DeepHash() == deep {
+		t.Error("want an equal hash, but a different deep hash")
+	}
+}
+
+// The first hash sizes a buffer for the components registered so far.
+func TestSetupMayHashBeforeItRegisters(t *testing.T) {
+	type Wide [40000]byte
+	w := must(sim.NewEngine(game(1, func(w *sim.World) {
+		w.Hash()
+		sim.Singleton[Wide](w)[39999] = 5
+	}))).World()
+	want := fnv.New64a()
+	want.Write(fnv1a.AppendWords(nil, 0, 1, 0, 1, 1, 1, 1))
+	want.Write((&Wide{39999: 5})[:])
+	if got := w.Hash(); got != want.Sum64() {
+		t.Errorf("hash = %016x, want %016x", got, want.Sum64())
+	}
+}
+
+// Garbage can come from the padding and blank fields in memory, or from what a
+// reused buffer held before. Solid is there to fill the buffers with ones.
+func TestGarbageInPaddingIsNotState(t *testing.T) {
+	type Solid [64]byte
+	// Gappy is an array so that the test can slice it and reach its memory.
+	type Gappy [1]struct {
+		Small uint8
+		Big   uint32
+		_     uint16
+		Last  uint8
+	}
+	const gappyBytes = "01000000" + "02000000" + "00000300"
+	ones := Solid(slices.Repeat([]byte{0xff}, 64))
+
+	// The world has a Solid in slot 0 and a Gappy in slot 1.
+	newWorld := func(garbage byte) (w *sim.World, solid *Solid, gappy *Gappy) {
+		w = must(sim.NewEngine(game(2, func(w *sim.World) {
+			solids := sim.Register[Solid](w)
+			gappies := sim.Register[Gappy](w)
+			gappy = gappies.Get(must(w.Create(gappies.With(Gappy{}))))
+			solid = solids.Get(must(w.Create(solids.With(ones))))
+		}))).World()
+		memory := layout.Memory(gappy[:])
+		for i := range memory {
+			memory[i] = garbage
+		}
+		gappy[0].Small, gappy[0].Big, gappy[0].Last = 1, 2, 3
+		return w, solid, gappy
+	}
+	dirty, _, _ := newWorld(0xa5)
+	clean, cleanSolid, cleanGappy := newWorld(0)
+
+	if diff := sim.Diff(dirty, clean, 9); diff.Count != 0 {
+		t.Errorf("worlds that differ only in padding have the diff %v", diff)
+	}
+	if got, want := maps.Collect(dirty.Fields()), maps.Collect(clean.Fields()); !maps.Equal(got, want) {
+		t.Errorf("fields = %v, want %v", got, want)
+	}
+
+	// Diff encodes the Gappy over the Solid that it has just listed.
+	cleanSolid[0] = 0
+	cleanGappy[0].Last = 4
+	if items := sim.Diff(dirty, clean, 9).Items; len(items) != 2 || hex.EncodeToString(items[1].A) != gappyBytes {
+		t.Errorf("items = %v, want a second one with the bytes %s", items, gappyBytes)
+	}
+
+	// Once the Solid has gone, Hash encodes the Gappy where the Solid was.
+	dirty.Hash()
+	check(dirty.Destroy(slices.Collect(dirty.All())[0]))
+	want := fnv.New64a()
+	want.Write(fnv1a.AppendWords(nil, 0, 1, 1, 1, 1, 2, 1))
+	want.Write(must(hex.DecodeString(gappyBytes)))
+	if got := dirty.Hash(); got != want.Sum64() {
+		t.Errorf("hash = %016x, want %016x", got, want.Sum64())
 	}
 }

@@ -211,3 +211,55 @@ func TestPlayerInput(t *testing.T) {
 		}
 	}
 }
+
+func TestAppendingToAPlayerInputSparesTheNext(t *testing.T) {
+	frame := sim.PackInputs(nil, []byte("a"), []byte("b"))
+	longer := append(sim.PlayerInput(frame, 0), 'x')
+	if next := sim.PlayerInput(frame, 1); string(longer) != "ax" || string(next) != "b" {
+		t.Errorf("got %q and %q, want ax and b", longer, next)
+	}
+}
+
+func TestAFailedCreateLeavesNoEntity(t *testing.T) {
+	check(setupError(9, func(w *sim.World) {
+		// Chains of 32 components use up the 256 archetypes.
+		set := slices.Concat(sixtyFour[A](w), sixtyFour[B](w))
+		for first := range 8 {
+			e := must(w.Create())
+			for _, s := range set[first:][:32] {
+				check(s(e))
+			}
+		}
+		_, err := w.Create(sim.Register[A](w).With(1))
+		wantError(t, err, sim.ErrBudgetExhausted, "at most 256 combinations")
+		if w.Len() != 8 {
+			t.Errorf("%d entities are alive, want 8", w.Len())
+		}
+	}))
+}
+
+// Both worlds are in Setup, so the value is stale only by its world.
+func TestAValueOfAnotherWorldIsRefused(t *testing.T) {
+	check(setupError(1, func(outer *sim.World) {
+		value := sim.Register[A](outer).With(1)
+		err := setupError(1, func(inner *sim.World) { inner.Create(value) })
+		wantError(t, err, nil, "or another world")
+	}))
+}
+
+func TestComponentNamesAreDistinct(t *testing.T) {
+	type generation uint8
+	w := must(sim.NewEngine(game(0, func(w *sim.World) {
+		sim.Register[left[A]](w)
+		sim.Register[left[B]](w)
+		sim.Register[generation](w)
+		sim.Register[[2]A](w)
+	}))).World()
+	var got []string
+	for _, c := range w.Components() {
+		got = append(got, c.Name)
+	}
+	if want := []string{"left", "left#2", "generation#3", "#4"}; !slices.Equal(got, want) {
+		t.Errorf("names = %v, want %v", got, want)
+	}
+}
