@@ -13,8 +13,8 @@ const recorderName = "recorder"
 // writes its frame before the tick runs.
 //
 // If the recording fails, Step returns the error and runs no tick. Finish,
-// Close and Abort detach the recorder, after which the game can play on; call
-// them from the goroutine that steps.
+// Close and Abort detach the recorder, after which the game can play on. Another
+// goroutine may call them, as a signal handler does.
 func Record(e *sim.Engine, path string, opts RecordOptions) (*Recorder, error) {
 	opts.Logger = cmp.Or(opts.Logger, e.Game().Logger)
 	observer := new(recording)
@@ -41,7 +41,8 @@ func Record(e *sim.Engine, path string, opts RecordOptions) (*Recorder, error) {
 	return observer.Recorder, nil
 }
 
-// detach needs the lock. It acts once, because the name may then be another's.
+// detach lets go of the engine, and needs the lock. It does so only once,
+// because another recorder may have taken the name since.
 func (r *Recorder) detach() {
 	if r.engine != nil {
 		r.engine.Detach(recorderName)
@@ -55,13 +56,14 @@ type recording struct{ *Recorder }
 func (r *recording) BeforeTick(tick uint64, input []byte) error { return r.Append(tick, input) }
 
 func (r *recording) AfterTick(w *sim.World, failure error) error {
-	if failure == nil && r.Active() { // a system may have finished it
+	// A system may have finished the recording during the tick.
+	if failure == nil && r.Active() {
 		return r.AppendHash(w)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.err == nil {
-		r.salvage(failure) // Step returns the failure itself
+		r.salvage(failure) // Step returns the failure itself.
 	}
 	return nil
 }

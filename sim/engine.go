@@ -12,9 +12,8 @@ type Engine struct {
 	game  Game
 	world *World
 	// order holds the indexes of the systems in the order they run.
-	order     []int
-	observers []attached
-	trace     func(system string)
+	order []int
+	trace func(system string)
 
 	// tickArg is what a system or the bot is given. It is reused, so that a
 	// step allocates nothing.
@@ -74,7 +73,7 @@ func (e *Engine) Step(input []byte) error {
 	if e.failure != nil {
 		return e.failure
 	}
-	for _, o := range e.observers {
+	for _, o := range e.world.observers.all() {
 		if err := o.BeforeTick(e.world.tick+1, input); err != nil {
 			return err
 		}
@@ -82,7 +81,7 @@ func (e *Engine) Step(input []byte) error {
 	e.failure = e.runTick(input)
 	err := e.failure
 	// Every observer hears of the tick, and the first error is the one returned.
-	for _, o := range e.observers {
+	for _, o := range e.world.observers.all() {
 		err = cmp.Or(err, o.AfterTick(e.world, e.failure))
 	}
 	return err

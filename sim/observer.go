@@ -2,6 +2,8 @@ package sim
 
 import (
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/laige-go/laige/internal/fault"
 )
@@ -25,19 +27,37 @@ type attached struct {
 // with observers refuses [Engine.Restore], because they expect each tick once,
 // and its world panics if it is changed between ticks.
 func (e *Engine) Attach(name string, o Observer) error {
-	if slices.ContainsFunc(e.observers, func(a attached) bool { return a.name == name }) {
+	list := &e.world.observers
+	list.mu.Lock()
+	defer list.mu.Unlock()
+	if slices.ContainsFunc(list.all(), func(a attached) bool { return a.name == name }) {
 		return fault.Invalid.Errorf("the engine already has a %s attached", name)
 	}
-	e.observers = append(e.observers, attached{Observer: o, name: name})
-	e.world.observed = true
+	list.current.Store(new(append(slices.Clip(list.all()), attached{Observer: o, name: name})))
 	return nil
 }
 
-// Detach removes the observer with that name, if there is one.
+// Detach removes the observer with that name, if there is one. Unlike the
+// engine's other methods it may be called from any goroutine, so that a
+// watchdog can close the recording of a tick that hangs.
 func (e *Engine) Detach(name string) {
-	// A step may be ranging over the old slice.
-	e.observers = slices.DeleteFunc(slices.Clone(e.observers), func(a attached) bool { return a.name == name })
-	e.world.observed = len(e.observers) > 0
+	list := &e.world.observers
+	list.mu.Lock()
+	defer list.mu.Unlock()
+	list.current.Store(new(slices.DeleteFunc(slices.Clone(list.all()), func(a attached) bool { return a.name == name })))
+}
+
+// An observerList is replaced and never changed, so a step reads it without a lock.
+type observerList struct {
+	mu      sync.Mutex
+	current atomic.Pointer[[]attached]
+}
+
+func (l *observerList) all() []attached {
+	if list := l.current.Load(); list != nil {
+		return *list
+	}
+	return nil
 }
 
 // Trace calls f after each system and its deferred changes, in place of any

@@ -69,9 +69,10 @@ func (e *Engine) Restore(s *Snapshot) error {
 	e.mustBeIdle("Restore")
 	w := e.world
 	src := s.contents()
+	observers := w.observers.all()
 	switch {
-	case len(e.observers) > 0:
-		return fault.Invalid.Errorf("cannot restore while a %s is attached; a rollback game records confirmed frames itself", e.observers[0].name)
+	case len(observers) > 0:
+		return fault.Invalid.Errorf("cannot restore while a %s is attached; a rollback game records confirmed frames itself", observers[0].name)
 	case s.saved == nil:
 		return fault.Invalid.Errorf("the snapshot is empty; fill it with Engine.Snapshot")
 	case src == nil:

@@ -6,10 +6,10 @@ import "github.com/laige-go/laige/sim/prng"
 type World struct {
 	state
 
-	// observed is set while an observer is attached. A change between ticks
-	// would then be missing from its log.
-	observed bool
-	phase    phase
+	// observers are the engine's. While there is one, a change between ticks
+	// would be missing from its log.
+	observers observerList
+	phase     phase
 
 	// handles runs parallel to the schema's components, and systems to its
 	// systemNames.
@@ -82,7 +82,7 @@ func (w *World) mustAllowChange() {
 	if w.phase == inHook {
 		panic("sim: a hook may not change the world, because a replay would not; do it in a system")
 	}
-	if w.phase == betweenTicks && w.observed {
+	if w.phase == betweenTicks && len(w.observers.all()) > 0 {
 		panic("sim: a recorded world may not change between ticks, because a replay would not; pass the change to a system as input")
 	}
 }
