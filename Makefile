@@ -42,6 +42,8 @@ FUZZTIME ?= 1m
 fuzz: ## each native fuzz target, for FUZZTIME
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLog ./internal/tool/parsefuzz
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzConfig ./internal/tool/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzSave ./internal/tool/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBox ./internal/tool/parsefuzz
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzReader ./internal/hashstream
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBytes ./internal/fnv1a
 

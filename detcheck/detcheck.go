@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/hashstream"
 )
 
@@ -70,6 +71,10 @@ type Options struct {
 
 	// Progress is called for each line of side A, with the count in its run.
 	Progress func(ticks uint64)
+
+	// BeforeExplain is given a divergence as soon as it is found, because
+	// explaining it can take many times as long.
+	BeforeExplain func(Result)
 }
 
 // A Result is the verdict on two complete streams.
@@ -86,6 +91,10 @@ type Result struct {
 
 	// Explanation is set for a divergence if [Options.Explain] was.
 	Explanation *explain.Report
+
+	// Warning says what a person should know beside the verdict, such as that
+	// the state never changed and so nothing was checked. Its wording may change.
+	Warning string
 }
 
 // A Side is one stream's part in a [Result].
@@ -124,19 +133,18 @@ func onSide(side int, err error) error {
 
 // Run runs both scenarios to their end and compares them. If both are broken,
 // it reports a. Memory does not grow with the streams.
+//
+// If both are Go games and their hashes agree to the end, their checksums decide,
+// and a divergence has those in place of the hashes. If ctx ends while a
+// divergence is being explained, Run still returns that verdict.
 func Run(ctx context.Context, a, b Scenario, opts Options) (Result, error) {
 	opts.MaxTicks = cmp.Or(opts.MaxTicks, DefaultMaxTicks)
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
 	for runs := 1; ; runs++ {
 		p := pair{sides: [2]Scenario{a, b}, opts: opts}
-		result, err := p.check(ctx)
-		// A cancellation breaks the scenarios too, which is not their fault.
-		if err := cmp.Or(ctx.Err(), err); err != nil {
-			return Result{}, err
-		}
-		result.Runs = runs
-		if result.Diverged || runs >= opts.Repeat {
-			return result, nil
+		result, err := p.check(ctx, runs)
+		if err != nil || result.Diverged || runs >= opts.Repeat {
+			return result, err
 		}
 	}
 }
@@ -157,24 +165,28 @@ func CompareFiles(pathA, pathB string) (Result, error) {
 }
 
 func compare(a, b *hashstream.Tape) (Result, error) {
-	r := Result{A: Side{Ticks: a.Len()}, B: Side{Ticks: b.Len()}, Runs: 1}
-	shared := min(a.Len(), b.Len())
-	for tick := range shared {
-		hashA, errA := a.At(tick)
-		hashB, errB := b.At(tick)
-		if err := cmp.Or(errA, errB); err != nil {
-			return Result{}, err
-		}
-		if hashA != hashB {
-			r.Diverged = true
-			r.Tick = tick
-			r.A.Hash, r.B.Hash = hashA, hashB
-			return r, nil
-		}
+	tick, differs, err := hashstream.FirstDifference(a, b)
+	if err != nil {
+		return Result{}, err
 	}
-	if a.Len() != b.Len() {
-		r.Diverged = true
-		r.Tick = shared
+	r := Result{Diverged: differs, Tick: tick, A: Side{Ticks: a.Len()}, B: Side{Ticks: b.Len()}, Runs: 1}
+	switch {
+	case !differs:
+		r.Warning = idleWarning(a)
+	case !r.LengthDiffers():
+		// FirstDifference has just read both.
+		r.A.Hash, _ = a.At(tick)
+		r.B.Hash, _ = b.At(tick)
 	}
 	return r, nil
+}
+
+// idleWarning says so if a stream is one hash throughout.
+func idleWarning(tape *hashstream.Tape) string {
+	var activity advice.Activity
+	for tick := uint64(0); tick < tape.Len() && !activity.Changed; tick++ {
+		hash, _ := tape.At(tick) // It has been read before.
+		activity.See(hash, false)
+	}
+	return activity.Warning()
 }

@@ -74,10 +74,10 @@ func TestTheEnvironmentTellsSidesApart(t *testing.T) {
 		{printing(t, 1), printing(t, 1), explain.Unstable},
 	} {
 		p := pair{sides: [2]Scenario{c.a, c.b}, opts: Options{MaxTicks: DefaultMaxTicks, Timeout: DefaultTimeout}}
-		for side := range p.tapes {
-			defer p.tapes[side].Close()
+		for side := range p.plain {
+			defer p.plain[side].close()
 		}
-		if err := p.both(t.Context(), p.record); err != nil {
+		if err := p.both(t.Context(), func(ctx context.Context, side int) error { return p.record(ctx, side, &p.plain[side]) }); err != nil {
 			t.Fatal(err)
 		}
 		if got := p.cause(t.Context(), 0); got != c.want {

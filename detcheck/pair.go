@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
 	"time"
 
+	"github.com/laige-go/laige/internal/checksums"
 	"github.com/laige-go/laige/internal/hashstream"
 )
 
@@ -14,25 +16,68 @@ type pair struct {
 	sides [2]Scenario
 	opts  Options
 
-	// tapes hold the hashes of the plain runs, and took is how long those
-	// lasted together. An explanation scales its waits by that.
-	tapes [2]hashstream.Tape
+	// plain holds the plain runs, and took is how long those lasted together.
+	// An explanation scales its waits by that.
+	plain [2]recording
 	took  time.Duration
+}
+
+// A recording is what one plain run gave. Close it.
+type recording struct {
+	hashes hashstream.Tape
+
+	// checksums is empty unless the scenario is a Go game that left them.
+	checksums hashstream.Tape
+}
+
+func (r *recording) close() {
+	r.hashes.Close()
+	r.checksums.Close()
 }
 
 // check records both sides and compares them. It also explains a divergence,
 // if the options ask for that, while the tapes are still open.
-func (p *pair) check(ctx context.Context) (Result, error) {
-	defer p.tapes[0].Close()
-	defer p.tapes[1].Close()
+func (p *pair) check(ctx context.Context, runs int) (Result, error) {
+	defer p.plain[0].close()
+	defer p.plain[1].close()
 	start := time.Now()
-	if err := p.both(ctx, p.record); err != nil {
+	err := p.both(ctx, func(ctx context.Context, side int) error { return p.record(ctx, side, &p.plain[side]) })
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return Result{}, err
 	}
 	p.took = time.Since(start)
-	result, err := compare(&p.tapes[0], &p.tapes[1])
+	result, err := p.judge()
+	if err != nil {
+		return Result{}, err
+	}
+	result.Runs = runs
 	if result.Diverged && p.opts.Explain {
+		if p.opts.BeforeExplain != nil {
+			p.opts.BeforeExplain(result)
+		}
 		result.Explanation = new(p.explain(ctx, result))
+	}
+	return result, nil
+}
+
+// judge goes by the hashes, as the C++ tool does. Only if they agree to the end
+// does it ask the checksums, which see more.
+func (p *pair) judge() (Result, error) {
+	a, b := &p.plain[0], &p.plain[1]
+	result, err := compare(&a.hashes, &b.hashes)
+	if err != nil || result.Diverged {
+		return result, err
+	}
+	hasA, hasB := a.checksums.Len() > 0, b.checksums.Len() > 0
+	switch {
+	case hasA && hasB:
+		result, err = compare(&a.checksums, &b.checksums)
+		if result.Diverged {
+			result.Warning = "the hashes agree, but the checksums, which are shown in their place, do not: " +
+				"the sides differ in which entity has which components, or in the order of free slots or archetypes"
+		}
+	case hasA != hasB:
+		result.Warning = cmp.Or(result.Warning, "only one side gave its checksums, so this goes by the hashes, which cannot see which entity has which components")
 	}
 	return result, err
 }
@@ -57,9 +102,12 @@ func (p *pair) both(ctx context.Context, job func(ctx context.Context, side int)
 	return cmp.Or(onSide(0, errA), onSide(1, <-errB))
 }
 
-// record runs a side to its end, onto its tape.
-func (p *pair) record(ctx context.Context, side int) error {
-	r, err := p.sides[side].start(ctx, p.opts, plain)
+// record runs a side to its end.
+func (p *pair) record(ctx context.Context, side int, into *recording) error {
+	// Without a temporary directory, the hashes still give a verdict.
+	dir, _ := os.MkdirTemp("", "laige-checksums-")
+	defer os.RemoveAll(dir)
+	r, err := p.sides[side].start(ctx, p.opts, request{checksums: dir})
 	if err != nil {
 		return err
 	}
@@ -67,12 +115,12 @@ func (p *pair) record(ctx context.Context, side int) error {
 	for {
 		hash, err := p.next(r, side)
 		if err == io.EOF {
-			return nil
+			return checksums.Load(dir, &into.hashes, &into.checksums)
 		}
 		if err != nil {
 			return err
 		}
-		if err := p.tapes[side].Append(hash); err != nil {
+		if err := into.hashes.Append(hash); err != nil {
 			return err
 		}
 	}

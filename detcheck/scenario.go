@@ -10,8 +10,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/laige-go/laige/internal/checksums"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/hashstream"
 	"github.com/laige-go/laige/internal/proc"
@@ -33,29 +35,41 @@ type run struct {
 	maxTicks uint64
 }
 
-// A mode says whether a run is under the step protocol.
-type mode int
+// A request is what a run is asked for besides its hash stream.
+type request struct {
+	// stepVersion is the highest version of the step protocol, or 0 for a plain run.
+	stepVersion int
 
-const (
-	plain mode = iota
-	stepped
-)
+	// checksums is a directory for a Go game's checksums.
+	checksums string
+}
 
-// start runs the scenario, plainly or under the step protocol.
-func (s Scenario) start(ctx context.Context, opts Options, m mode) (*run, error) {
+// environment returns the scenario's variables, without any of a checker's that
+// it has inherited: those would make a plain run wait for commands.
+func (s Scenario) environment() []string {
 	env := s.Env
 	if env == nil {
 		env = os.Environ()
 	}
-	// An inherited step variable would make a plain run wait for commands.
-	env = slices.DeleteFunc(slices.Clone(env), func(v string) bool { return strings.HasPrefix(v, step.Variable+"=") })
+	return slices.DeleteFunc(slices.Clone(env), func(v string) bool {
+		name, _, _ := strings.Cut(v, "=")
+		return name == step.Variable || name == step.Offer || name == checksums.Variable
+	})
+}
+
+// start runs the scenario.
+func (s Scenario) start(ctx context.Context, opts Options, req request) (*run, error) {
+	env := s.environment()
 	longest := hashstream.MaxLine
-	if m == stepped {
-		env = append(env, step.Variable+"=1")
+	if req.checksums != "" {
+		env = append(env, checksums.Variable+"="+req.checksums)
+	}
+	if req.stepVersion > 0 {
+		env = append(env, step.Variable+"=1", step.Offer+"="+strconv.Itoa(req.stepVersion))
 		longest = step.MaxLine
 	}
 	argv := slices.Concat(s.Launcher, []string{locate(s.Path)}, s.Args)
-	p, err := proc.Start(ctx, proc.Command{Argv: argv, Env: env, Stdin: m == stepped, Stderr: opts.Stderr, Silence: opts.Timeout})
+	p, err := proc.Start(ctx, proc.Command{Argv: argv, Env: env, Stdin: req.stepVersion > 0, Stderr: opts.Stderr, Silence: opts.Timeout})
 	if err != nil {
 		return nil, cannotStart(argv[0], err)
 	}
@@ -102,7 +116,7 @@ func (r *run) next() (uint64, error) {
 	hash, err := r.hashes.Next()
 	_, exited := errors.AsType[*proc.ExitError](err)
 	switch {
-	case exited:
+	case exited, errors.Is(err, proc.ErrTerminal):
 		return 0, fmt.Errorf("scenario %w", err)
 	case errors.Is(err, proc.ErrSilent):
 		return 0, fmt.Errorf("scenario %w after %d ticks; if it is only slow, %s", err, r.ticks, fault.RaiseTimeout)

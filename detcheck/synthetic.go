@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/fnv1a"
 	"github.com/laige-go/laige/sim/fpx"
@@ -29,7 +30,7 @@ func Synthetic(seed, ticks uint64, perturbed bool, opts Options) Result {
 			if opts.Explain {
 				// Diff cannot fail on two lists with the same names in one order.
 				finding, _ := fields.Diff("perturb", a.fields, b.fields, fields.Limit(opts.Entries))
-				result.Explanation = new(finding.Report(tick, explain.SidesDiffer))
+				result.Explanation = new(advice.Report(tick, finding, advice.Situation{Cause: explain.SidesDiffer, OtherProgram: true}))
 			}
 			break
 		}
@@ -84,10 +85,10 @@ func (s *swarm) hash(tick uint64) uint64 {
 	return uint64(h)
 }
 
-func (s *swarm) fields(yield func(name, value string) bool) {
+func (s *swarm) fields(yield func(fields.Field) bool) {
 	for i, body := range s.bodies {
 		for j, name := range []string{"x", "y", "vx", "vy"} {
-			if !yield(fmt.Sprintf("body[%d].%s", i, name), body[j].String()) {
+			if !yield(fields.Field{Name: fmt.Sprintf("body[%d].%s", i, name), Value: body[j].String(), Kind: fields.Exact}) {
 				return
 			}
 		}

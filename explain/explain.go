@@ -18,7 +18,7 @@ type Report struct {
 	Tick uint64
 
 	// Step is the part of the tick after which the runs first differ. For a Go
-	// game it is a system's name, "start" or "setup".
+	// game it is a system's name, or one of the Step constants.
 	Step string
 
 	Cause Cause
@@ -34,6 +34,15 @@ type Report struct {
 	Advice string
 }
 
+// The steps of a Go game that are not systems.
+const (
+	StepSetup        = "setup"         // Setup itself
+	StepStart        = "start"         // the tick's input
+	StepAfterRestore = "after-restore" // the AfterRestore hook
+	StepBetweenTicks = "between-ticks" // anything else that wrote to the world
+	StepWholeTick    = "whole-tick"    // some system, where the record does not say which
+)
+
 // A Field is one named value on both sides. An empty value means that the
 // side has no such field.
 type Field struct{ Name, A, B string }
@@ -43,13 +52,15 @@ type Cause string
 
 // The causes.
 const (
-	Unstable    Cause = "unstable"     // A command does not repeat itself.
-	SidesDiffer Cause = "sides_differ" // Two commands each repeat themselves, but not each other.
-	FreshWorld  Cause = "fresh_world"  // One run was restored into a new world.
-	Rollback    Cause = "rollback"     // One run was rolled back and played again.
-	Seed        Cause = "seed"         // Two logs have different seeds.
-	Input       Cause = "input"        // Two logs have different input.
-	Outside     Cause = "outside"      // Two logs agree, so the game keeps state outside its world.
+	Unstable      Cause = "unstable"      // A command does not repeat itself.
+	SidesDiffer   Cause = "sides_differ"  // Two commands each repeat themselves, but not each other.
+	FreshWorld    Cause = "fresh_world"   // One run was restored into a new world.
+	Rollback      Cause = "rollback"      // One run was rolled back and played again.
+	Misprediction Cause = "misprediction" // One run was played on guessed input, and rolled back.
+	Live          Cause = "live"          // A player's own run went another way than a replay, or than a peer.
+	Seed          Cause = "seed"          // Two logs have different seeds.
+	Input         Cause = "input"         // Two logs have different input.
+	Outside       Cause = "outside"       // Two logs agree, so the game keeps state outside its world.
 )
 
 // A Reason says why there is no explanation.
@@ -61,6 +72,8 @@ const (
 	NotReproduced  Reason = "not_reproduced"   // The runs agreed when watched.
 	NoFieldDiffers Reason = "no_field_differs" // The hash covers something that the dump does not.
 	Length         Reason = "length"           // One run is only shorter.
+	Interrupted    Reason = "interrupted"      // A signal came first.
+	BeforeWindow   Reason = "before_window"    // The states differ already where a black box begins.
 	Failed         Reason = "failed"           // A watched run broke.
 )
 

@@ -98,7 +98,7 @@ func (r *Reader) startsThenZeros(head []byte, candidates ...[]byte) bool {
 // start with the preamble.
 func (r *Reader) badHeader(head []byte) error {
 	switch {
-	case bytes.HasPrefix(head, []byte(preamble)), r.startsThenZeros(head, []byte(preamble)):
+	case hasPreamble(head), r.startsThenZeros(head, []byte(plainPreamble), []byte(withStartPreamble)):
 		return cutInHeader(int64(len(bytes.TrimRight(head, "\x00"))))
 	case !bytes.HasPrefix(head, []byte(magic)):
 		return malformed(0, "this is not a replay log%s", whatInstead(head))
@@ -106,9 +106,9 @@ func (r *Reader) badHeader(head []byte) error {
 	// The padding is for a head that stops inside the version.
 	found := le.Uint16(append(head, 0, 0)[4:])
 	switch {
-	case found > version:
-		return malformed(4, "the log has version %d, which is newer than this build's %d; update the tools", found, version)
-	case found != version:
+	case found > withStartVersion:
+		return malformed(4, "the log has version %d, which is newer than this build's %d; update the tools", found, withStartVersion)
+	case found == 0:
 		return malformed(4, "version %d does not exist; the log is corrupt", found)
 	}
 	return malformed(6, "the reserved field is not 0; the log is corrupt")

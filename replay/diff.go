@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
-	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice"
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -31,8 +33,8 @@ type Verdict string
 // The verdicts.
 const (
 	Identical        Verdict = "identical"
-	Divergent        Verdict = "divergent"         // entities or components differ
-	LengthDivergence Verdict = "length_divergence" // nothing differs until one log ends
+	Divergent        Verdict = "divergent"         // Entities or components differ.
+	LengthDivergence Verdict = "length_divergence" // They agree until one log ends.
 )
 
 // A DiffResult says where two logs part.
@@ -43,67 +45,58 @@ type DiffResult struct {
 	// It is 0 for identical logs.
 	Tick uint64
 
-	// FullStateDivergent is true if the state hashes differed at any tick
-	// compared. Without a Divergent verdict, only the generators did.
+	// FullStateDivergent is true if the checksums differed at any tick compared.
+	// Without a Divergent verdict, only the generators did, or the order of free
+	// slots or of archetypes.
 	FullStateDivergent bool
 
 	// InputTick is the first tick that both logs have with different input, or 0.
 	InputTick uint64
 
-	// State and Explanation describe Tick, for a Divergent verdict. The
-	// explanation's Step is empty if a second run could not confirm it.
+	// State and Explanation describe Tick, for a Divergent verdict.
 	State       sim.StateDiff
 	Explanation explain.Report
+
+	// Origin is where the two runs began to part, if FullStateDivergent is true.
+	// That can be long before Tick: a generator may differ for many ticks before
+	// a component shows it, and a game may act on an input later.
+	Origin *explain.Report
 }
 
 // Diff plays two logs side by side and stops at the first tick whose entities
-// or components differ. If neither log fits the game, it reports both.
+// or components differ. If neither log fits the game, it reports both. If the
+// logs start at different ticks, it compares them from the later one.
 func Diff(game sim.Game, a, b *Log, opts DiffOptions) (DiffResult, error) {
-	pa, errA := newPlayer(game, a, "logA")
-	pb, errB := newPlayer(game, b, "logB")
+	logger := cmp.Or(game.Logger, slog.Default())
+	playerA, errA := newPlayer(game, a, "logA")
+	playerB, errB := newPlayer(game, b, "logB")
 	if errA != nil || errB != nil {
-		return DiffResult{}, rejection(cmp.Or(game.Logger, slog.Default()), errA, errB)
+		return DiffResult{}, rejection(logger, errA, errB)
 	}
-	inputTick, err := firstInputDifference(a, b)
-	if err != nil {
+	d := &differ{
+		DiffOptions: opts,
+		players:     [2]*Player{playerA, playerB},
+		first:       max(a.firstTick(), b.firstTick()),
+		last:        min(a.lastTick(), b.lastTick()),
+		result:      DiffResult{Verdict: Identical},
+	}
+	if d.first > d.last {
+		return DiffResult{}, fault.Invalid.Errorf("the logs have no tick in common: A has ticks %d to %d, and B %d to %d",
+			a.firstTick(), a.lastTick(), b.firstTick(), b.lastTick())
+	}
+	if err := d.run(); err != nil {
 		return DiffResult{}, err
 	}
-	result := DiffResult{Verdict: Identical, InputTick: inputTick}
-	wa, wb := pa.engine.World(), pb.engine.World()
-	shared := min(a.frames, b.frames)
-	for tick := uint64(0); tick <= shared; tick++ {
-		if err := cmp.Or(fault.At("logA", pa.RunTo(tick)), fault.At("logB", pb.RunTo(tick))); err != nil {
-			return DiffResult{}, err
-		}
-		result.FullStateDivergent = result.FullStateDivergent || wa.Hash() != wb.Hash()
-		if result.FullStateDivergent && wa.ComponentHash() != wb.ComponentHash() {
-			result.describe(wa, wb, fields.Limit(opts.Entries))
-			hashes := [2]uint64{wa.Hash(), wb.Hash()}
-			follow(pa, pb, shared, opts)
-			result.Explanation.Step = blame(game, [2]*Log{a, b}, tick, hashes)
-			return result, nil
-		}
-		opts.Progress.report(tick, shared)
+	if d.result.Verdict == Divergent {
+		return d.result, nil
 	}
-	if a.frames != b.frames {
-		result.Verdict, result.Tick = LengthDivergence, shared+1
+	if a.lastTick() != b.lastTick() {
+		d.result.Verdict = LengthDivergence
+		d.result.Tick = d.last + 1
+	} else if !d.result.FullStateDivergent {
+		warnIfIdle(logger, d.activity)
 	}
-	return result, nil
-}
-
-func (r *DiffResult) describe(a, b *sim.World, limit int) {
-	r.Verdict, r.Tick, r.State = Divergent, a.Tick(), sim.Diff(a, b, limit)
-	finding, err := fields.Diff("", entityFields(a), entityFields(b), limit)
-	if r.Explanation = finding.Report(r.Tick, r.cause(a, b)); err != nil {
-		r.Explanation.Unavailable, r.Explanation.Advice = explain.Failed, err.Error()
-	}
-}
-
-func follow(a, b *Player, last uint64, opts DiffOptions) {
-	for more := opts.Follow != nil; more; more = a.Step() == nil && b.Step() == nil {
-		opts.Follow(a.engine.World(), b.engine.World())
-		opts.Progress.report(a.engine.World().Tick(), last)
-	}
+	return d.result, nil
 }
 
 func rejection(logger *slog.Logger, errA, errB error) error {
@@ -118,37 +111,152 @@ func rejection(logger *slog.Logger, errA, errB error) error {
 	return cmp.Or(errA, errB)
 }
 
-func (r *DiffResult) cause(a, b *sim.World) explain.Cause {
-	switch {
-	case a.Config().Seed != b.Config().Seed:
-		return explain.Seed
-	case r.InputTick != 0 && r.InputTick <= r.Tick:
-		return explain.Input
-	}
-	return explain.Outside
+// A differ is one diff under way.
+type differ struct {
+	DiffOptions
+	players  [2]*Player
+	journals [2]journal.Journal
+
+	// first and last are the ticks that both logs have.
+	first, last uint64
+
+	activity advice.Activity
+	result   DiffResult
 }
 
-func firstInputDifference(a, b *Log) (uint64, error) {
-	ra, errA := a.reader()
-	rb, errB := b.reader()
-	for tick := uint64(1); tick <= min(a.frames, b.frames) && errA == nil && errB == nil; tick++ {
-		var inputA, inputB []byte
-		inputA, errA = ra.Next()
-		inputB, errB = rb.Next()
-		if errA == nil && errB == nil && !bytes.Equal(inputA, inputB) {
-			return tick, nil
+func (d *differ) world(side int) *sim.World { return d.players[side].engine.World() }
+
+func (d *differ) runTo(tick uint64) error {
+	if err := d.players[0].RunTo(tick); err != nil {
+		return fault.At("logA", err)
+	}
+	return fault.At("logB", d.players[1].RunTo(tick))
+}
+
+func (d *differ) run() error {
+	if err := d.findInputDifference(); err != nil {
+		return err
+	}
+	if err := d.runTo(d.first); err != nil {
+		return err
+	}
+	for side := range d.journals {
+		d.journals[side].Follow(d.world(side))
+	}
+	a, b := d.journals[0].State(), d.journals[1].State()
+	for tick := d.first; tick <= d.last; tick++ {
+		if err := d.runTo(tick); err != nil {
+			return err
+		}
+		if !d.result.FullStateDivergent && !canon.Equal(a, b, canon.Everything) {
+			d.result.FullStateDivergent = true
+			d.result.Origin = d.origin(tick)
+		}
+		if d.result.FullStateDivergent && !canon.Equal(a, b, canon.Entities) {
+			d.describe(tick)
+			d.follow()
+			return nil
+		}
+		if !d.activity.Changed {
+			d.activity.See(d.journals[0].Checksum(), a.IsEmpty())
+		}
+		d.Progress.report(tick-d.first, d.last-d.first)
+	}
+	return nil
+}
+
+// findInputDifference looks at all the shared frames, also those after a divergence.
+func (d *differ) findInputDifference() error {
+	var readers [2]*Reader
+	for side, p := range d.players {
+		readers[side] = p.log.readerAt(p.log.firstFrame)
+		for range d.first - p.log.firstTick() {
+			readers[side].Next() // An error sticks.
 		}
 	}
-	return 0, cmp.Or(errA, errB)
+	for tick := d.first + 1; tick <= d.last; tick++ {
+		inputA, errA := readers[0].Next()
+		inputB, errB := readers[1].Next()
+		if err := cmp.Or(errA, errB); err != nil {
+			return err
+		}
+		if !bytes.Equal(inputA, inputB) {
+			d.result.InputTick = tick
+			break
+		}
+	}
+	return nil
 }
 
-// entityFields leaves out the generators, which a diff does not go by.
-func entityFields(w *sim.World) fields.List {
-	return func(yield func(name, value string) bool) {
-		for name, value := range w.Fields() {
-			if !strings.HasPrefix(name, "entity[") || !yield(name, value) {
-				return
-			}
+// origin explains the first tick at which the states differ at all.
+func (d *differ) origin(tick uint64) *explain.Report {
+	a, b := d.journals[0].Latest(), d.journals[1].Latest()
+	situation := d.situation(tick)
+	if situation.Cause == explain.Input && bytes.Equal(a.Input, b.Input) {
+		// Equal states and equal input have given different results, so the
+		// game has kept the earlier input somewhere.
+		return &explain.Report{Tick: d.result.InputTick, Step: explain.StepStart, Cause: explain.Input,
+			Advice: "The input differs, and the game acts on it later."}
+	}
+	found, err := d.blame(tick, canon.Everything)
+	if err != nil {
+		return new(advice.Failed(tick, situation.Cause, err))
+	}
+	return new(advice.Report(found.Tick, found.Finding, situation))
+}
+
+// blame finds the first step of the latest tick after which the states differ.
+func (d *differ) blame(tick uint64, scope canon.Scope) (journal.Difference, error) {
+	limit := fields.Limit(d.Entries)
+	if tick == d.first {
+		finding, err := canon.Compare(explain.StepSetup, d.journals[0].State(), d.journals[1].State(), scope, limit)
+		return journal.Difference{Finding: finding, Tick: tick}, err
+	}
+	return journal.Comparison{Scope: scope, Limit: limit}.Blame(d.journals[0].Rewound(), d.journals[1].Rewound())
+}
+
+// describe fills in the result for the first tick whose entities differ. Like
+// the items, its fields are those at the end of the tick.
+func (d *differ) describe(tick uint64) {
+	limit := fields.Limit(d.Entries)
+	d.result.Verdict = Divergent
+	d.result.Tick = tick
+	d.result.State = sim.Diff(d.world(0), d.world(1), limit)
+
+	situation := d.situation(tick)
+	first, errStep := d.blame(tick, canon.Entities)
+	finding, errFields := canon.Compare(first.Step, d.journals[0].State(), d.journals[1].State(), canon.Entities, limit)
+	if err := cmp.Or(errStep, errFields); err != nil {
+		d.result.Explanation = advice.Failed(tick, situation.Cause, err)
+	} else {
+		d.result.Explanation = advice.Report(tick, finding, situation)
+	}
+}
+
+func (d *differ) situation(tick uint64) advice.Situation {
+	switch {
+	case d.world(0).Config().Seed != d.world(1).Config().Seed:
+		return advice.Situation{Cause: explain.Seed}
+	case d.result.InputTick != 0 && d.result.InputTick <= tick:
+		return advice.Situation{Cause: explain.Input}
+	}
+	return advice.Situation{Cause: explain.Outside, OtherStart: tick == d.first && (d.players[0].log.start != nil || d.players[1].log.start != nil)}
+}
+
+// follow plays on to the end for [DiffOptions.Follow].
+func (d *differ) follow() {
+	if d.Follow == nil {
+		return
+	}
+	for side := range d.journals {
+		d.journals[side].Stop()
+	}
+	for {
+		tick := d.world(0).Tick()
+		d.Follow(d.world(0), d.world(1))
+		d.Progress.report(tick-d.first, d.last-d.first)
+		if d.runTo(tick+1) != nil {
+			return
 		}
 	}
 }

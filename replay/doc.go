@@ -15,7 +15,7 @@
 // Everything that plays a log takes the seed from the log and the rest of the
 // config from the game, and returns an [*IdentityError] if they do not fit.
 //
-// # Format, version 1
+// # Format
 //
 // All numbers are little-endian.
 //
@@ -23,6 +23,10 @@
 //	         u64 seed, u32 tick rate, u64 schema hash, u32 backend, u64 config hash
 //	frame    u64 tick (1, 2, 3, ...), u32 length (at most 1 MiB), the input
 //	trailer  u64 frame count, u64 FNV-1a of every byte before the trailer
+//
+// Version 2 is for a log that does not start from the state that Setup leaves.
+// Its header is followed by a u32 length and a save, as
+// [sim.Snapshot.MarshalBinary] makes it. Its frames count from 1 all the same.
 //
 // There is one frame for each tick, and nothing follows the trailer. After n
 // frames, a next u64 of n+1 starts a frame and one of n starts the trailer.

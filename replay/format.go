@@ -8,6 +8,7 @@ import (
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fnv1a"
 	"github.com/laige-go/laige/internal/spool"
+	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -20,11 +21,15 @@ const (
 )
 
 const (
-	magic   = "LGRP"
-	version = 1
+	magic = text.LogMagic
+
+	// A log has the later version only if it carries the state that it starts from.
+	plainVersion     = 1
+	withStartVersion = 2
 
 	// Every log starts with the magic, the version and the reserved field.
-	preamble = magic + "\x01\x00\x00\x00"
+	plainPreamble     = magic + "\x01\x00\x00\x00"
+	withStartPreamble = magic + "\x02\x00\x00\x00"
 
 	headerSize    = 40
 	frameHeadSize = 12
@@ -33,7 +38,7 @@ const (
 
 var le = binary.LittleEndian
 
-func appendHeader(b []byte, id Identity) []byte {
+func appendHeader(b []byte, preamble string, id Identity) []byte {
 	b = append(b, preamble...)
 	b = le.AppendUint64(b, id.Seed)
 	b = le.AppendUint32(b, id.TickRate)

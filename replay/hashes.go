@@ -28,6 +28,7 @@ func (b *Baseline) Close() error { return b.tape.Close() }
 
 // A MismatchError is the earliest difference between a run and its baseline.
 type MismatchError struct {
+	// Tick counts from the start of the run, as the lines of a baseline do.
 	Tick uint64
 
 	// Length is true if the hashes agree until one side ends, at Tick.
@@ -66,12 +67,10 @@ type HashStream struct {
 
 const hashStreamName = "hash stream"
 
-// WatchHashes hashes an engine at tick 0 and after each step. It writes each
-// line to out and compares it with baseline; either may be nil.
+// WatchHashes hashes an engine now and after each step. It writes each line to
+// out and compares it with baseline; either may be nil. The lines count from 0,
+// whatever tick the world is at.
 func WatchHashes(e *sim.Engine, out io.Writer, baseline *Baseline) (*HashStream, error) {
-	if tick := e.World().Tick(); tick != 0 {
-		return nil, fault.Invalid.Errorf("a hash stream must start before the first tick, not after tick %d", tick)
-	}
 	s := &HashStream{engine: e, out: out, baseline: baseline, buf: make([]byte, 0, hashstream.MaxLine)}
 	if err := e.Attach(hashStreamName, hashObserver{s}); err != nil {
 		return nil, err

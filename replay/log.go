@@ -22,6 +22,10 @@ type Log struct {
 	source spool.Input
 	id     Identity
 	frames uint64
+
+	// start is nil for a log of version 1.
+	start      *sim.Snapshot
+	firstFrame bookmark
 }
 
 // Open checks the log in a file of at most maxBytes (0 for [DefaultMaxBytes]).
@@ -76,10 +80,11 @@ func newLog(source spool.Input, maxBytes int64) (*Log, error) {
 	if source.Size() > maxBytes {
 		return nil, spool.OverCap(maxBytes)
 	}
+	firstFrame := r.bookmark
 	for {
 		_, err := r.Next()
 		if err == io.EOF {
-			return &Log{source: source, id: r.id, frames: r.frames}, nil
+			return &Log{source: source, id: r.id, frames: r.frames, start: r.start, firstFrame: firstFrame}, nil
 		}
 		if err != nil {
 			return nil, err
@@ -93,26 +98,36 @@ func (l *Log) Identity() Identity { return l.id }
 // Frames returns the number of ticks in the log.
 func (l *Log) Frames() uint64 { return l.frames }
 
+// Start returns the state that the log starts from, or nil if that is the one
+// that the game's Setup leaves. Do not fill it again.
+func (l *Log) Start() *sim.Snapshot { return l.start }
+
+// firstTick returns the world's tick before the first frame, and lastTick after the last.
+func (l *Log) firstTick() uint64 {
+	if l.start == nil {
+		return 0
+	}
+	return l.start.Tick()
+}
+
+func (l *Log) lastTick() uint64 { return l.firstTick() + l.frames }
+
 // Size returns the log's length in bytes.
 func (l *Log) Size() int64 { return l.source.Size() }
 
 // InputSize returns how many of those bytes are input.
 func (l *Log) InputSize() int64 {
-	return l.Size() - headerSize - frameHeadSize*int64(l.frames) - trailerSize
+	return l.Size() - l.firstFrame.offset - frameHeadSize*int64(l.frames) - trailerSize
 }
 
 // Close closes the log's file.
 func (l *Log) Close() error { return l.source.Close() }
 
-// Inputs yields each tick's input, from tick 1, valid until the next one. It
+// Inputs yields each tick's input, from the first, valid until the next one. It
 // ends with an error only if the file can no longer be read as it was.
 func (l *Log) Inputs() iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		r, err := l.reader()
-		if err != nil {
-			yield(nil, err)
-			return
-		}
+		r := l.readerAt(l.firstFrame)
 		for {
 			input, err := r.Next()
 			if err == io.EOF {
@@ -129,11 +144,14 @@ func (l *Log) Inputs() iter.Seq2[[]byte, error] {
 	}
 }
 
-// reader starts at the first frame. Readers of one log do not disturb each other.
-func (l *Log) reader() (*Reader, error) { return NewReader(l.source.Reader()) }
+// readerAt starts at a bookmark. Readers of one log do not disturb each other.
+func (l *Log) readerAt(place bookmark) *Reader {
+	return newReader(io.NewSectionReader(l.source, place.offset, l.Size()-place.offset), place)
+}
 
 // Check returns an [*IdentityError] unless the log is of this game with this
-// config, seed included. A game with determinism disabled fits no log.
+// config, seed included. A game with determinism disabled fits no log. One of
+// edition 2 also fits a log from before a change of components or capacity.
 func (l *Log) Check(game sim.Game) error {
 	_, err := l.engine(game, "the log")
 	return err
@@ -146,8 +164,8 @@ func (l *Log) engine(game sim.Game, name string) (*sim.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if id := IdentityOf(e.World()); id != l.id {
-		return nil, &IdentityError{Name: name, Log: l.id, Game: id}
+	if err := checkIdentity(name, l.id, e.World()); err != nil {
+		return nil, err
 	}
 	if game.Config.Nondeterministic {
 		return nil, errNondeterministic

@@ -4,53 +4,10 @@ import (
 	"errors"
 	"io"
 
+	"github.com/laige-go/laige/internal/advice"
+	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/sim"
 )
-
-// A Player steps a game through a log, for a viewer or a test.
-type Player struct {
-	engine *sim.Engine
-	reader *Reader
-}
-
-// NewPlayer sets up the game for the log, at tick 0.
-func NewPlayer(game sim.Game, log *Log) (*Player, error) { return newPlayer(game, log, "the log") }
-
-// newPlayer is [NewPlayer] with the name that an [*IdentityError] gives the log.
-func newPlayer(game sim.Game, log *Log, name string) (*Player, error) {
-	engine, err := log.engine(log.seeded(game), name)
-	if err != nil {
-		return nil, err
-	}
-	reader, err := log.reader()
-	if err != nil {
-		return nil, err
-	}
-	return &Player{engine: engine, reader: reader}, nil
-}
-
-// Engine returns the engine that the player steps.
-func (p *Player) Engine() *sim.Engine { return p.engine }
-
-// Step runs the next tick. After the last it returns io.EOF.
-func (p *Player) Step() error {
-	input, err := p.reader.Next()
-	if err != nil {
-		return err
-	}
-	return p.engine.Step(input)
-}
-
-// RunTo steps until the world is at a tick, or returns io.EOF if the log is
-// shorter. [sim.World.Fields] then gives the state by name.
-func (p *Player) RunTo(tick uint64) error {
-	for p.engine.World().Tick() < tick {
-		if err := p.Step(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // A Progress function is called after each tick of a long job, with the work
 // done and the work in all. Ticks that are run again do not add to the work done.
@@ -85,17 +42,31 @@ func Play(game sim.Game, log *Log, opts PlayOptions) error {
 	if err != nil {
 		return err
 	}
+	w := p.engine.World()
+	var activity advice.Activity
 	for {
-		opts.Progress.report(p.engine.World().Tick(), log.frames)
+		if opts.Baseline != nil && !activity.Changed {
+			activity.See(w.Checksum(), journal.PortOf(w).View().IsEmpty())
+		}
+		opts.Progress.report(w.Tick()-log.firstTick(), log.frames)
 		err := p.Step()
-		switch {
-		case err == io.EOF:
-			return hashes.Finish()
-		case err != nil && hashes.mismatch != nil:
+		if err == io.EOF {
+			break
+		}
+		if err != nil && hashes.mismatch != nil {
 			return errors.Join(hashes.Finish(), err)
-		case err != nil:
+		}
+		if err != nil {
 			// Finish would only add that the run is shorter than the baseline.
 			return err
 		}
 	}
+	if err := hashes.Finish(); err != nil {
+		return err
+	}
+	// The game of the C++ tools is empty by design, and scripts compare its stderr.
+	if opts.Baseline != nil && game.Name != "empty" {
+		warnIfIdle(p.engine.Game().Logger, activity)
+	}
+	return nil
 }

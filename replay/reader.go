@@ -6,8 +6,10 @@ import (
 	"io"
 	"slices"
 
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/sim"
 )
 
 // A Reader decodes a log from a stream in flat memory. The checksum comes
@@ -20,33 +22,84 @@ type Reader struct {
 	// input holds the latest frame's input, and is reused for the next.
 	input []byte
 
-	// sum is the checksum of the offset bytes that have been consumed, and
-	// frames counts the whole frames among them.
-	sum    fnv1a.Hash
-	offset int64
-	frames uint64
+	// start is the save that the log starts from, or nil.
+	start *sim.Snapshot
 
+	bookmark
 	err error
 
 	// zeroTail is true if zeros followed the last whole frame.
 	zeroTail bool
 }
 
-// NewReader reads a log's header from r.
+// A bookmark is a place between two frames, with all that is needed to read on from it.
+type bookmark struct {
+	// sum is the checksum of the offset bytes that have been consumed, and
+	// frames counts the whole frames among them.
+	sum    fnv1a.Hash
+	offset int64
+	frames uint64
+}
+
+func newReader(r io.Reader, place bookmark) *Reader {
+	return &Reader{in: bufio.NewReader(r), bookmark: place, input: make([]byte, 0, 256)}
+}
+
+func hasPreamble(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(plainPreamble)) || bytes.HasPrefix(head, []byte(withStartPreamble))
+}
+
+// NewReader reads a log's header from r, and its starting state if it has one.
 func NewReader(r io.Reader) (*Reader, error) {
-	reader := &Reader{in: bufio.NewReader(r), sum: fnv1a.Offset, input: make([]byte, 0, 256)}
+	reader := newReader(r, bookmark{sum: fnv1a.Offset})
 	head, err := reader.peek(headerSize)
 	if err != nil {
 		return nil, err
 	}
-	if len(head) < headerSize || !bytes.HasPrefix(head, []byte(preamble)) {
+	if len(head) < headerSize || !hasPreamble(head) {
 		// badHeader may read on, which overwrites peeked bytes.
 		return nil, reader.badHeader(slices.Clone(head))
 	}
 	reader.id = parseHeader(head)
+	hasStart := bytes.HasPrefix(head, []byte(withStartPreamble))
 	reader.consume(head)
+	if hasStart {
+		if err := reader.readStart(); err != nil {
+			return nil, err
+		}
+	}
 	return reader, nil
 }
+
+// readStart reads the save after the header of a version 2 log.
+func (r *Reader) readStart() error {
+	var section bytes.Buffer
+	// The buffer grows with what arrives, and not with what the length claims.
+	_, err := io.CopyN(&section, r.in, 4)
+	if err == nil {
+		_, err = io.CopyN(&section, r.in, min(int64(le.Uint32(section.Bytes())), maxStart))
+	}
+	if err == io.EOF {
+		return cutInHeader(headerSize + int64(section.Len()))
+	}
+	if err != nil {
+		return fault.IO.Wrap(err)
+	}
+	r.start = new(sim.Snapshot)
+	if err := r.start.UnmarshalBinary(section.Bytes()[4:]); err != nil {
+		return malformed(headerSize+4, "the log has version 2, which is newer than the C++ engine's in that a save comes here, but in that save: %s", fault.Detail(err))
+	}
+	r.sum = r.sum.Bytes(section.Bytes())
+	r.offset += int64(section.Len())
+	return nil
+}
+
+// maxStart is more than any save has. One that claims more is read this far, and fails as cut off.
+const maxStart = canon.MaxBytes + 8<<20
+
+// Start returns the state that the log starts from, or nil if that is the one
+// that the game's Setup leaves.
+func (r *Reader) Start() *sim.Snapshot { return r.start }
 
 // Identity returns the log's identity.
 func (r *Reader) Identity() Identity { return r.id }

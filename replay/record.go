@@ -3,14 +3,15 @@ package replay
 import (
 	"cmp"
 
-	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/sim"
 )
 
 const recorderName = "recorder"
 
-// Record is [Create] for an engine at tick 0: each [sim.Engine.Step] then
-// writes its frame before the tick runs.
+// Record is [Create] for an engine: each [sim.Engine.Step] then writes its frame
+// before the tick runs. If the world is no longer as Setup left it, as after a
+// restore or some ticks, the log carries the state that it starts from.
 //
 // If the recording fails, Step returns the error and runs no tick. Finish,
 // Close and Abort detach the recorder, after which the game can play on. Another
@@ -22,13 +23,13 @@ func Record(e *sim.Engine, path string, opts RecordOptions) (*Recorder, error) {
 		opts.Logger.Warn("replay/record_already_started", "path", path)
 		return nil, err
 	}
-	var err error
-	if tick := e.World().Tick(); tick == 0 {
-		observer.Recorder, err = Create(path, IdentityOf(e.World()), opts)
-	} else {
-		err = fault.Invalid.Errorf("a recording must start before the first tick, not after tick %d", tick)
-		opts.Logger.Error("replay/record_start_failed", "path", path, "code", string(fault.Invalid))
+	opts.Start = nil
+	if !journal.PortOf(e.World()).Pristine() {
+		opts.Start = new(sim.Snapshot)
+		e.Snapshot(opts.Start)
 	}
+	var err error
+	observer.Recorder, err = Create(path, IdentityOf(e.World()), opts)
 	if err != nil {
 		e.Detach(recorderName)
 		return nil, err
@@ -53,17 +54,31 @@ func (r *Recorder) detach() {
 // A recording is a Recorder as its engine sees it.
 type recording struct{ *Recorder }
 
-func (r *recording) BeforeTick(tick uint64, input []byte) error { return r.Append(tick, input) }
-
-func (r *recording) AfterTick(w *sim.World, failure error) error {
-	// A system may have finished the recording during the tick.
-	if failure == nil && r.Active() {
-		return r.AppendHash(w)
-	}
+func (r *recording) BeforeTick(tick uint64, input []byte) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.err == nil {
+	err := r.append(tick, input)
+	r.inTick = err == nil
+	return err
+}
+
+func (r *recording) AfterTick(w *sim.World, failure error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.inTick = false
+	switch {
+	case r.finishedInTick:
+		r.finishedInTick = false
+		r.detach()
+		if failure == nil {
+			r.writeHash(w) // An error sticks.
+		}
+		return r.publishHashes()
+	case r.err != nil:
+		return nil
+	case failure != nil:
 		r.salvage(failure) // Step returns the failure itself.
+		return nil
 	}
-	return nil
+	return r.appendHash(w)
 }

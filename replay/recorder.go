@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/filekind"
 	"github.com/laige-go/laige/internal/hashfile"
 	"github.com/laige-go/laige/internal/hashstream"
 	"github.com/laige-go/laige/internal/safefile"
@@ -21,6 +22,11 @@ type RecordOptions struct {
 	// peers have to compare. That file goes wherever the log goes, so the two
 	// stay a pair. With [Create], see [Recorder.AppendHash].
 	Hashes string
+
+	// Start is the state that the log of [Create] starts from, for a player who
+	// resumes or joins late. It is nil for the state that Setup leaves. [Record]
+	// ignores it, and looks at the world itself.
+	Start *sim.Snapshot
 
 	// MaxBytes caps the whole log. 0 means [DefaultMaxBytes]; the least is 56.
 	MaxBytes int64
@@ -53,6 +59,8 @@ type Recorder struct {
 	buffer   *bufio.Writer
 	buffered bool
 	log      *Writer
+	// first is the world's tick before the first frame.
+	first    uint64
 	maxBytes int64
 	logger   *slog.Logger
 
@@ -66,16 +74,18 @@ type Recorder struct {
 	err     error
 	stopped chan struct{}
 
-	// engine is the one that the recorder is attached to, if any.
-	engine *sim.Engine
+	// engine is the one that the recorder is attached to, if any. inTick is set
+	// while that runs a tick, and finishedInTick if Finish was called meanwhile.
+	engine                 *sim.Engine
+	inTick, finishedInTick bool
 }
 
 // Create starts a log that the caller fills with [Recorder.Append]. A rollback
 // game uses it for its confirmed frames; other games use [Record].
 //
 // Files that an earlier run left at PATH.tmp and PATH.crash move to numbered
-// names. Create fails if another recorder has the path, and in a build with
-// the laige_norecord tag.
+// names. Create fails if another recorder has the path, if a file of another kind
+// is there, such as a save, and in a build with the laige_norecord tag.
 func Create(path string, id Identity, opts RecordOptions) (*Recorder, error) {
 	return create(safefile.OS, path, id, opts)
 }
@@ -91,7 +101,7 @@ func create(disk safefile.Disk, path string, id Identity, opts RecordOptions) (*
 		r.logger.Warn("replay/record_disabled", "path", path)
 		return nil, fault.Invalid.Errorf("this build cannot record; build it without the laige_norecord tag")
 	}
-	if err := r.open(disk, path, opts.Hashes, id); err != nil {
+	if err := r.open(disk, path, id, opts); err != nil {
 		r.logger.Error("replay/record_start_failed", "path", path, "code", string(fault.CodeOf(err)))
 		return nil, err
 	}
@@ -102,27 +112,43 @@ func create(disk safefile.Disk, path string, id Identity, opts RecordOptions) (*
 	return r, nil
 }
 
-func (r *Recorder) open(disk safefile.Disk, path, hashPath string, id Identity) (err error) {
+func (r *Recorder) open(disk safefile.Disk, path string, id Identity, opts RecordOptions) error {
 	if r.maxBytes < headerSize+trailerSize {
 		return fault.Invalid.Errorf("a cap of %d bytes is too small; an empty log takes %d", r.maxBytes, headerSize+trailerSize)
 	}
-	if r.file, err = disk.Claim(path); err != nil {
+	file, err := disk.Claim(path, filekind.Log)
+	if err != nil {
 		return err
 	}
-	for _, moved := range r.file.Moved {
+	r.file = file
+	for _, moved := range file.Moved {
 		r.logger.Warn("replay/record_leftover_kept", "path", moved)
 	}
-	r.buffer = bufio.NewWriterSize(r.file, 64<<10)
-	if r.log, err = NewWriter(r.buffer, id); err == nil {
-		err = r.buffer.Flush() // so that a full disk shows now
-	}
-	if err == nil && hashPath != "" {
-		r.hashes, err = hashfile.Claim(disk, hashPath)
+	err = r.writeHeader(id, opts.Start)
+	if err == nil && opts.Hashes != "" {
+		r.hashes, err = hashfile.Claim(disk, opts.Hashes)
 	}
 	if err != nil {
-		r.file.Discard()
+		file.Discard()
 	}
 	return err
+}
+
+func (r *Recorder) writeHeader(id Identity, start *sim.Snapshot) error {
+	r.buffer = bufio.NewWriterSize(r.file, 64<<10)
+	log, err := NewWriterFrom(r.buffer, id, start)
+	if err != nil {
+		return err
+	}
+	r.log = log
+	if start != nil {
+		r.first = start.Tick()
+	}
+	if log.size+trailerSize > r.maxBytes {
+		return fault.Budget.Errorf("the starting state alone passes the log's cap of %d bytes; %s", r.maxBytes, fault.RaiseRecordCap)
+	}
+	// A full disk should show now, before the match.
+	return r.buffer.Flush()
 }
 
 // flushOften bounds what a kill can lose, even while the game hangs.
@@ -136,31 +162,40 @@ func (r *Recorder) flushOften() {
 		case <-ticker.C:
 			r.mu.Lock()
 			if r.err == nil {
-				r.buffer.Flush() // its error sticks, for the next call to report
+				// An error sticks, for the next call to report.
+				r.buffer.Flush()
+				if r.hashes != nil {
+					r.hashes.Flush()
+				}
 			}
 			r.mu.Unlock()
 		}
 	}
 }
 
-// Append writes a tick's input. Ticks count from 1, without gaps.
+// Append writes a tick's input. Ticks count from 1, or from the one after
+// [RecordOptions.Start], without gaps.
 func (r *Recorder) Append(tick uint64, input []byte) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	return r.append(tick, input)
+}
+
+func (r *Recorder) append(tick uint64, input []byte) error {
 	if r.err != nil {
 		return r.err
 	}
-	err := checkInput(tick, input)
-	if tick != r.log.frames+1 {
-		err = fault.Invalid.Errorf("tick %d is out of sequence; the next frame is tick %d", tick, r.log.frames+1)
+	if next := r.first + r.log.frames + 1; tick != next {
+		return r.salvage(fault.Invalid.Errorf("tick %d is out of sequence; the next frame is tick %d", tick, next))
 	}
-	if err != nil {
+	if err := checkInput(tick, input); err != nil {
 		return r.salvage(err)
 	}
-	if err = r.makeRoom(frameHeadSize + len(input)); err != nil {
+	if err := r.makeRoom(frameHeadSize + len(input)); err != nil {
 		return err
 	}
-	if err = r.log.Append(input); err == nil && !r.buffered {
+	err := r.log.Append(input)
+	if err == nil && !r.buffered {
 		err = r.buffer.Flush()
 	}
 	if err != nil {
@@ -171,18 +206,36 @@ func (r *Recorder) Append(tick uint64, input []byte) error {
 }
 
 // Finish completes the log and moves it to its path.
+//
+// A baseline that lacks the hash of some tick would read as a desync, so it is
+// not published. The log still is, the hashes go to their path plus ".crash",
+// and Finish returns [sim.ErrInvalidArgument].
 func (r *Recorder) Finish() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.detach()
+	// The hash of a running tick is yet to come, so the recorder stays for it.
+	hashPending := r.err == nil && r.inTick && r.hashes != nil
+	if !hashPending && !r.finishedInTick {
+		r.detach()
+	}
 	if r.err != nil {
 		return r.err
+	}
+	if r.hashes != nil {
+		if err := r.hashes.MakeWay(); err != nil {
+			return r.salvage(err)
+		}
 	}
 	if err := r.complete(r.file.Publish); err != nil {
 		return err
 	}
-	r.logger.Debug("replay/record_finished", "path", r.file.Path, "frames", r.log.frames, "bytes", r.log.size)
-	return r.stop(errFinished)
+	r.logger.Debug("replay/record_finished", "path", r.file.Path(), "frames", r.log.frames, "bytes", r.log.size)
+	r.deactivate(errFinished)
+	if hashPending {
+		r.finishedInTick = true
+		return nil
+	}
+	return r.publishHashes()
 }
 
 // Close saves an unfinished recording as a valid log at PATH.crash, and
@@ -190,6 +243,9 @@ func (r *Recorder) Finish() error {
 func (r *Recorder) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.finishedInTick {
+		return nil
+	}
 	r.detach()
 	if r.err != nil {
 		return nil
@@ -235,5 +291,5 @@ func (r *Recorder) Size() int64 {
 func (r *Recorder) Path() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.file.Path
+	return r.file.Path()
 }

@@ -32,7 +32,7 @@ func (r *Recorder) complete(move func() error) error {
 		return r.fail(err)
 	}
 	if r.file.Unsynced != nil {
-		r.logger.Warn("replay/record_directory_not_synced", "path", r.file.Path, "error", r.file.Unsynced)
+		r.logger.Warn("replay/record_directory_not_synced", "path", r.file.Path(), "error", r.file.Unsynced)
 	}
 	return nil
 }
@@ -46,22 +46,25 @@ func (r *Recorder) salvage(why error) error {
 	if why == errClosed {
 		event = "replay/record_aborted"
 	}
-	r.logger.Warn(event, "kept", r.file.Path, "frames", r.log.frames)
+	r.logger.Warn(event, "kept", r.file.Path(), "frames", r.log.frames)
 	return why
 }
 
 func (r *Recorder) fail(err error) error {
 	r.stop(err)
-	r.logger.Error("replay/record_failed", "code", string(fault.CodeOf(err)), "kept", r.file.Path, "frames", r.log.frames)
+	r.logger.Error("replay/record_failed", "code", string(fault.CodeOf(err)), "kept", r.file.Path(), "frames", r.log.frames)
 	return err
 }
 
-// stop returns an error only if the hash file cannot follow the log.
-func (r *Recorder) stop(why error) error {
+// stop ends a recording that did not finish. Its hashes go where its frames have gone.
+func (r *Recorder) stop(why error) {
+	r.deactivate(why)
+	if r.hashes != nil {
+		r.hashes.Follow(r.file)
+	}
+}
+
+func (r *Recorder) deactivate(why error) {
 	r.err = why
 	close(r.stopped)
-	if r.hashes == nil {
-		return nil
-	}
-	return r.hashes.Follow(r.file)
 }

@@ -216,8 +216,8 @@ func TestRecordAnEngine(t *testing.T) {
 	ok(cmp.Or(e.Step(sample[0]), r.Finish(), e.Step(sample[2])))
 	must(e.World().Create())
 	wantContent(t, path, encode(IdentityOf(e.World()), sample[0]))
-	_, err = Record(e, path, RecordOptions{})
-	wantError(t, err, sim.ErrInvalidArgument, "before the first tick")
+	_, err = Record(e, path+"/none", RecordOptions{})
+	wantError(t, err, sim.ErrIO, "cannot write")
 	ok(e.Restore(&s))
 	wantEvents("record_started record_already_started record_finished record_start_failed")
 

@@ -25,7 +25,7 @@ func Recover(dst io.Writer, src io.Reader) (Recovery, error) {
 	if err != nil {
 		return Recovery{}, err
 	}
-	w, err := NewWriter(dst, r.id)
+	w, err := NewWriterFrom(dst, r.id, r.start)
 	if err != nil {
 		return Recovery{}, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/sim"
 )
 
 // A Writer encodes a log to a stream, with one Write call for each frame. Its
@@ -19,9 +20,22 @@ type Writer struct {
 }
 
 // NewWriter writes a log's header to w.
-func NewWriter(w io.Writer, id Identity) (*Writer, error) {
+func NewWriter(w io.Writer, id Identity) (*Writer, error) { return NewWriterFrom(w, id, nil) }
+
+// NewWriterFrom is [NewWriter] for a log that starts from a state other than the
+// one that Setup leaves. Such a log has version 2. If start is nil, it has version 1.
+func NewWriterFrom(w io.Writer, id Identity, start *sim.Snapshot) (*Writer, error) {
 	writer := &Writer{w: w, buf: make([]byte, 0, 512), sum: fnv1a.Offset}
-	if err := writer.write(appendHeader(writer.buf, id)); err != nil {
+	header := appendHeader(writer.buf, plainPreamble, id)
+	if start != nil {
+		save, err := start.MarshalBinary()
+		if err != nil {
+			return nil, err
+		}
+		header = appendHeader(writer.buf, withStartPreamble, id)
+		header = append(le.AppendUint32(header, uint32(len(save))), save...)
+	}
+	if err := writer.write(header); err != nil {
 		return nil, err
 	}
 	return writer, nil

@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
 )
 
@@ -67,11 +68,25 @@ func (s *state) archetypeFor(want signature) (int, error) {
 			return i, nil
 		}
 	}
+	// The empty archetype does not count towards the limit.
+	if limit := s.edition.MaxArchetypes(); len(s.archetypes) > limit {
+		return 0, fault.Budget.Errorf("a world of edition %d can have at most %d combinations of components; add them in one order, or use flags in place of tags%s",
+			s.edition, limit, s.upgradeHint())
+	}
+	return s.addArchetype(want)
+}
+
+func (s *schema) upgradeHint() string {
+	if s.edition == canon.Named {
+		return ""
+	}
+	return ", or set Game.Edition to 2"
+}
+
+// addArchetype brings an archetype into being, and returns its index.
+func (s *state) addArchetype(want signature) (int, error) {
 	a := archetype{signature: want}
-	for c := range s.components {
-		if !want.has(uint8(c)) {
-			continue
-		}
+	for c := range slotSet(want[:]).from(0) {
 		if a.length == maxPerEntity {
 			return 0, fault.Budget.Errorf("an entity can have at most %d components; merge some", maxPerEntity)
 		}
@@ -79,17 +94,13 @@ func (s *state) archetypeFor(want signature) (int, error) {
 		a.length++
 	}
 	index := len(s.archetypes)
-	// The empty archetype does not count towards the limit.
-	if index > maxArchetypes {
-		return 0, fault.Budget.Errorf("a world can have at most %d combinations of components; add them in one order, or use flags in place of tags", maxArchetypes)
-	}
 	s.archetypes = append(s.archetypes, a)
+	s.reserveMembers(len(s.archetypes))
 	// A restore may have dropped an archetype from here and left its members.
 	clear(s.members(index))
-	rank := 0
-	for rank < len(s.sorted) && slices.Compare(s.archetypes[s.sorted[rank]].components(), a.components()) < 0 {
-		rank++
-	}
+	rank, _ := slices.BinarySearchFunc(s.sorted, index, func(other uint16, index int) int {
+		return slices.Compare(s.archetypes[other].components(), s.archetypes[index].components())
+	})
 	s.sorted = slices.Insert(s.sorted, rank, uint16(index))
 	return index, nil
 }

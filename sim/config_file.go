@@ -5,11 +5,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/jsontree"
+	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/text"
 )
 
@@ -17,12 +18,18 @@ const maxConfigBytes = 1 << 20
 
 // LoadConfig is [ParseConfig] for a file.
 func LoadConfig(path string, base Config) (config Config, warnings []string, err error) {
-	f, err := os.Open(path)
+	return Game{Config: base}.LoadConfig(path)
+}
+
+// LoadConfig returns the game's config with the keys of a file applied. Unlike
+// the function [LoadConfig], it allows the tick rates of the game's edition.
+func (g Game) LoadConfig(path string) (config Config, warnings []string, err error) {
+	f, err := safefile.Open(path)
 	if err != nil {
-		return base, nil, fault.IO.Wrap(err)
+		return g.Config, nil, fault.IO.Wrap(err)
 	}
 	defer f.Close()
-	config, warnings, err = readConfig(f, base)
+	config, warnings, err = readConfig(f, g.Config, canon.Edition(g.Edition))
 	return config, warnings, fault.At(path, err)
 }
 
@@ -30,10 +37,10 @@ func LoadConfig(path string, base Config) (config Config, warnings []string, err
 // keys that it has override base. Unknown keys are warnings; bad JSON is
 // [ErrMalformedInput], and a wrong type or range is [ErrInvalidArgument].
 func ParseConfig(data []byte, base Config) (config Config, warnings []string, err error) {
-	return readConfig(bytes.NewReader(data), base)
+	return readConfig(bytes.NewReader(data), base, canon.Original)
 }
 
-func readConfig(r io.Reader, base Config) (Config, []string, error) {
+func readConfig(r io.Reader, base Config, edition canon.Edition) (Config, []string, error) {
 	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), maxConfigBytes+1))
 	switch {
 	case err != nil:
@@ -47,7 +54,7 @@ func readConfig(r io.Reader, base Config) (Config, []string, error) {
 	if err != nil {
 		return base, nil, err
 	}
-	reader := configReader{config: base}
+	reader := configReader{config: base, edition: edition}
 	if err := reader.object("", root); err != nil {
 		return base, nil, err
 	}
@@ -66,6 +73,7 @@ const maxUnknownKeys = 20
 // A configReader applies the keys of a file to its own copy of the config, so
 // that a bad file changes nothing.
 type configReader struct {
+	edition  canon.Edition
 	config   Config
 	warnings []string
 	unknown  int
@@ -92,6 +100,9 @@ func (r *configReader) object(section string, n jsontree.Node) error {
 			}
 		default:
 			key := configKeys[i]
+			if key.name == tickRateName {
+				key = tickRateKey(r.edition)
+			}
 			if ok := key.set(&r.config, child); !ok {
 				return badValue(key.path(), child, key.want)
 			}

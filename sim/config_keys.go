@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/jsontree"
 	"github.com/laige-go/laige/internal/text"
 )
@@ -29,7 +30,7 @@ var configKeys = []configKey{
 		v, ok := n.Uint()
 		return ok && v == 1
 	}},
-	integerKey("", "tick_rate_hz", minTickRate, maxTickRate, func(c *Config, v uint64) { c.TickRate = int(v) }),
+	tickRateKey(canon.Original),
 	integerKey("", "entity_budget", 0, maxCapacity, func(c *Config, v uint64) { c.Capacity = int(v) }),
 	integerKey("", "churn_per_frame_budget", 0, math.MaxUint32, func(c *Config, v uint64) { c.ChurnBudget = uint32(v) }),
 	integerKey("", "seed", 0, math.MaxUint64, func(c *Config, v uint64) { c.Seed = v }),
@@ -60,6 +61,14 @@ var configKeys = []configKey{
 		})
 	}},
 }
+
+func tickRateKey(edition canon.Edition) configKey {
+	lowest, highest := edition.TickRates()
+	return integerKey("", tickRateName, uint64(lowest), uint64(highest), func(c *Config, v uint64) { c.TickRate = int(v) })
+}
+
+// tickRateName is the one key whose range depends on the edition.
+const tickRateName = "tick_rate_hz"
 
 func integerKey(section, name string, lo, hi uint64, store func(*Config, uint64)) configKey {
 	want := fmt.Sprintf("an integer in %d..%d", lo, hi)

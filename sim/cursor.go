@@ -3,7 +3,8 @@ package sim
 import (
 	"math"
 	"math/bits"
-	"sync"
+
+	"github.com/laige-go/laige/internal/layout"
 )
 
 // A cursor lists the members of a slotSet in batches. A loop over a batch is
@@ -49,15 +50,5 @@ func (c *cursor) next() []uint16 {
 	for c.word < len(set) && set[c.word] == math.MaxUint64 {
 		c.word++
 	}
-	return everySlot()[i<<6 : c.word<<6]
+	return layout.Ascending()[i<<6 : c.word<<6]
 }
-
-// everySlot returns the numbers 0, 1, 2 and so on, from which a run of full
-// words is sliced.
-var everySlot = sync.OnceValue(func() *[maxCapacity]uint16 {
-	slots := new([maxCapacity]uint16)
-	for i := range slots {
-		slots[i] = uint16(i)
-	}
-	return slots
-})

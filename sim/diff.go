@@ -63,11 +63,11 @@ func Diff(a, b *World, limit int) StateDiff {
 				continue
 			}
 			if item.InA {
-				bufA = a.canonical(bufA, c, slot)
+				bufA = a.encode(bufA, c, slot)
 				item.A = bufA
 			}
 			if item.InB {
-				bufB = b.canonical(bufB, c, slot)
+				bufB = b.encode(bufB, c, slot)
 				item.B = bufB
 			}
 			// Memory can differ in padding alone, which is no difference in state.

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+
+	"github.com/laige-go/laige/internal/journal"
 )
 
 // An Engine advances one world, a tick at a time.
 type Engine struct {
 	game  Game
 	world *World
-	// order holds the indexes of the systems in the order they run.
-	order []int
 	trace func(system string)
 
 	// tickArg is what a system or the bot is given. It is reused, so that a
@@ -24,6 +24,8 @@ type Engine struct {
 	botInput []byte
 	// failure is what Step returns from a failed tick until a restore.
 	failure error
+	// lastRun is the latest run of any tick. Unlike the world's, a restore leaves it alone.
+	lastRun journal.RunID
 	// churnWarned keeps the churn warning to one for each engine.
 	churnWarned bool
 }
@@ -34,8 +36,8 @@ func NewEngine(game Game) (*Engine, error) {
 		return nil, err
 	}
 	game.Logger = cmp.Or(game.Logger, slog.Default())
-	w := newWorld(game.Config)
-	e := &Engine{game: game, world: w, input: make([]byte, 0, 256), botInput: make([]byte, 0, 256)}
+	w := newWorld(&game)
+	e := &Engine{game: game, world: w, lastRun: w.run, input: make([]byte, 0, 256), botInput: make([]byte, 0, 256)}
 	err := e.guard(inSetup, "setup", func() error {
 		if err := game.Setup(w); err != nil {
 			return err
@@ -44,7 +46,7 @@ func NewEngine(game Game) (*Engine, error) {
 		if err != nil {
 			return err
 		}
-		e.order = order
+		w.order = order
 		return w.applyDeferred()
 	})
 	if err == nil {
@@ -53,6 +55,8 @@ func NewEngine(game Game) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.canonical = w.describe()
+	w.setupChecksum = w.Checksum()
 	return e, nil
 }
 
@@ -78,7 +82,10 @@ func (e *Engine) Step(input []byte) error {
 			return err
 		}
 	}
+	e.world.port.BeginTick(input)
 	e.failure = e.runTick(input)
+	e.world.unfinished = e.failure != nil
+	e.world.port.EndTick(e.failure)
 	err := e.failure
 	// Every observer hears of the tick, and the first error is the one returned.
 	for _, o := range e.world.observers.all() {
@@ -90,9 +97,11 @@ func (e *Engine) Step(input []byte) error {
 func (e *Engine) runTick(input []byte) error {
 	w := e.world
 	w.tick++
+	e.lastRun = e.lastRun.Next()
+	w.run = e.lastRun
 	w.churn = 0
 	e.input = append(e.input[:0], input...)
-	for _, i := range e.order {
+	for position, i := range w.order {
 		system := &w.systems[i]
 		// The input has no spare capacity, so a system that appends to it gets a copy.
 		e.tickArg = Tick{Number: w.tick, Input: e.input[:len(input):len(input)], Rand: &w.rands[i]}
@@ -102,10 +111,12 @@ func (e *Engine) runTick(input []byte) error {
 			}
 			return w.applyDeferred()
 		})
+		w.port.EndStep(position)
 		if err != nil {
 			return err
 		}
 		if e.trace != nil {
+			w.unfinished = position < len(w.order)-1
 			e.trace(system.Name)
 		}
 	}
@@ -113,7 +124,11 @@ func (e *Engine) runTick(input []byte) error {
 		e.churnWarned = true
 		e.game.Logger.Warn("sim/churn_budget_exceeded", "tick", w.tick, "changes", w.churn, "budget", budget)
 	}
-	return e.checkInvariants()
+	err := e.checkInvariants()
+	if w.hooks.Check != nil {
+		w.port.EndStep(len(w.order))
+	}
+	return err
 }
 
 func (e *Engine) checkInvariants() error {

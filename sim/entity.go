@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
 )
 
@@ -88,6 +89,7 @@ func (w *World) free(slot int) {
 	w.mustAllowCreateOrDestroy()
 	w.mustAllowMove(&w.archetypeAt(slot).signature)
 	w.removeFromArchetype(slot)
+	w.archetypeOf[slot] = canon.FreeSlot
 	w.alive.remove(slot)
 	w.live--
 	// The generation skips 0 when it wraps, so the zero Entity is never alive.

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
 )
 
@@ -28,12 +29,23 @@ type Game struct {
 
 	// Logger receives the engine's events. The default is [slog.Default].
 	Logger *slog.Logger
+
+	// Edition chooses the rules. The zero value follows the C++ engine to the
+	// bit. Use 2 for any game without a C++ twin; it then needs a Name.
+	//
+	// In edition 2, [World.Hash] is the checksum, and a system's generator goes
+	// by its name. So adding an idle system or an unused component type changes
+	// nothing, and logs from before a change of components or capacity still
+	// play. The tick rate may be from 1 to 1000, and a world may have 8,192
+	// combinations of components in place of 256.
+	Edition int
 }
 
 // A Config holds the settings that, with the input, decide a run. All of it
 // is part of a replay's identity. The JSON key of each field is in brackets.
 type Config struct {
-	// TickRate is the number of ticks in a second, 20..120 [tick_rate_hz].
+	// TickRate is the number of ticks in a second, 20..120, or in edition 2
+	// 1..1000 [tick_rate_hz].
 	TickRate int
 
 	// Capacity is the most entities that can be alive, 0..65536 [entity_budget].
@@ -74,15 +86,19 @@ func (b Backend) String() string {
 	return backendNames[b]
 }
 
-const minTickRate, maxTickRate = 20, 120
-
 func (g *Game) validate() error {
 	backends := g.Backends
 	if len(backends) == 0 {
 		backends = []Backend{FixedPoint}
 	}
 	c := g.Config
+	edition := canon.Edition(g.Edition)
+	minTickRate, maxTickRate := edition.TickRates()
 	switch {
+	case edition != canon.Original && edition != canon.Named:
+		return fault.Invalid.Errorf("Game.Edition is %d; it must be 2, or 0 for the rules of the C++ engine", g.Edition)
+	case edition == canon.Named && g.Name == "":
+		return fault.Invalid.Errorf("a game of edition 2 needs a Name, by which its logs are known")
 	case g.Setup == nil:
 		return fault.Invalid.Errorf("game %q has no Setup function", g.Name)
 	case c.TickRate < minTickRate || c.TickRate > maxTickRate:

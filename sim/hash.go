@@ -1,10 +1,19 @@
 package sim
 
-import "github.com/laige-go/laige/internal/fnv1a"
+import (
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/fnv1a"
+)
 
 // Hash returns the state hash, as the C++ engine computes it. It covers the
-// tick, the entities, their components and the systems' generators.
+// tick, the entities, their components and the systems' generators, but not
+// which entity has which components: compare worlds by [World.Checksum].
+//
+// In edition 2 it returns the checksum.
 func (w *World) Hash() uint64 {
+	if w.edition == canon.Named {
+		return w.Checksum()
+	}
 	h, rest := w.hashComponents()
 	for i := range w.rands {
 		// Each system gives its id, then 1 or 0 for whether a generator follows.
@@ -18,7 +27,7 @@ func (w *World) Hash() uint64 {
 	return uint64(h.Bytes(rest))
 }
 
-// ComponentHash is [World.Hash] without the generators.
+// ComponentHash is the hash of the C++ engine without the generators.
 func (w *World) ComponentHash() uint64 {
 	h, rest := w.hashComponents()
 	return uint64(h.Bytes(rest))
@@ -26,9 +35,14 @@ func (w *World) ComponentHash() uint64 {
 
 // DeepHash extends [World.Hash] with the free slots and the order of the
 // archetypes. They decide which slots later entities get and the order of
-// loops, so it shows some desyncs sooner. Its value may change between
-// releases: compare it, but do not store it.
+// loops, so it shows some desyncs sooner. Version 1 of the step protocol sends
+// it, so its value never changes. For any other use, [World.Checksum] sees more.
+//
+// In edition 2 it returns the checksum.
 func (w *World) DeepHash() uint64 {
+	if w.edition == canon.Named {
+		return w.Checksum()
+	}
 	h := fnv1a.Hash(w.Hash()).Words(uint64(w.floor))
 	for _, slot := range w.freed {
 		h = h.Short(slot).Short(w.generations[slot])

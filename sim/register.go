@@ -3,9 +3,13 @@ package sim
 import (
 	"fmt"
 	"reflect"
+	"regexp"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/layout"
 )
@@ -88,6 +92,8 @@ func register[T any](w *World, singleton bool) *Component[T] {
 		refuse(fault.Invalid.Errorf("cannot register %v: %w", typ, err))
 	}
 
+	w.reserve(typ, shape, singleton)
+
 	c := &Component[T]{index: uint8(len(w.components))}
 	c.loop = loop{world: w, want: signature{}.toggled(c.index)}
 	if singleton {
@@ -106,16 +112,61 @@ func register[T any](w *World, singleton bool) *Component[T] {
 	return c
 }
 
+// maxWorldBytes bounds the columns of one world: 4 GiB, or 1 GiB on a target
+// that can address no more than 4. The runtime cannot recover from running out
+// of memory, so a mistake has to be caught before the allocation.
+func maxWorldBytes() int64 {
+	if strconv.IntSize == 32 || runtime.GOARCH == "wasm" {
+		return 1 << 30
+	}
+	return 4 << 30
+}
+
+// reserve ends Setup with an error unless the world has room for a type's column.
+func (w *World) reserve(typ reflect.Type, shape *layout.Layout, singleton bool) {
+	slots := int64(w.config.Capacity)
+	if singleton {
+		slots = 1
+	}
+	w.reserved += slots * int64(shape.Size)
+	if w.reserved > maxWorldBytes() {
+		refuse(fault.Budget.Errorf("cannot register %v: its %d bytes in each of %d slots would bring the world to %d MiB, over the limit of %d MiB; "+
+			"lower Config.Capacity, shrink the type, or use sim.Singleton if there is only one", typ, shape.Size, slots, w.reserved>>20, maxWorldBytes()>>20))
+	}
+}
+
 // nameFor returns a name without spaces that no earlier component has.
 func (s *schema) nameFor(typ reflect.Type) string {
+	if s.edition == canon.Named {
+		return s.stableNameFor(typ)
+	}
 	// Type arguments are cut off because they carry whole import paths.
 	name, _, _ := strings.Cut(typ.Name(), "[")
-	taken := slices.ContainsFunc(s.components, func(c componentType) bool { return c.name == name })
-	// Fields already prints a "generation" for every entity.
-	if name == "" || name == "generation" || taken {
+	if !s.isFree(name) {
 		return fmt.Sprintf("%s#%d", name, len(s.components)+1)
 	}
 	return name
+}
+
+// stableNameFor is nameFor for edition 2, where the name is in the checksum.
+// It depends on no other component, unless that has the very same name.
+func (s *schema) stableNameFor(typ reflect.Type) string {
+	base := typ.Name()
+	if strings.Contains(base, "[") {
+		// Type arguments lose their packages, and the numbers of local types.
+		base = regexp.MustCompile(`[\pL\pN_./~%-]*\.|·\d+|[\s"]`).ReplaceAllString(base, "")
+	}
+	name := base
+	for n := 2; !s.isFree(name); n++ {
+		name = fmt.Sprintf("%s#%d", base, n)
+	}
+	return name
+}
+
+// isFree reports whether a component can take a name. Fields already prints a
+// "generation" for every entity.
+func (s *schema) isFree(name string) bool {
+	return name != "" && name != "generation" && !slices.ContainsFunc(s.components, func(c componentType) bool { return c.name == name })
 }
 
 // ComponentInfo describes a registered type. Size and Align are those of its

@@ -1,14 +1,17 @@
 package sim
 
 import (
-	"cmp"
+	"iter"
 	"slices"
 
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/fields"
 )
 
 // A Snapshot is a copy of everything that decides a world's future. The zero
-// value is ready for [Engine.Snapshot]. It lives in one process only.
+// value is ready for [Engine.Snapshot].
+// [Snapshot.MarshalBinary] makes a save of it, for a file or a peer.
 //
 // Assigning a Snapshot does not copy its contents: once either is filled
 // again, [Engine.Restore] refuses the other.
@@ -18,6 +21,9 @@ type Snapshot struct {
 	// filling is what saved.fillings was when this value last filled it. The
 	// two differ once a copy of this value has filled it since.
 	filling uint64
+
+	// loaded is the state of a save. A snapshot has either that or saved.
+	loaded *canon.State
 }
 
 // A saved is the memory behind a Snapshot, which copies of the Snapshot share.
@@ -40,8 +46,46 @@ type noCopy struct{}
 func (*noCopy) Lock()   {}
 func (*noCopy) Unlock() {}
 
+// canonical returns the contents in canonical form, or says why there are none.
+func (s *Snapshot) canonical() (*canon.State, error) {
+	if s.loaded != nil {
+		return s.loaded, nil
+	}
+	if err := s.checkFilled(); err != nil {
+		return nil, err
+	}
+	return new(viewer).view(s.contents()), nil
+}
+
+func (s *Snapshot) checkFilled() error {
+	switch {
+	case s.saved == nil:
+		return fault.Invalid.Errorf("the snapshot is empty; fill it with Engine.Snapshot")
+	case s.contents() == nil:
+		return fault.Invalid.Errorf("the snapshot is a copy of one that has been filled again; give each saved tick its own Snapshot")
+	}
+	return nil
+}
+
 // Tick returns the tick at which the snapshot was taken.
-func (s *Snapshot) Tick() uint64 { return cmp.Or(s.contents(), &state{}).tick }
+func (s *Snapshot) Tick() uint64 {
+	if s.loaded != nil {
+		return s.loaded.Tick
+	}
+	if contents := s.contents(); contents != nil {
+		return contents.tick
+	}
+	return 0
+}
+
+// Fields is [World.Fields] at the time of the snapshot.
+func (s *Snapshot) Fields() iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		if contents, err := s.canonical(); err == nil {
+			fields.Pairs(contents.Fields())(yield)
+		}
+	}
+}
 
 // Snapshot copies the world into s. Reusing s allocates nothing.
 // It panics if called from the game's own code.
@@ -50,11 +94,12 @@ func (e *Engine) Snapshot(s *Snapshot) {
 	w := e.world
 	old := s.contents()
 	if old == nil || !old.sameShape(w.schema) {
-		s.saved = &saved{state: newState(w.schema)}
+		s.saved = &saved{state: newState(w.schema, snapshotRoom(w))}
 		for _, column := range w.columns {
 			s.saved.columns = append(s.saved.columns, make([]byte, len(column)))
 		}
 	}
+	s.loaded = nil
 	s.saved.fillings++
 	s.filling = s.saved.fillings
 	// Memory of the same shape may last have held a world with another config.
@@ -62,34 +107,63 @@ func (e *Engine) Snapshot(s *Snapshot) {
 	s.saved.copyFrom(&w.state)
 }
 
-// Restore puts the world back as it was in s, which may come from another
-// engine with the same game and config, and calls the AfterRestore hook. It
-// also clears a failed tick. It panics if called from the game's own code.
+// snapshotRoom returns how many archetypes a new snapshot has room for. The
+// reserve of a large world takes megabytes, and a rollback game has many snapshots.
+func snapshotRoom(w *World) int {
+	if w.config.Capacity <= 4096 {
+		return reservedArchetypes
+	}
+	return max(2*len(w.archetypes), 32)
+}
+
+// Restore puts the world back as it was in s, and calls the AfterRestore hook.
+// The snapshot may come from another engine with the same game and config, or
+// from a save. For a save of other names, types or config, the error says which
+// differ, and the world is left alone.
+//
+// Restore clears a failed tick. But if s was taken part way through a tick or
+// after a failed one, the engine is failed again, and Restore returns that
+// [*TickError]. Restore panics if called from the game's own code.
 func (e *Engine) Restore(s *Snapshot) error {
 	e.mustBeIdle("Restore")
 	w := e.world
-	src := s.contents()
-	observers := w.observers.all()
-	switch {
-	case len(observers) > 0:
+	if observers := w.observers.all(); len(observers) > 0 {
 		return fault.Invalid.Errorf("cannot restore while a %s is attached; a rollback game records confirmed frames itself", observers[0].name)
-	case s.saved == nil:
-		return fault.Invalid.Errorf("the snapshot is empty; fill it with Engine.Snapshot")
-	case src == nil:
-		return fault.Invalid.Errorf("the snapshot is a copy of one that has been filled again; give each saved tick its own Snapshot")
-	case !src.sameShape(w.schema) || src.config != w.config:
-		return fault.Invalid.Errorf("the snapshot is of another game or config")
 	}
-	w.copyFrom(src)
+	if err := w.copySnapshot(s); err != nil {
+		return err
+	}
+	w.port.Restored(w.tick)
 	// The guard runs even without a hook, because it also drops the running loops
 	// and staged values of the state that was replaced.
 	e.failure = e.guard(inHook, "after restore", func() error {
+		if w.unfinished {
+			return errUnfinished
+		}
 		if w.hooks.AfterRestore != nil {
+			defer w.port.EndRestoreHook()
 			w.hooks.AfterRestore()
 		}
 		return nil
 	})
 	return e.failure
+}
+
+var errUnfinished = fault.Invalid.Errorf("the snapshot is of a tick that did not finish, so no game can go on from it; use an earlier one")
+
+func (w *World) copySnapshot(s *Snapshot) error {
+	if s.loaded != nil {
+		return w.load(s.loaded)
+	}
+	if err := s.checkFilled(); err != nil {
+		return err
+	}
+	src := s.contents()
+	if !src.sameShape(w.schema) || src.config != w.config || src.edition != w.edition {
+		return fault.Invalid.Errorf("the snapshot is of another game or config")
+	}
+	w.copyFrom(src)
+	return nil
 }
 
 // sameShape reports whether two schemas have the same capacity, systems and
@@ -107,6 +181,7 @@ func (s *state) copyFrom(src *state) {
 	// Below both floors, both states' sets are empty already.
 	word := min(s.floor, src.floor) >> 6
 	copy(s.alive[word:], src.alive[word:])
+	s.reserveMembers(len(src.archetypes))
 	for a := range src.archetypes {
 		if a >= len(s.archetypes) {
 			// This set is not in use, so the floor says nothing about it: an
@@ -119,17 +194,15 @@ func (s *state) copyFrom(src *state) {
 	s.sorted = append(s.sorted[:0], src.sorted...)
 
 	s.tick = src.tick
+	s.run = src.run
+	s.unfinished = src.unfinished
 	s.live = src.live
 	s.floor = src.floor
 	s.freed = append(s.freed[:0], src.freed...)
 	copy(s.generations[s.floor:], src.generations[s.floor:])
 	copy(s.archetypeOf[s.floor:], src.archetypeOf[s.floor:])
-	for c, t := range s.components {
-		start := s.floor * t.Stride
-		if t.singleton {
-			start = 0
-		}
-		copy(s.columns[c][start:], src.columns[c][start:])
+	for c := range s.components {
+		copy(s.usedColumn(c), src.usedColumn(c))
 	}
 	s.rands = append(s.rands[:0], src.rands...)
 	s.botRand = src.botRand

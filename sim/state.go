@@ -1,15 +1,22 @@
 package sim
 
-import "github.com/laige-go/laige/sim/prng"
+import (
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/sim/prng"
+)
 
 // These are the limits of the C++ engine.
 const (
-	maxCapacity   = 1 << 16
-	maxComponents = 256
-	maxPerEntity  = 32
-	maxArchetypes = 256
-	maxSystems    = 256
+	maxCapacity   = canon.MaxCapacity
+	maxComponents = canon.MaxComponents
+	maxPerEntity  = canon.MaxPerEntity
+	maxSystems    = canon.MaxSystems
 )
+
+// reservedArchetypes is how many archetypes a world has room for from the
+// start, with the empty one. Only edition 2 can need more, and then allocates.
+const reservedArchetypes = 257
 
 // A state is everything that decides a world's future. It holds no pointers
 // into other states, so copying its slices is a complete snapshot.
@@ -20,6 +27,11 @@ type state struct {
 	*schema
 
 	tick uint64
+	// run is the run of that tick which led here.
+	run journal.RunID
+	// unfinished is set if that run failed, or has systems left to run.
+	unfinished bool
+
 	// live is the number of entities.
 	live  int
 	floor int
@@ -29,7 +41,7 @@ type state struct {
 
 	alive slotSet
 	// generations and archetypeOf are indexed by slot. A freed slot already has
-	// the generation of its next entity.
+	// the generation of its next entity, and the archetype canon.FreeSlot.
 	generations []uint16
 	archetypeOf []uint16
 
@@ -54,13 +66,21 @@ type state struct {
 
 // A schema is what Setup fixes for good. Worlds and their snapshots share it.
 type schema struct {
+	game       string
+	edition    canon.Edition
 	config     Config
 	components []componentType
 	// systemNames is in the order the systems were added, so an index is an id - 1.
 	systemNames []string
+	// order holds the indexes of the systems in the order they run.
+	order []int
+
+	// canonical is all of the above in canonical form. It is nil during Setup.
+	canonical *canon.Schema
 }
 
-func newState(s *schema) state {
+// newState returns an empty state with room for so many archetypes.
+func newState(s *schema, archetypes int) state {
 	capacity := s.config.Capacity
 	// The hash reads whole pages, so the tables are rounded up to them.
 	slots := (capacity + pageSlots - 1) / pageSlots * pageSlots
@@ -71,9 +91,9 @@ func newState(s *schema) state {
 		alive:       make(slotSet, slots/64),
 		generations: make([]uint16, slots),
 		archetypeOf: make([]uint16, slots),
-		archetypes:  make([]archetype, 1, maxArchetypes+1),
-		sorted:      make([]uint16, 0, maxArchetypes),
-		membership:  make([]uint64, (maxArchetypes+1)*slots/64),
+		archetypes:  make([]archetype, 1, archetypes),
+		sorted:      make([]uint16, 0, archetypes),
+		membership:  make([]uint64, archetypes*slots/64),
 	}
 }
 
@@ -82,11 +102,28 @@ func (s *state) members(archetype int) slotSet {
 	return s.membership[archetype*len(s.alive):][:len(s.alive)]
 }
 
+// reserveMembers makes sure that there is a slotSet for so many archetypes. A
+// running loop keeps the old memory, which is safe: nothing may change its set.
+func (s *state) reserveMembers(archetypes int) {
+	if missing := archetypes*len(s.alive) - len(s.membership); missing > 0 {
+		s.membership = append(s.membership, make([]uint64, missing)...)
+	}
+}
+
+// usedColumn returns the memory of a component's values in the slots that have ever been used.
+func (s *state) usedColumn(c int) []byte {
+	t := &s.components[c]
+	if t.singleton {
+		return s.columns[c]
+	}
+	return s.columns[c][s.floor*t.Stride:]
+}
+
 // archetypeAt returns the archetype of a live slot.
 func (s *state) archetypeAt(slot int) *archetype { return &s.archetypes[s.archetypeOf[slot]] }
 
-// canonical returns the canonical bytes of a slot's component, in buf if they fit.
-func (s *state) canonical(buf []byte, c uint8, slot int) []byte {
+// encode returns the canonical bytes of a slot's component, in buf if they fit.
+func (s *state) encode(buf []byte, c uint8, slot int) []byte {
 	t := &s.components[c]
 	if cap(buf) < t.Size {
 		buf = make([]byte, t.Size)

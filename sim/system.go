@@ -65,7 +65,7 @@ func (w *World) SetHooks(h Hooks) {
 
 // AddSystem appends a system. Each tick repeatedly runs the earliest added
 // system whose After list has run. The nth system added draws from substream
-// n of the seed.
+// n of the seed; in edition 2, a system's name chooses its substream.
 //
 // A bad or repeated name ends Setup with an error. AddSystem panics outside Setup.
 func (w *World) AddSystem(s System) {
@@ -82,7 +82,7 @@ func (w *World) AddSystem(s System) {
 	}
 	w.systems = append(w.systems, s)
 	w.systemNames = append(w.systemNames, s.Name)
-	w.rands = append(w.rands, prng.Substream(w.config.Seed, uint64(len(w.systems))))
+	w.rands = append(w.rands, w.edition.Generator(w.config.Seed, len(w.systems)-1, s.Name))
 }
 
 // schedule returns the indexes of the systems in the order they run.

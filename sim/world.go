@@ -1,10 +1,18 @@
 package sim
 
-import "github.com/laige-go/laige/sim/prng"
+import (
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/sim/prng"
+)
 
 // A World holds the state of one run of a game. [NewEngine] makes it.
 type World struct {
 	state
+
+	// The handle leads the project's own tools to the port, where journals follow the world.
+	portHandle
+	port journal.Port
 
 	// observers are the engine's. While there is one, a change between ticks
 	// would be missing from its log.
@@ -39,7 +47,18 @@ type World struct {
 	hints [2048]uint16
 	// hasher is nil until the first hash, which sizes it for the components.
 	hasher *hasher
+	viewer viewer
+	summer canon.Summer
+
+	// setupChecksum is that of the world as Setup left it.
+	setupChecksum uint64
+
+	// reserved counts the bytes of all columns.
+	reserved int64
 }
+
+// portHandle gives the embedded field a name that is not exported.
+type portHandle = journal.Handle
 
 // A phase says whose code is running, and so what it may do.
 type phase uint8
@@ -54,9 +73,17 @@ const (
 // botStream is the bot's substream, clear of every system's.
 const botStream = 1 << 32
 
-func newWorld(config Config) *World {
-	w := &World{state: newState(&schema{config: config}), epoch: 1}
-	w.botRand = prng.Substream(config.Seed, botStream)
+func newWorld(game *Game) *World {
+	s := &schema{game: game.Name, edition: canon.Edition(game.Edition), config: game.Config}
+	w := &World{state: newState(s, reservedArchetypes), epoch: 1}
+	w.run = journal.NewRunID()
+	w.botRand = prng.Substream(game.Config.Seed, botStream)
+	w.port = journal.Port{
+		View:     w.view,
+		Run:      func() journal.RunID { return w.run },
+		Pristine: func() bool { return w.tick == 0 && w.Checksum() == w.setupChecksum },
+	}
+	w.portHandle = journal.NewHandle(&w.port)
 	w.allLoop.world = w
 	w.loops = make([]*loop, 0, 8)
 	w.deferred = make([]change, 0, 4*stagedRoom)

@@ -48,7 +48,7 @@ func (t *Tool) UsageError(format string, args ...any) error {
 
 // Say writes one line for people. Names from files and games stay text.
 func (t *Tool) Say(format string, args ...any) {
-	fmt.Fprintf(t.Stderr, "%s: %s\n", t.Name, text.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(t.Stderr, "%s: %s\n", text.Printable(t.Name), text.Printable(fmt.Sprintf(format, args...)))
 }
 
 // Detail writes an indented line under the last one.

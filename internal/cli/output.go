@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
+	"unicode"
+	"unicode/utf16"
 
 	"github.com/laige-go/laige/internal/fault"
 )
@@ -75,7 +78,24 @@ func (t *Tool) Printf(format string, args ...any) { fmt.Fprintf(t.Stdout, format
 // PrintJSON writes one object on one line. Its shape is promised in
 // docs/json.md. Hashes and seeds are strings there, because many readers keep
 // only 53 bits of a number.
-func PrintJSON[Report any](t *Tool, report Report) { json.NewEncoder(t.Stdout).Encode(report) }
+func PrintJSON[Report any](t *Tool, report Report) { t.Printf("%s\n", EncodeJSON(report)) }
+
+// EncodeJSON returns plain data as JSON. Package json leaves some control
+// characters as they are, so this escapes them too, for the sake of a terminal.
+func EncodeJSON[Value any](value Value) string {
+	encoded, _ := json.Marshal(value)
+	var b strings.Builder
+	for _, c := range string(encoded) {
+		if unicode.IsGraphic(c) {
+			b.WriteRune(c)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, c) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	return b.String()
+}
 
 // Hex spells a hash or a seed as every report does.
 func Hex(n uint64) string { return fmt.Sprintf("%016x", n) }

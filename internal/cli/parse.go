@@ -85,7 +85,7 @@ func (t *Tool) finishParsing(c *Command, set *flag.FlagSet, rest []string) error
 		t.logLevel.Set(slog.LevelDebug)
 	}
 	if versionFlag.Get(t) {
-		t.Printf("%s %s (%s %s/%s)\n", t.Name, BuildName(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		t.Printf("%s %s (%s %s/%s)\n", text.Printable(t.Name), BuildName(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return nil
 	}
 	return t.runMode(c)
@@ -102,12 +102,21 @@ func (t *Tool) parseError(c *Command, set *flag.FlagSet, err error) error {
 		return t.UsageError("%v", t.refusal)
 	}
 	if _, name, ok := strings.Cut(err.Error(), "flag needs an argument: -"); ok {
-		return t.UsageError("--%s needs a value", name)
+		return t.UsageError(t.phrase("--%s needs a value", "--%s is missing its value"), name)
 	}
 	if _, name, ok := strings.Cut(err.Error(), "flag provided but not defined: -"); ok {
-		return t.UsageError("unknown flag --%s%s", name, suggestFlag(c, set, name))
+		return t.UsageError(t.phrase("unknown flag --%s%s", "unknown option --%s%s"), name, suggestFlag(c, set, name))
 	}
 	return t.UsageError("%v", errors.Unwrap(err))
+}
+
+// phrase chooses between two wordings. The tests of the C++ engine expect the
+// second of a game's program without a subcommand.
+func (t *Tool) phrase(ofTool, ofProgram string) string {
+	if t.Kind == Program {
+		return ofProgram
+	}
+	return ofTool
 }
 
 // suggestFlag guesses what an unknown flag was meant to be.

@@ -1,5 +1,5 @@
-// Package fields compares states as lists of named values. The diff of two
-// logs, the sync test and laige-detcheck --explain all use it.
+// Package fields compares states as lists of named values. Every check that
+// names a field uses it.
 //
 // It builds on the mechanism text and answers in the types of package explain.
 // It imports no tool or command line.
@@ -12,8 +12,41 @@ import (
 	"github.com/laige-go/laige/explain"
 )
 
-// A List yields names and values, which are never empty.
-type List = iter.Seq2[string, string]
+// A Field is one named value of a state. Neither string is ever empty.
+type Field struct {
+	Name, Value string
+	Kind        Kind
+}
+
+// A Kind says what sort of value a field holds. Names come from users, so
+// advice goes by the kind and never by the spelling.
+type Kind uint8
+
+// The kinds of field.
+const (
+	Unknown Kind = iota // A dump in text does not say.
+	Exact               // It is calculated alike on every CPU, as an integer is.
+	Float32
+	Float64
+	Draws // It counts a generator's draws.
+	Order // It decides the order of later slots or loops.
+	Input // It is a part of a tick's input.
+	Step  // It names a step that only one side runs.
+)
+
+// A List yields the fields of a state.
+type List = iter.Seq[Field]
+
+// Pairs returns a list in the form that the public API has.
+func Pairs(list List) iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for f := range list {
+			if !yield(f.Name, f.Value) {
+				return
+			}
+		}
+	}
+}
 
 // A Section is the state after one step of a tick.
 type Section struct {
@@ -32,8 +65,7 @@ const (
 func Limit(entries int) int { return min(max(cmp.Or(entries, DefaultEntries), 0), MaxEntries) }
 
 // Explain finds the first step after which two runs of a tick differ, and
-// lists at most limit of its fields. The caller fills in the tick, and the
-// cause through [Finding.Report].
+// lists at most limit of its fields.
 func Explain(a, b iter.Seq[Section], limit int) (Finding, error) {
 	nextA, stopA := iter.Pull(a)
 	defer stopA()
@@ -47,12 +79,10 @@ func Explain(a, b iter.Seq[Section], limit int) (Finding, error) {
 		}
 		// A side that has run out of steps has an empty label.
 		if sa.Label != sb.Label {
-			f := Finding{step: cmp.Or(sa.Label, sb.Label), limit: limit, clues: clues{otherSteps: true}}
-			f.add(explain.Field{Name: "step", A: sa.Label, B: sb.Label}, 0)
-			return f, nil
+			return Single(cmp.Or(sa.Label, sb.Label), explain.Field{Name: "step", A: sa.Label, B: sb.Label}, Step, limit), nil
 		}
 		f, err := Diff(sa.Label, sa.Fields, sb.Fields, limit)
-		if f.count > 0 || err != nil {
+		if f.Count > 0 || err != nil {
 			return f, err
 		}
 	}

@@ -13,9 +13,9 @@ import (
 
 // list parses "name=value name=value".
 func list(s string) List {
-	return func(yield func(string, string) bool) {
+	return func(yield func(Field) bool) {
 		for field := range strings.FieldsSeq(s) {
-			if name, value, _ := strings.Cut(field, "="); !yield(name, value) {
+			if name, value, _ := strings.Cut(field, "="); !yield(Field{Name: name, Value: value}) {
 				return
 			}
 		}
@@ -24,7 +24,7 @@ func list(s string) List {
 
 func report(a, b string, limit int) explain.Report {
 	finding, _ := Diff("move", list(a), list(b), limit)
-	return finding.Report(1, explain.SidesDiffer)
+	return explain.Report{Count: finding.Count, Fields: finding.Fields()}
 }
 
 func TestDiffMatchesByNameAndKeepsOrder(t *testing.T) {
@@ -53,24 +53,23 @@ func TestDiffMatchesByNameAndKeepsOrder(t *testing.T) {
 func TestDifferentStepsAreADifference(t *testing.T) {
 	a := []Section{{"one", list("x=1")}, {"two", list("x=1")}}
 	finding, _ := Explain(slices.Values(a), slices.Values(a[:1]), 16)
-	if got := finding.Report(1, explain.SidesDiffer); got.Step != "two" || got.Fields[0].String() != "step a=two b=-" {
+	if got := finding; got.Step != "two" || got.Fields()[0].String() != "step a=two b=-" {
 		t.Errorf("got %v", got)
 	}
 }
 
-func TestAdvice(t *testing.T) {
-	for _, c := range [][3]string{
-		{"x=0.1", "x=0.10000001", "ULP"},
-		{"x=99.93335555061812", "x=99.93335555061813", "ULP"},
-		{"x=0x1.99999ap-4", "x=0x1.99999cp-4", "ULP"},
-		{"x=16777216", "x=16777217", "changed code"},
-		{"x=1000", "x=1000.0000152587890625", "changed code"}, // fixed point
-		{"x=0.1", "x=0.2", "changed code"},
-		{"x=1 rng[ai].draws=4", "x=2 rng[ai].draws=5", "extra draw"},
-		{"free[0]=1", "free[0]=2", "different order"},
+func TestRoundingInATextDump(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"0.1", "0.10000001"}:                      true,
+		{"99.93335555061812", "99.93335555061813"}: true,
+		{"0x1.99999ap-4", "0x1.99999cp-4"}:         true,
+		{"16777216", "16777217"}:                   false,
+		{"1e+06", "1.000001e+06"}:                  false,
+		{"1000", "1000.0000152587890625"}:          false,
+		{"0.1", "0.2"}:                             false,
 	} {
-		if got := report(c[0], c[1], 0).Advice; !strings.Contains(got, c[2]) {
-			t.Errorf("%q and %q: got %q, want %q", c[0], c[1], got, c[2])
+		if finding, _ := Diff("move", list("x="+pair[0]), list("x="+pair[1]), 0); finding.Clues.Rounding != want {
+			t.Errorf("%v: rounding is %t", pair, !want)
 		}
 	}
 }
@@ -80,7 +79,7 @@ func TestMemoryIsBounded(t *testing.T) {
 	const entities, each = 65536, 8
 	var peak uint64
 	world := func(value string, slot func(i int) int) List {
-		return func(yield func(string, string) bool) {
+		return func(yield func(Field) bool) {
 			for i := 0; i < entities*each; i++ {
 				if i%100_000 == 0 {
 					var stats runtime.MemStats
@@ -88,7 +87,7 @@ func TestMemoryIsBounded(t *testing.T) {
 					runtime.ReadMemStats(&stats)
 					peak = max(peak, stats.HeapAlloc)
 				}
-				if s := slot(i / each); s >= 0 && !yield("entity["+strconv.Itoa(s)+"].Field"+strconv.Itoa(i%each), value) {
+				if s := slot(i / each); s >= 0 && !yield(Field{Name: "entity[" + strconv.Itoa(s) + "].Field" + strconv.Itoa(i%each), Value: value}) {
 					return
 				}
 			}
@@ -100,14 +99,14 @@ func TestMemoryIsBounded(t *testing.T) {
 		"every third":    func(i int) int { return []int{i, -1, -1}[i%3] },
 	} {
 		finding, err := Diff("move", world("2", slot), world("1", all), 64)
-		if err != nil || finding.count != entities*each || peak > 24<<20 {
-			t.Errorf("%s: counted %d fields with %d bytes live (%v)", name, finding.count, peak, err)
+		if err != nil || finding.Count != entities*each || peak > 24<<20 {
+			t.Errorf("%s: counted %d fields with %d bytes live (%v)", name, finding.Count, peak, err)
 		}
 	}
 
 	backwards := func(i int) int { return entities - 1 - i }
-	if finding, err := Diff("move", world("1", all), world("1", backwards), 64); err != nil || finding.count != 0 {
-		t.Errorf("backwards: counted %d fields (%v)", finding.count, err)
+	if finding, err := Diff("move", world("1", all), world("1", backwards), 64); err != nil || finding.Count != 0 {
+		t.Errorf("backwards: counted %d fields (%v)", finding.Count, err)
 	}
 }
 
@@ -122,18 +121,18 @@ func TestALateNamesakeAfterASweepIsAnError(t *testing.T) {
 		for slot := 0; slot < entities; slot += every {
 			slots = append(slots, slot)
 		}
-		return func(yield func(string, string) bool) {
+		return func(yield func(Field) bool) {
 			for _, slot := range append(slots, late...) {
-				if !yield("entity["+strconv.Itoa(slot)+"].X", value) {
+				if !yield(Field{Name: "entity[" + strconv.Itoa(slot) + "].X", Value: value}) {
 					return
 				}
 			}
 		}
 	}
-	if finding, err := Diff("move", world(1), world(2), 0); err != nil || finding.count != entities/2 {
-		t.Errorf("sorted: counted %d fields (%v), want %d", finding.count, err, entities/2)
+	if finding, err := Diff("move", world(1), world(2), 0); err != nil || finding.Count != entities/2 {
+		t.Errorf("sorted: counted %d fields (%v), want %d", finding.Count, err, entities/2)
 	}
 	if finding, err := Diff("move", world(1), world(2, 1), 0); err == nil || !strings.Contains(err.Error(), "by ascending index") {
-		t.Errorf("unsorted: counted %d fields (%v), want an error", finding.count, err)
+		t.Errorf("unsorted: counted %d fields (%v), want an error", finding.Count, err)
 	}
 }

@@ -9,14 +9,22 @@ import (
 
 // A Finding is the differing fields of one step.
 type Finding struct {
-	step  string
-	count int
+	Step  string
+	Count int
+	Clues Clues
+
 	limit int
-	clues clues
 
 	// inA holds the first differing fields that A has, and onlyInB the first
 	// that it lacks. Each is sorted by position and has at most limit of them.
 	inA, onlyInB []placed
+}
+
+// Single returns the finding of one differing field.
+func Single(step string, field explain.Field, kind Kind, limit int) Finding {
+	f := Finding{Step: step, limit: limit}
+	f.add(field, kind, 0)
+	return f
 }
 
 // A placed field has its position in A's list, or in B's if A lacks it.
@@ -27,9 +35,9 @@ type placed struct {
 
 // add counts a differing field, and keeps it if it is among the first. Fields
 // may arrive in any order.
-func (f *Finding) add(field explain.Field, position int) {
-	f.count++
-	f.clues.note(field)
+func (f *Finding) add(field explain.Field, kind Kind, position int) {
+	f.Count++
+	f.Clues.note(field, kind)
 	list := &f.inA
 	if field.A == "" {
 		list = &f.onlyInB
@@ -42,13 +50,13 @@ func (f *Finding) add(field explain.Field, position int) {
 	}
 }
 
-// first merges the two lists by how many shared fields come before each, which
-// keeps an entity's fields together.
-func (f *Finding) first() (merged []explain.Field) {
+// Fields returns the first differing fields. It merges the two lists by how many
+// shared fields come before each, which keeps an entity's fields together.
+func (f *Finding) Fields() (merged []explain.Field) {
 	// a and b index the two lists, and onlyInA counts the merged fields that B
 	// lacks. A position less the unshared fields before it counts shared ones.
 	var a, b, onlyInA int
-	for len(merged) < min(f.limit, f.count) {
+	for len(merged) < min(f.limit, f.Count) {
 		if a == len(f.inA) || b < len(f.onlyInB) && f.onlyInB[b].position-b <= f.inA[a].position-onlyInA {
 			merged = append(merged, f.onlyInB[b].Field)
 			b++
@@ -61,14 +69,4 @@ func (f *Finding) first() (merged []explain.Field) {
 		a++
 	}
 	return merged
-}
-
-// Report completes a finding. If no field differs, the report says so.
-func (f Finding) Report(tick uint64, cause explain.Cause) explain.Report {
-	r := explain.Report{Tick: tick, Step: f.step, Cause: cause, Count: f.count, Fields: f.first(), Advice: f.clues.advice(f.step, cause)}
-	if f.count == 0 {
-		r.Unavailable = explain.NoFieldDiffers
-		r.Advice = "The hashes differ but no field does: the hash covers something that the dump leaves out, or prints too few digits of."
-	}
-	return r
 }

@@ -25,9 +25,9 @@ const trustOrderAfter = 1024
 
 // Diff matches the fields of one step by name, whatever their order.
 func Diff(step string, a, b List, limit int) (Finding, error) {
-	m := matcher{Finding: Finding{step: step, limit: limit}, sweepAt: sweepEvery}
+	m := matcher{Finding: Finding{Step: step, limit: limit}, sweepAt: sweepEvery}
 	for i, list := range []List{a, b} {
-		next, stop := iter.Pull2(list)
+		next, stop := iter.Pull(list)
 		defer stop()
 		m.sides[i] = side{next: next, waiting: map[string]entry{}, reached: map[string]int{}}
 		m.sides[i].advance()
@@ -37,7 +37,7 @@ func Diff(step string, a, b List, limit int) (Finding, error) {
 		// If one side is ahead, only the other moves, so that few fields wait.
 		var err error
 		switch {
-		case sa.head.name == sb.head.name:
+		case sa.head.Name == sb.head.Name:
 			m.compare(sa.advance(), sb.advance())
 		case sb.passed(sa.head):
 			err = m.take(0)
@@ -62,18 +62,18 @@ func Diff(step string, a, b List, limit int) (Finding, error) {
 
 // An entry is a field on one side, or the zero value for none.
 type entry struct {
-	name, value string
+	Field
 
 	// position is the field's place in its list, from 1.
 	position int
 }
 
 // size estimates the bytes that a waiting entry takes, with its share of the map.
-func (e entry) size() int { return len(e.name) + len(e.value) + 96 }
+func (e entry) size() int { return len(e.Name) + len(e.Value) + 96 }
 
 // index splits a name like entity[62].X into "entity" and 62.
 func (e entry) index() (family string, n int, ok bool) {
-	family, rest, _ := strings.Cut(e.name, "[")
+	family, rest, _ := strings.Cut(e.Name, "[")
 	digits, _, ok := strings.Cut(rest, "]")
 	if !ok {
 		return "", 0, false
@@ -84,7 +84,7 @@ func (e entry) index() (family string, n int, ok bool) {
 
 // A side is one of the two lists, as far as it has been read.
 type side struct {
-	next func() (string, string, bool)
+	next func() (Field, bool)
 
 	// head is the next field to match, or the zero entry at the end.
 	head entry
@@ -100,7 +100,7 @@ type side struct {
 	unsorted bool
 }
 
-func (s *side) ended() bool { return s.head.name == "" }
+func (s *side) ended() bool { return s.head.Name == "" }
 
 // passed reports whether the side looks sorted, and has gone beyond e's index.
 func (s *side) passed(e entry) bool {
@@ -112,8 +112,8 @@ func (s *side) passed(e entry) bool {
 func (s *side) advance() entry {
 	old := s.head
 	s.head = entry{}
-	if name, value, ok := s.next(); ok {
-		s.head = entry{name: name, value: value, position: old.position + 1}
+	if f, ok := s.next(); ok {
+		s.head = entry{Field: f, position: old.position + 1}
 	}
 	if family, n, ok := s.head.index(); ok && !s.unsorted {
 		const mostFamilies = 1024
@@ -144,23 +144,23 @@ func (m *matcher) take(i int) error {
 		return nil
 	}
 	e := own.advance()
-	if twin, ok := other.waiting[e.name]; ok || other.ended() {
+	if twin, ok := other.waiting[e.Name]; ok || other.ended() {
 		if ok {
 			m.release(other, twin)
 		}
 		m.pair(i, e, twin)
 		return nil
 	}
-	if _, ok := own.waiting[e.name]; ok {
-		return fmt.Errorf("the field %s comes twice in step %s", text.Quote(e.name), text.Quote(m.step))
+	if _, ok := own.waiting[e.Name]; ok {
+		return fmt.Errorf("the field %s comes twice in step %s", text.Quote(e.Name), text.Quote(m.Step))
 	}
-	own.waiting[e.name] = e
+	own.waiting[e.Name] = e
 	m.held += e.size()
 	return nil
 }
 
 func (m *matcher) release(s *side, e entry) {
-	delete(s.waiting, e.name)
+	delete(s.waiting, e.Name)
 	m.held -= e.size()
 }
 
@@ -168,7 +168,7 @@ func (m *matcher) release(s *side, e entry) {
 func (m *matcher) sweep() error {
 	sorted := !m.sides[0].unsorted && !m.sides[1].unsorted
 	if m.held > maxWaiting || m.swept && !sorted {
-		return fmt.Errorf("step %s has too many fields without a namesake nearby; a dump this large must list them in one order, by ascending index", text.Quote(m.step))
+		return fmt.Errorf("step %s has too many fields without a namesake nearby; a dump this large must list them in one order, by ascending index", text.Quote(m.Step))
 	}
 	if m.held < m.sweepAt || !sorted {
 		return nil
@@ -197,7 +197,7 @@ func (m *matcher) pair(i int, own, other entry) {
 }
 
 func (m *matcher) compare(a, b entry) {
-	if a.value != b.value {
-		m.add(explain.Field{Name: cmp.Or(a.name, b.name), A: a.value, B: b.value}, cmp.Or(a, b).position)
+	if a.Value != b.Value {
+		m.add(explain.Field{Name: cmp.Or(a.Name, b.Name), A: a.Value, B: b.Value}, cmp.Or(a, b).Kind, cmp.Or(a, b).position)
 	}
 }

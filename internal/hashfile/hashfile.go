@@ -2,7 +2,7 @@
 // file replaces an older one only after a finished run, so that a log and its
 // baseline stay a pair.
 //
-// It builds on packages safefile and fault.
+// It builds on the mechanisms safefile, filekind and fault.
 package hashfile
 
 import (
@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/filekind"
 	"github.com/laige-go/laige/internal/safefile"
 )
 
@@ -40,7 +41,7 @@ func wrap(err error) error {
 
 // Claim starts the file for a path, as [safefile.Disk.Claim] does.
 func Claim(disk safefile.Disk, path string) (*File, error) {
-	staged, err := disk.Claim(path)
+	staged, err := disk.Claim(path, filekind.Baseline)
 	if err != nil {
 		return nil, wrap(err)
 	}
@@ -70,9 +71,18 @@ func (f *File) Publish() error { return f.end((*safefile.File).Publish) }
 // Salvage moves the file to the name for a run that failed.
 func (f *File) Salvage() error { return f.end((*safefile.File).Salvage) }
 
+// MakeWay must come before the log is published: it writes out the stream, and
+// retires the earlier baseline, which the new log must never stand beside.
+func (f *File) MakeWay() error {
+	if err := f.Flush(); err != nil {
+		return err
+	}
+	return wrap(f.staged.Retire())
+}
+
 // Follow ends the file in the way that its log has ended.
 func (f *File) Follow(log *safefile.File) error {
-	if log.Path == "" {
+	if log.Path() == "" {
 		f.Discard()
 		return nil
 	}

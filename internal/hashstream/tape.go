@@ -1,6 +1,7 @@
 package hashstream
 
 import (
+	"cmp"
 	"encoding/binary"
 	"io"
 
@@ -62,20 +63,48 @@ func Load(path string, pipeCap int64) (*Tape, error) {
 	}
 	defer in.Close()
 	tape := new(Tape)
-	r := NewSaved(in.Reader())
+	if err := tape.ReadSaved(in.Reader()); err != nil {
+		tape.Close()
+		return nil, fault.At(path, err)
+	}
+	return tape, nil
+}
+
+// ReadSaved fills an empty tape from a saved stream. After an error, the tape
+// has the lines before it.
+func (t *Tape) ReadSaved(stream io.Reader) error {
+	r := NewSaved(stream)
 	for {
 		hash, err := r.Next()
 		switch {
-		case err == nil:
-			err = tape.Append(hash)
-		case err == io.EOF && tape.Len() > 0:
-			return tape, nil
+		case err == io.EOF && t.Len() == 0:
+			return fault.Malformed.Errorf("no ticks emitted: the file has no hash lines")
 		case err == io.EOF:
-			err = fault.Malformed.Errorf("no ticks emitted: the file has no hash lines")
+			return nil
+		case err != nil:
+			return fault.IO.Wrap(err)
 		}
-		if err != nil {
-			tape.Close()
-			return nil, fault.At(path, fault.IO.Wrap(err))
+		if err := t.Append(hash); err != nil {
+			return err
 		}
 	}
+}
+
+// FirstDifference returns the first tick at which two tapes differ, or which only one has.
+func FirstDifference(a, b *Tape) (tick uint64, differs bool, err error) {
+	shared := min(a.Len(), b.Len())
+	for tick := range shared {
+		hashA, errA := a.At(tick)
+		hashB, errB := b.At(tick)
+		if err := cmp.Or(errA, errB); err != nil {
+			return 0, false, err
+		}
+		if hashA != hashB {
+			return tick, true, nil
+		}
+	}
+	if a.Len() != b.Len() {
+		return shared, true, nil
+	}
+	return 0, false, nil
 }

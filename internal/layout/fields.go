@@ -1,73 +1,97 @@
 package layout
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
-	"reflect"
 	"strconv"
 
-	"github.com/laige-go/laige/sim/f32"
+	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/sim/fpx"
 )
 
-var (
-	fixedType  = reflect.TypeFor[fpx.Scalar]()
-	pinnedType = reflect.TypeFor[f32.Scalar]()
-)
-
-// Fields yields the name and value of each number in a value's canonical
-// bytes, and reports whether yield wanted them all. Values whose bits differ
-// never print alike. A type without numbers yields "present".
-func (l *Layout) Fields(name string, canonical []byte, yield func(name, value string) bool) bool {
-	if len(l.spans) == 0 {
-		return yield(name, "present")
-	}
-	return l.root.walk(name, canonical, yield)
-}
-
-func (n *node) walk(name string, b []byte, yield func(name, value string) bool) bool {
+// Walk yields each number in a value's canonical bytes, under a name that
+// starts with the given one, and reports whether yield wanted them all. Values
+// whose bits differ never print alike.
+//
+// If twin is not nil, it is another value of the type, and the numbers that
+// both have alike are left out. The cost then follows the difference.
+func (t *Type) Walk(name string, value, twin []byte, yield func(fields.Field) bool) bool {
 	switch {
-	case n.fixed:
-		return yield(name, fpx.FromRaw(int32(binary.LittleEndian.Uint32(b))).String())
-	case n.pinned:
-		return n.fields[0].walk(name, b, yield)
-	case n.typ.Kind() == reflect.Array:
-		for i := range n.typ.Len() {
-			if !n.elem.walk(name+"["+strconv.Itoa(i)+"]", b[i*n.elem.size:], yield) {
+	case t.sameIn(value, twin, 0):
+		return true
+	case t.Kind == Array:
+		for i := range t.Len {
+			offset := i * t.Elem.Size
+			if t.Elem.sameIn(value, twin, offset) {
+				continue
+			}
+			if !t.Elem.Walk(name+"["+strconv.Itoa(i)+"]", value[offset:], skip(twin, offset), yield) {
 				return false
 			}
 		}
 		return true
-	case n.typ.Kind() == reflect.Struct:
-		for _, f := range n.fields {
-			if !f.walk(name+"."+f.name, b[f.offset:], yield) {
+	case t.Kind == Struct:
+		for _, f := range t.Fields {
+			if f.isBlank() || f.Type.sameIn(value, twin, f.Offset) {
+				continue
+			}
+			if !f.Type.Walk(name+"."+f.Name, value[f.Offset:], skip(twin, f.Offset), yield) {
 				return false
 			}
 		}
 		return true
 	}
-	return yield(name, formatNumber(n.typ.Kind(), b[:n.size]))
+	return yield(t.Kind.Field(name, value))
 }
 
-func formatNumber(kind reflect.Kind, b []byte) string {
-	var wide [8]byte
-	copy(wide[:], b)
-	bits, width := binary.LittleEndian.Uint64(wide[:]), 8*len(b)
-	switch kind {
-	case reflect.Bool:
-		return strconv.FormatBool(bits != 0)
-	case reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
-		return strconv.FormatInt(int64(bits)<<(64-width)>>(64-width), 10)
-	case reflect.Float32, reflect.Float64:
-		f := math.Float64frombits(bits)
-		if kind == reflect.Float32 {
-			f = float64(math.Float32frombits(uint32(bits)))
-		}
-		if math.IsNaN(f) {
-			return fmt.Sprintf("NaN(%#x)", bits)
-		}
-		return strconv.FormatFloat(f, 'g', -1, width)
+// sameIn reports whether there is nothing to list for the values at an offset.
+func (t *Type) sameIn(value, twin []byte, offset int) bool {
+	return t.Data == 0 || twin != nil && bytes.Equal(value[offset:][:t.Size], twin[offset:][:t.Size])
+}
+
+// skip drops the start of a twin that may be nil.
+func skip(twin []byte, n int) []byte {
+	if twin == nil {
+		return nil
 	}
-	return strconv.FormatUint(bits, 10)
+	return twin[n:]
+}
+
+// Field prints the leaf of this kind that b starts with.
+func (k Kind) Field(name string, b []byte) fields.Field {
+	var wide [8]byte
+	size := copy(wide[:], b[:kinds[k].size])
+	bits := binary.LittleEndian.Uint64(wide[:])
+	f := fields.Field{Name: name, Kind: fields.Exact}
+	switch k {
+	case Bool:
+		f.Value = strconv.FormatBool(bits != 0)
+	case Int8, Int16, Int32, Int64:
+		// Shifting up and down again extends the sign.
+		unused := 64 - 8*size
+		f.Value = strconv.FormatInt(int64(bits)<<unused>>unused, 10)
+	case Fixed:
+		f.Value = fpx.FromRaw(int32(bits)).String()
+	case Pinned:
+		f.Value = formatFloat(float64(math.Float32frombits(uint32(bits))), bits, 32)
+	case Float32:
+		f.Kind = fields.Float32
+		f.Value = formatFloat(float64(math.Float32frombits(uint32(bits))), bits, 32)
+	case Float64:
+		f.Kind = fields.Float64
+		f.Value = formatFloat(math.Float64frombits(bits), bits, 64)
+	default:
+		f.Value = strconv.FormatUint(bits, 10)
+	}
+	return f
+}
+
+// formatFloat gives a NaN's bits, because CPUs disagree on them.
+func formatFloat(f float64, bits uint64, width int) string {
+	if math.IsNaN(f) {
+		return fmt.Sprintf("NaN(%#x)", bits)
+	}
+	return strconv.FormatFloat(f, 'g', -1, width)
 }

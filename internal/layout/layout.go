@@ -3,116 +3,114 @@
 // are the same on every platform, whatever Go does in memory. Package sim
 // hashes, compares and prints components through them.
 //
-// Beyond the standard library, the package may import only x/sys/cpu, and fpx
-// and f32 to recognise their scalars. It must not import sim itself.
+// Beyond the standard library, the package may import only x/sys/cpu, package
+// fields, and fpx and f32 to recognise their scalars. It must not import sim itself.
 package layout
 
 import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/laige-go/laige/sim/f32"
+	"github.com/laige-go/laige/sim/fpx"
 )
 
 // MaxSize is the largest type, in bytes.
 const MaxSize = 16 << 20
 
-// A Layout describes one type.
+// A Layout relates the values of a Go type to their canonical bytes.
 type Layout struct {
-	// Size and Align describe the canonical bytes.
+	Type *Type
+
+	// Size and Align describe the canonical bytes of a component, of which
+	// there is at least one.
 	Size, Align int
 	// Stride is the size in Go's memory, which can differ from Size.
 	Stride int
 
-	root  *node
-	spans []span
-	// padded says that the spans leave gaps, which Gather must fill with zeros.
-	padded bool
-}
+	// spans hold the values, and gaps are the padding between them.
+	spans, gaps []span
 
-// A node is a type and its canonical shape.
-type node struct {
-	typ         reflect.Type
-	size, align int
-
-	// An array has an elem. A struct has fields, with the blank ones left out.
-	elem   *node
-	fields []field
-
-	// A Scalar of package fpx or f32, or a type defined as one, prints as a number.
-	fixed, pinned bool
-}
-
-// A field lies at goOffset in its struct's memory, and at offset in the
-// struct's canonical bytes.
-type field struct {
-	*node
-	name             string
-	goOffset, offset int
+	// inPlace is set if Go keeps every value where the canonical bytes have it.
+	inPlace bool
 }
 
 // A span is a run of bytes that moves from memory to the canonical form.
 type span struct{ from, to, size int }
 
+// layouts holds the *Layout of each reflect.Type seen so far. A sync test sets
+// up a new world for every tick, and worlds that share a Type compare quickly.
+var layouts sync.Map
+
 // Of returns the layout of t, or says which field is not plain data.
 func Of(t reflect.Type) (*Layout, error) {
+	if known, ok := layouts.Load(t); ok {
+		return known.(*Layout), nil
+	}
 	root, err := describe(t, t.String())
 	if err != nil {
 		return nil, err
 	}
-	l := &Layout{Size: max(root.size, 1), Align: root.align, Stride: int(t.Size()), root: root}
-	l.addSpans(root, 0, 0)
-	covered := 0
-	for _, s := range l.spans {
-		covered += s.size
+	l := &Layout{Type: root, Size: max(root.Size, 1), Align: root.Align, Stride: int(t.Size())}
+	l.addSpans(t, root, 0, 0)
+	l.inPlace = !bigEndian && l.Stride == l.Size
+	end := 0
+	for _, s := range append(l.spans, span{from: l.Size, to: l.Size}) {
+		if s.to > end {
+			l.gaps = append(l.gaps, span{from: end, to: end, size: s.to - end})
+		}
+		end = s.to + s.size
+		l.inPlace = l.inPlace && s.from == s.to
 	}
-	l.padded = covered < l.Size
+	layouts.Store(t, l)
 	return l, nil
 }
 
-// describe returns the shape of t. The path names t in an error.
-func describe(t reflect.Type, path string) (*node, error) {
-	if t.Size() > MaxSize {
-		return nil, fmt.Errorf("%s is over %d bytes; split it into several components", path, MaxSize)
-	}
-	switch t.Kind() {
-	case reflect.Bool, reflect.Float32, reflect.Float64,
-		reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
-		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
-		return &node{typ: t, size: int(t.Size()), align: int(t.Size())}, nil
-	case reflect.Array:
-		elem, err := describe(t.Elem(), path+"[i]")
-		if err != nil {
-			return nil, err
-		}
-		// The canonical size can be over the limit when the size in Go is not.
-		if t.Len() > MaxSize/max(elem.size, 1) {
-			return nil, fmt.Errorf("%s is over %d bytes; split it into several components", path, MaxSize)
-		}
-		return &node{typ: t, size: elem.size * t.Len(), align: elem.align, elem: elem}, nil
-	case reflect.Struct:
-		return describeStruct(t, path)
-	}
-	return nil, fmt.Errorf("%s has type %s, %w", path, t, whyNotPlain(t.Kind()))
+var leafKinds = map[reflect.Kind]Kind{
+	reflect.Bool: Bool, reflect.Float32: Float32, reflect.Float64: Float64,
+	reflect.Int8: Int8, reflect.Int16: Int16, reflect.Int32: Int32, reflect.Int64: Int64,
+	reflect.Uint8: Uint8, reflect.Uint16: Uint16, reflect.Uint32: Uint32, reflect.Uint64: Uint64,
 }
 
-func describeStruct(t reflect.Type, path string) (*node, error) {
-	n := &node{typ: t, align: 1, fixed: t.ConvertibleTo(fixedType), pinned: t.ConvertibleTo(pinnedType)}
-	for f := range t.Fields() {
-		child, err := describe(f.Type, path+"."+f.Name)
-		if err != nil {
-			return nil, err
-		}
-		offset := roundUp(n.size, child.align)
-		// Go need not copy blank fields, so they count as padding.
-		if f.Name != "_" {
-			n.fields = append(n.fields, field{node: child, name: f.Name, goOffset: int(f.Offset), offset: offset})
-		}
-		n.size = offset + child.size
-		n.align = max(n.align, child.align)
+// describe returns the canonical type of t. The path names t in an error.
+func describe(t reflect.Type, path string) (*Type, error) {
+	if kind, ok := leafKinds[t.Kind()]; ok {
+		return Leaf(kind), nil
 	}
-	// An empty struct is one byte in C++.
-	n.size = max(roundUp(n.size, n.align), 1)
-	return n, nil
+	var described *Type
+	var err error
+	switch {
+	case t.Kind() == reflect.Array:
+		elem, notPlain := describe(t.Elem(), path+"[i]")
+		if notPlain != nil {
+			return nil, notPlain
+		}
+		described, err = ArrayOf(t.Len(), elem)
+	case t.Kind() != reflect.Struct:
+		return nil, fmt.Errorf("%s has type %s, %w", path, t, whyNotPlain(t.Kind()))
+	// A type that is defined as a Scalar prints as a number too.
+	case t.ConvertibleTo(reflect.TypeFor[fpx.Scalar]()):
+		return Leaf(Fixed), nil
+	case t.ConvertibleTo(reflect.TypeFor[f32.Scalar]()):
+		return Leaf(Pinned), nil
+	default:
+		var parts []Field
+		for f := range t.Fields() {
+			part, notPlain := describe(f.Type, path+"."+f.Name)
+			if notPlain != nil {
+				return nil, notPlain
+			}
+			parts = append(parts, Field{Name: f.Name, Type: part})
+		}
+		described, err = StructOf(parts)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
+	}
+	return described, nil
 }
 
 // whyNotPlain ends the sentence that refuses a kind, with what to use instead.
@@ -134,28 +132,93 @@ func whyNotPlain(kind reflect.Kind) error {
 	return errors.New("which is not plain data; use a sized integer that selects the behaviour")
 }
 
-func roundUp(n, align int) int { return (n + align - 1) / align * align }
-
 // addSpans adds the spans of a value that lies at offset from in memory and at
-// offset to in the canonical bytes. Neighbours merge, to make fewer moves.
-func (l *Layout) addSpans(n *node, from, to int) {
-	switch n.typ.Kind() {
-	case reflect.Array:
-		for i := range n.typ.Len() {
-			l.addSpans(n.elem, from+i*int(n.elem.typ.Size()), to+i*n.elem.size)
-		}
-	case reflect.Struct:
-		for _, f := range n.fields {
-			l.addSpans(f.node, from+f.goOffset, to+f.offset)
+// offset to in the canonical bytes.
+func (l *Layout) addSpans(goType reflect.Type, t *Type, from, to int) {
+	switch {
+	case t.Data == 0:
+	case t.Kind.IsLeaf(), !bigEndian && t.Data == t.Size && int(goType.Size()) == t.Size:
+		// Without padding the bytes are alike on every little-endian target.
+		l.addSpan(span{from: from, to: to, size: t.Size})
+	case t.Kind == Array:
+		for i := range t.Len {
+			l.addSpans(goType.Elem(), t.Elem, from+i*int(goType.Elem().Size()), to+i*t.Elem.Size)
 		}
 	default:
-		// On a big-endian CPU each number is reversed, so each needs its own span.
-		if len(l.spans) > 0 && !bigEndian {
-			if last := &l.spans[len(l.spans)-1]; last.from+last.size == from && last.to+last.size == to {
-				last.size += n.size
-				return
+		for i, f := range t.Fields {
+			if goField := goType.Field(i); !f.isBlank() {
+				l.addSpans(goField.Type, f.Type, from+int(goField.Offset), to+f.Offset)
 			}
 		}
-		l.spans = append(l.spans, span{from: from, to: to, size: n.size})
 	}
 }
+
+// addSpan merges neighbours, to make fewer moves. On a big-endian CPU each
+// number is reversed, so each keeps its own span.
+func (l *Layout) addSpan(s span) {
+	if len(l.spans) > 0 && !bigEndian {
+		if last := &l.spans[len(l.spans)-1]; last.from+last.size == s.from && last.to+last.size == s.to {
+			last.size += s.size
+			return
+		}
+	}
+	l.spans = append(l.spans, s)
+}
+
+// Canonical returns the canonical bytes of the values in memory, or nothing
+// for a type without data. Usually those are the very bytes of the memory. If
+// not, it encodes them in *scratch, which it reuses.
+func (l *Layout) Canonical(memory []byte, scratch *[]byte) []byte {
+	if l.Type.Data == 0 {
+		return nil
+	}
+	if l.inPlace && l.hasCleanPadding(memory) {
+		return memory
+	}
+	count := len(memory) / l.Stride
+	*scratch = slices.Grow((*scratch)[:0], count*l.Size)[:count*l.Size]
+	if count > 0 {
+		l.Gather(*scratch, l.Size, memory, Ascending()[:count])
+	}
+	return *scratch
+}
+
+// hasCleanPadding reports whether all padding is zero. It mostly is, but Go may
+// copy stray bytes there from a stack.
+func (l *Layout) hasCleanPadding(memory []byte) bool {
+	var stray byte
+	for _, gap := range l.gaps {
+		for first := gap.from; first < gap.from+gap.size; first++ {
+			for i := first; i < len(memory); i += l.Stride {
+				stray |= memory[i]
+			}
+		}
+	}
+	return stray == 0
+}
+
+// Decode is the reverse of [Layout.Canonical]: it fills memory with values.
+func (l *Layout) Decode(memory, canonical []byte) {
+	if l.inPlace {
+		copy(memory, canonical)
+		return
+	}
+	for i := range len(canonical) / l.Size {
+		for _, s := range l.spans {
+			value := memory[i*l.Stride+s.from:][:s.size]
+			copy(value, canonical[i*l.Size+s.to:])
+			if bigEndian {
+				slices.Reverse(value)
+			}
+		}
+	}
+}
+
+// Ascending returns the numbers from 0 to 65535, for use as indexes.
+var Ascending = sync.OnceValue(func() *[1 << 16]uint16 {
+	numbers := new([1 << 16]uint16)
+	for i := range numbers {
+		numbers[i] = uint16(i)
+	}
+	return numbers
+})

@@ -33,7 +33,7 @@ func (l *Layout) Gather(dst []byte, pitch int, memory []byte, indexes []uint16) 
 	_ = memory[:(int(indexes[last])+1)*l.Stride]
 
 	// Callers reuse dst, so the gaps between spans hold old bytes.
-	if l.padded {
+	if len(l.gaps) > 0 {
 		for i := range indexes {
 			clear(dst[i*pitch:][:l.Size])
 		}

@@ -8,9 +8,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -30,10 +30,22 @@ type Command struct {
 
 	// Silence is the longest wait for output, or for the exit after it.
 	Silence time.Duration
+
+	// Heartbeat is for a child that may go on printing while it hangs. Only
+	// [Process.Beat] then ends a silence, and output does not.
+	Heartbeat bool
 }
 
 // ErrSilent reports a child that has neither printed nor exited in time.
 var ErrSilent = errors.New("timed out")
+
+// ErrTerminal reports a child that was stopped for using the terminal.
+var ErrTerminal = errors.New("tried to use the terminal, as a password prompt does, but it runs in the background; " +
+	"let it do without one, such as by an ssh key or by running sudo -v first")
+
+// A silence is measured in slices of a ticker, and not by the clock. However
+// long this process is suspended, by Ctrl-Z or a laptop's sleep, that is one slice.
+const sliceCount = 20
 
 // lingering is how long output may pause after the child has exited. The pipe
 // is open then only if something has escaped the kill.
@@ -42,7 +54,7 @@ const lingering = time.Second
 // A Process is a running child, and a reader of its stdout. Close it.
 type Process struct {
 	ctx     context.Context
-	silence time.Duration
+	command Command
 	stdin   *os.File
 	stdout  *os.File
 
@@ -58,34 +70,54 @@ type Process struct {
 	exited chan struct{}
 	status error
 
+	// silent counts the slices since the last sign of life.
+	ticker *time.Ticker
+	silent int
+
 	// closed releases pump when no one will read any more.
 	closed chan struct{}
 }
 
 // Start starts a child. Reads fail once ctx ends.
 func Start(ctx context.Context, c Command) (*Process, error) {
-	p := &Process{ctx: ctx, silence: c.Silence, chunks: make(chan []byte), exited: make(chan struct{}), closed: make(chan struct{})}
+	p := &Process{ctx: ctx, command: c, chunks: make(chan []byte), exited: make(chan struct{}), closed: make(chan struct{})}
 	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
 	cmd.Env = c.Env
 	// A nil *os.File would not be a nil io.Writer.
 	if c.Stderr != nil {
 		cmd.Stderr = c.Stderr
 	}
-	kill, err := p.start(cmd, c.Stdin)
-	if err != nil {
+	started := make(chan error)
+	go p.supervise(cmd, started)
+	if err := <-started; err != nil {
 		p.stdout.Close()
 		p.stdin.Close()
 		return nil, err
 	}
-	p.kill = sync.OnceFunc(kill)
+	p.ticker = time.NewTicker(max(c.Silence/sliceCount, 1))
 	go p.pump(p.chunks)
-	go func() {
-		p.status = exitStatus(cmd.Wait())
-		// What the child leaves behind would hold its stdout open.
-		p.kill()
-		close(p.exited)
-	}()
 	return p, nil
+}
+
+// supervise starts the child and waits for it.
+func (p *Process) supervise(cmd *exec.Cmd, started chan<- error) {
+	// Linux kills the child when the thread that started it ends. Go ends a
+	// thread along with a goroutine that is locked to it, so no other goroutine
+	// may have this one while the child lives.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	kill, err := p.start(cmd, p.command.Stdin)
+	if err != nil {
+		started <- err
+		return
+	}
+	p.kill = sync.OnceFunc(kill)
+	started <- nil
+	p.status = await(cmd, p.kill)
+	// What the child leaves behind would hold its stdout open.
+	p.kill()
+	cmd.Process.Release()
+	close(p.exited)
 }
 
 // start uses its own pipes, because those of exec.Cmd tie Wait to their end.
@@ -130,6 +162,9 @@ func (p *Process) pump(chunks chan<- []byte) {
 // Read reads the child's stdout. At the end it waits for the child, and
 // returns io.EOF only if that exited with code 0.
 func (p *Process) Read(b []byte) (int, error) {
+	if !p.command.Heartbeat {
+		p.Beat()
+	}
 	for len(p.pending) == 0 {
 		if err := p.wait(); err != nil {
 			return 0, err
@@ -140,35 +175,59 @@ func (p *Process) Read(b []byte) (int, error) {
 	return n, nil
 }
 
-// wait takes the next event: output, its end, or the exit.
+// Beat notes a sign of life, from which the next silence is measured.
+func (p *Process) Beat() { p.silent = 0 }
+
+// timedOut counts a slice. The first may have been short, so it takes one more.
+func (p *Process) timedOut() bool {
+	p.silent++
+	return p.silent > sliceCount
+}
+
+// wait takes the next event: output, its end, the exit, or a slice of silence.
 func (p *Process) wait() error {
-	exited := p.exited
-	patience := p.silence
 	select {
 	case <-p.exited:
-		if p.chunks == nil {
-			return p.status
-		}
-		// Only the rest of the output is to come. A nil channel is never ready.
-		exited = nil
-		patience = lingering
+		return p.drain()
 	default:
 	}
 	select {
 	case chunk, ok := <-p.chunks:
-		p.pending = chunk
-		if !ok {
-			p.chunks = nil
+		p.take(chunk, ok)
+	case <-p.exited:
+	case <-p.ticker.C:
+		if p.timedOut() {
+			return fmt.Errorf("%w: no output or exit for %v", ErrSilent, p.command.Silence)
 		}
-	case <-exited:
-	case <-time.After(patience):
-		if exited != nil {
-			return fmt.Errorf("%w: no output or exit for %v", ErrSilent, p.silence)
-		}
-		p.chunks = nil
 	case <-p.ctx.Done():
 	}
 	return p.ctx.Err()
+}
+
+// drain is wait for a child that has exited.
+func (p *Process) drain() error {
+	for range sliceCount {
+		if p.chunks == nil {
+			break
+		}
+		select {
+		case chunk, ok := <-p.chunks:
+			p.take(chunk, ok)
+			return p.ctx.Err()
+		case <-time.After(lingering / sliceCount):
+		case <-p.ctx.Done():
+			return p.ctx.Err()
+		}
+	}
+	p.chunks = nil
+	return p.status
+}
+
+func (p *Process) take(chunk []byte, ok bool) {
+	p.pending = chunk
+	if !ok {
+		p.chunks = nil
+	}
 }
 
 // Send writes a line to the child's stdin. If the child has closed that, the
@@ -179,21 +238,31 @@ func (p *Process) Send(line string) error {
 		p.stdin.WriteString(line + "\n")
 		close(sent)
 	}()
-	select {
-	case <-sent:
-	case <-p.exited:
-	case <-time.After(p.silence):
-		return fmt.Errorf("%w: stdin not read for %v", ErrSilent, p.silence)
-	case <-p.ctx.Done():
+	p.Beat()
+	for {
+		select {
+		case <-p.ticker.C:
+			if !p.timedOut() {
+				continue
+			}
+			return fmt.Errorf("%w: stdin not read for %v", ErrSilent, p.command.Silence)
+		case <-sent:
+		case <-p.exited:
+		case <-p.ctx.Done():
+		}
+		return p.ctx.Err()
 	}
-	return p.ctx.Err()
 }
+
+// CloseStdin lets the child see the end of its input.
+func (p *Process) CloseStdin() { p.stdin.Close() }
 
 // Close kills the child and its descendants, and waits for the child.
 func (p *Process) Close() {
 	p.kill()
 	<-p.exited
 	close(p.closed)
+	p.ticker.Stop()
 	p.stdin.Close()
 	p.stdout.Close()
 }
@@ -206,16 +275,4 @@ func (e *ExitError) Error() string {
 		return fmt.Sprintf("process was killed by signal %d", e.Signal)
 	}
 	return fmt.Sprintf("process exited with code %d", e.Code)
-}
-
-// exitStatus turns the result of Wait into the error that ends the output,
-// which is io.EOF after exit code 0.
-func exitStatus(waited error) error {
-	if exit, ok := errors.AsType[*exec.ExitError](waited); ok {
-		return &ExitError{Code: exit.ExitCode(), Signal: signalOf(exit)}
-	}
-	if waited != nil {
-		return waited
-	}
-	return io.EOF
 }

@@ -8,5 +8,3 @@ import (
 )
 
 func startTree(*exec.Cmd) (kill func(), err error) { return nil, errors.ErrUnsupported }
-
-func signalOf(*exec.ExitError) int { return 0 }

@@ -100,5 +100,3 @@ func resume(pid uint32) error {
 	_, err = windows.ResumeThread(thread)
 	return err
 }
-
-func signalOf(*exec.ExitError) int { return 0 }

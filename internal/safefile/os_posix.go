@@ -7,9 +7,17 @@ import (
 	"os"
 )
 
+// Open opens a file for reading.
+func Open(path string) (*os.File, error) { return os.Open(path) }
+
+func rename(from, to string) error { return os.Rename(from, to) }
+
+// setPermissions overrides the umask. Some file systems have no permissions to set.
+func setPermissions(f *os.File, mode fs.FileMode) { f.Chmod(mode) }
+
 // openExclusive opens or creates a file, leaves its contents, and locks it.
-func openExclusive(path string) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+func openExclusive(path string, mode fs.FileMode) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, mode)
 	if err != nil {
 		return nil, err
 	}

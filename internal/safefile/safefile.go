@@ -1,15 +1,13 @@
 // Package safefile writes files so that only a finished one appears at its
-// path, and so that no earlier one is lost on the way.
+// path, and so that no earlier one is lost on the way. Every output goes
+// through it.
+//
+// It builds on the mechanisms fault and filekind.
 package safefile
 
 import (
-	"bufio"
-	"crypto/rand"
-	"errors"
-	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"strconv"
 
 	"github.com/laige-go/laige/internal/fault"
 )
@@ -18,6 +16,7 @@ import (
 const (
 	TempSuffix  = ".tmp"
 	CrashSuffix = ".crash"
+	OldSuffix   = ".old"
 )
 
 // A Disk holds the calls that can fail part way, so that tests can make them.
@@ -28,21 +27,36 @@ type Disk struct {
 }
 
 // OS is the real disk.
-var OS = Disk{(*os.File).Write, (*os.File).Sync, os.Rename}
+var OS = Disk{Write: (*os.File).Write, Sync: (*os.File).Sync, Rename: rename}
 
 // A File is on its way to a path. End it with one call of Publish, Salvage,
 // Discard, Leave or Follow.
 type File struct {
-	Path  string   // where it is now; empty once discarded
-	Moved []string // the new names of the earlier files that were in the way
+	// Moved holds the new names of the earlier files that were in the way.
+	Moved []string
 
 	// Unsynced is set if the directory could not be synced after the rename.
 	// The file is whole and in place, so this is not a failure.
 	Unsynced error
 
-	disk   Disk
-	file   *os.File
-	target string
+	disk Disk
+	file *os.File
+
+	// path is where the file is now, or "" once it is discarded. Like target it
+	// is relative to home, whatever the working directory has become since.
+	path, target string
+	home         home
+
+	// retired is where Retire has put the earlier file at the target.
+	retired string
+}
+
+// Path returns where the file is now, or "" if it was discarded.
+func (f *File) Path() string {
+	if f.path == "" || f.home.isCurrent() {
+		return f.path
+	}
+	return f.home.locate(f.path)
 }
 
 func (f *File) Write(p []byte) (int, error) {
@@ -51,29 +65,70 @@ func (f *File) Write(p []byte) (int, error) {
 }
 
 // Publish moves the file to its path. If that fails, it stays where it is.
-func (f *File) Publish() error { return f.settle(f.target) }
+func (f *File) Publish() error {
+	if err := f.settle(f.target); err != nil {
+		return err
+	}
+	if f.retired != "" {
+		os.Remove(f.home.locate(f.retired))
+	}
+	return nil
+}
 
 // Salvage moves the file to its path plus [CrashSuffix].
 func (f *File) Salvage() error { return f.settle(f.target + CrashSuffix) }
 
 func (f *File) settle(path string) error {
-	defer f.Leave() // last, because closing lets go of the lock
+	// Closing lets go of the lock, so it comes last.
+	defer f.Leave()
 	if err := f.disk.Sync(f.file); err != nil {
 		return fault.IO.Wrap(err)
 	}
-	if err := f.disk.Rename(f.Path, path); err != nil {
+	if err := f.rename(f.path, path); err != nil {
 		return fault.IO.Wrap(err)
 	}
-	f.Path = path
-	f.Unsynced = f.disk.syncDir(filepath.Dir(path))
+	f.path = path
+	f.Unsynced = f.syncDir()
 	return nil
 }
 
-// Follow ends the file in the way that another has ended.
+func (f *File) rename(from, to string) error {
+	return f.disk.Rename(f.home.locate(from), f.home.locate(to))
+}
+
+func (f *File) syncDir() error { return f.disk.syncDir(directory(f.home.locate(f.target))) }
+
+// Retire moves the earlier file at the path to a name with [OldSuffix], where
+// Publish deletes it. Two files cannot be replaced at one stroke. But if the
+// second is retired before the first is published, no moment shows a new one
+// beside an old one.
+func (f *File) Retire() error {
+	if !f.exists(f.target) {
+		return nil
+	}
+	name := f.target + OldSuffix
+	if f.exists(name) {
+		name = f.freeName(name)
+	}
+	if err := f.rename(f.target, name); err != nil {
+		return fault.IO.Wrap(err)
+	}
+	f.retired = name
+	// After a power cut, too, this rename must not come out as the later one.
+	f.syncDir()
+	return nil
+}
+
+// Follow ends the file in the way that another has ended. If that was not
+// published, a file that was retired comes back.
 func (f *File) Follow(other *File) error {
-	switch other.Path {
-	case other.target:
+	if other.path == other.target {
 		return f.Publish()
+	}
+	if f.retired != "" && f.rename(f.retired, f.target) == nil {
+		f.retired = ""
+	}
+	switch other.path {
 	case other.target + CrashSuffix:
 		return f.Salvage()
 	case "":
@@ -86,84 +141,49 @@ func (f *File) Follow(other *File) error {
 
 // Discard deletes the file.
 func (f *File) Discard() {
-	os.Remove(f.Path)
-	f.Path = ""
+	if f.path != "" {
+		os.Remove(f.home.locate(f.path))
+	}
+	f.path = ""
 	f.Leave()
 }
 
 // Leave closes the file under its temporary name.
 func (f *File) Leave() { f.file.Close() }
 
-// Replace fills a new file and moves it to path. On failure nothing is left,
-// and an earlier file at path is untouched.
-func Replace(path string, fill func(io.Writer) error) error {
-	f, err := startReplacement(path)
-	if err != nil {
+func (f *File) exists(path string) bool {
+	_, err := os.Lstat(f.home.locate(path))
+	return err == nil
+}
+
+// freeName returns the path with the lowest number after it that no file has.
+func (f *File) freeName(path string) string {
+	for n := 1; ; n++ {
+		if numbered := path + "." + strconv.Itoa(n); !f.exists(numbered) {
+			return numbered
+		}
+	}
+}
+
+func (f *File) moveAside(path string) error {
+	numbered := f.freeName(path)
+	if err := f.rename(path, numbered); err != nil {
 		return err
 	}
-	w := bufio.NewWriter(f)
-	if err = fill(w); err == nil {
-		err = w.Flush()
+	f.Moved = append(f.Moved, numbered)
+	return nil
+}
+
+// open opens the file at its temporary name, and locks it. It gets the
+// permissions of the file that it is to replace, so a private log stays private.
+func (f *File) open() (*os.File, error) {
+	earlier, err := os.Stat(f.home.locate(f.target))
+	if err != nil {
+		return openExclusive(f.home.locate(f.path), 0o666)
 	}
+	file, err := openExclusive(f.home.locate(f.path), earlier.Mode().Perm()|0o200)
 	if err == nil {
-		err = f.Publish()
+		setPermissions(file, earlier.Mode().Perm())
 	}
-	if err != nil {
-		f.Discard()
-	}
-	return err
-}
-
-// CanReplace returns the error that [Replace] would start with, if any.
-func CanReplace(path string) error {
-	f, err := startReplacement(path)
-	if err == nil {
-		f.Discard()
-	}
-	return err
-}
-
-func startReplacement(path string) (*File, error) {
-	target, err := resolve(path)
-	if err != nil {
-		return nil, err
-	}
-	// Not the usual suffix alone: the new contents may come from that file.
-	temp := target + "." + rand.Text()[:8] + TempSuffix
-	file, err := openExclusive(temp)
-	if err != nil {
-		return nil, cannotCreate(path, err)
-	}
-	return &File{Path: temp, disk: OS, file: file, target: target}, nil
-}
-
-// resolve follows links, and refuses a target that a rename should not replace.
-func resolve(path string) (string, error) {
-	if path == "" {
-		return "", fault.Invalid.Errorf("the path is empty")
-	}
-	info, err := os.Stat(path)
-	switch {
-	case os.IsPathSeparator(path[len(path)-1]), err == nil && info.IsDir():
-		return "", fault.IO.Errorf("%s is a directory; name a file in it", path)
-	case err != nil:
-		return path, nil // creating the file will tell
-	case !info.Mode().IsRegular():
-		return "", fault.IO.Errorf("%s is a device or a pipe; name an ordinary file", path)
-	}
-	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		path, err = filepath.EvalSymlinks(path)
-		return path, fault.IO.Wrap(err)
-	}
-	return path, nil
-}
-
-func cannotCreate(path string, err error) error {
-	switch dir := filepath.Dir(path); {
-	case errors.Is(err, fs.ErrNotExist):
-		return fault.IO.Errorf("cannot write %s: the directory %s does not exist; create it first", path, dir)
-	case errors.Is(err, fs.ErrPermission):
-		return fault.IO.Errorf("cannot write %s: no permission to create files in %s; choose another directory", path, dir)
-	}
-	return fault.IO.Errorf("cannot write %s: %w", path, err)
+	return file, err
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/safefile"
 )
 
 // inMemory is how many bytes a Buffer gathers before it moves them to its file.
@@ -103,7 +104,7 @@ func Open(path string, pipeCap int64) (Input, error) {
 	f := os.Stdin
 	if path != "-" {
 		var err error
-		f, err = os.Open(path)
+		f, err = safefile.Open(path)
 		if err != nil {
 			return Input{}, fault.IO.Wrap(err)
 		}

@@ -9,8 +9,13 @@
 //
 //	go test -run TestReplays -replaytest.update
 //
+// Both functions also compare a process's first match with a later one, since a
+// package variable can make those differ. Earlier tests may have played the
+// first, so they run the calling test once more in a new process, where it ends
+// at that call.
+//
 // Only tests should import this package, because it imports testing and
-// defines a flag. It builds on replay, sim and the mechanism safefile.
+// defines a flag. It builds on replay, sim and the mechanisms.
 package replaytest
 
 import (
@@ -25,7 +30,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/laige-go/laige/internal/filekind"
 	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -42,21 +49,17 @@ const (
 // a baseline that lacks its partner.
 func Replay(t testing.TB, game sim.Game, dir string) {
 	t.Helper()
-	eachLog(t, dir, func(log *replay.Log, stem string) error {
+	if !compareMatches(t, game, dir) {
+		return
+	}
+	checkFolder(t, dir, func(log *replay.Log, stem string) error {
 		if *update {
-			return safefile.Replace(stem+baselineSuffix, func(w io.Writer) error {
-				return replay.Play(game, log, replay.PlayOptions{Hashes: w})
-			})
+			return updateBaseline(game, log, stem+baselineSuffix)
 		}
-		baseline, err := replay.OpenBaseline(stem+baselineSuffix, 0)
+		err := playAgainst(game, log, stem+baselineSuffix)
 		if errors.Is(err, fs.ErrNotExist) {
 			return errors.New("it has no baseline; write one with go test -replaytest.update")
 		}
-		if err != nil {
-			return err
-		}
-		defer baseline.Close()
-		err = replay.Play(game, log, replay.PlayOptions{Baseline: baseline})
 		if _, ok := errors.AsType[*replay.MismatchError](err); ok {
 			return fmt.Errorf("%w\nif the game was meant to change, run go test -replaytest.update", err)
 		}
@@ -69,11 +72,49 @@ func Replay(t testing.TB, game sim.Game, dir string) {
 	}
 }
 
+// playAgainst plays a log against the baseline at a path.
+func playAgainst(game sim.Game, log *replay.Log, path string) error {
+	baseline, err := replay.OpenBaseline(path, 0)
+	if err != nil {
+		return err
+	}
+	defer baseline.Close()
+	return replay.Play(game, log, replay.PlayOptions{Baseline: baseline})
+}
+
+// updateBaseline says what it has changed, so that no desync is accepted
+// unseen. It prints, because the log of a passing test is hidden.
+func updateBaseline(game sim.Game, log *replay.Log, path string) error {
+	var news string
+	err := safefile.Replace(path, filekind.Baseline, func(w io.Writer) error {
+		old, err := replay.OpenBaseline(path, 0)
+		if err != nil {
+			news = "is new"
+			return replay.Play(game, log, replay.PlayOptions{Hashes: w})
+		}
+		defer old.Close()
+		err = replay.Play(game, log, replay.PlayOptions{Hashes: w, Baseline: old})
+		// A mismatch that is joined with a failure is not alone, and stays an error.
+		if mismatch, alone := err.(*replay.MismatchError); alone {
+			news = fmt.Sprintf("changed from tick %d on", mismatch.Tick)
+			return nil
+		}
+		return err
+	})
+	if err == nil && news != "" {
+		fmt.Printf("replaytest: %s %s\n", path, news)
+	}
+	return err
+}
+
 // SyncTest runs [replay.SyncTest] on each log in dir, and fails the test with
 // the tick, the system and the fields. A folder without logs fails.
 func SyncTest(t testing.TB, game sim.Game, dir string) {
 	t.Helper()
-	eachLog(t, dir, func(log *replay.Log, _ string) error {
+	if !compareMatches(t, game, dir) {
+		return
+	}
+	checkFolder(t, dir, func(log *replay.Log, _ string) error {
 		report, err := replay.SyncTest(game, log, replay.SyncOptions{})
 		if report != nil {
 			return fmt.Errorf("the sync test diverged at tick %d\n%v%s", report.Tick, report, report.Advice)
@@ -82,37 +123,47 @@ func SyncTest(t testing.TB, game sim.Game, dir string) {
 	})
 }
 
-// eachLog calls check with each log in dir and its path without the suffix.
-// An error fails the test, but the other logs are still checked.
-func eachLog(t testing.TB, dir string, check func(log *replay.Log, stem string) error) {
+// checkFolder fails the test for each log that check refuses, and for a folder
+// in which nothing would be checked.
+func checkFolder(t testing.TB, dir string, check func(log *replay.Log, stem string) error) {
 	t.Helper()
-	logs := stems(dir, logSuffix)
-	if len(logs) == 0 {
+	if len(stems(dir, logSuffix)) == 0 {
 		t.Errorf("%s has no %s files, so nothing was checked; record one with replay.Record", dir, logSuffix)
 	}
 	for _, stem := range stems(dir, logSuffix+safefile.CrashSuffix) {
 		t.Errorf("%s is not checked; give it a name that ends in %s", stem+logSuffix+safefile.CrashSuffix, logSuffix)
 	}
-	for _, stem := range logs {
-		// A log that is kept as a test needs no cap on its size.
+	fail(t, eachLog(dir, check))
+}
+
+// eachLog calls check with each log in dir, and returns the errors as text.
+func eachLog(dir string, check func(log *replay.Log, stem string) error) (problems []string) {
+	for _, stem := range stems(dir, logSuffix) {
 		log, err := replay.Open(stem+logSuffix, math.MaxInt64)
 		if err == nil {
 			err = check(log, stem)
 			log.Close()
 		}
+		if err == nil {
+			continue
+		}
+		// The text may be the game's, and is bound for a terminal.
+		lines := strings.Split(fmt.Sprintf("%s: %v", stem+logSuffix, err), "\n")
+		for i, line := range lines {
+			lines[i] = text.Printable(line)
+		}
 		if failure, ok := errors.AsType[*sim.TickError](err); ok {
-			err = fmt.Errorf("%w\n%s", err, failure.Stack)
+			lines = append(lines, failure.Stack)
 		}
-		if err != nil {
-			t.Errorf("%s: %v", stem+logSuffix, err)
-		}
+		problems = append(problems, strings.Join(lines, "\n"))
 	}
+	return problems
 }
 
 // stems lists the files in dir that have a suffix, without it. It does not
 // glob, because a folder's name may hold brackets.
 func stems(dir, suffix string) (found []string) {
-	// An unreadable folder has no logs, which fails the test anyway.
+	// An unreadable folder has no logs, which fails.
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), suffix); ok {

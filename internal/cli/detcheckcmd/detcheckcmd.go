@@ -21,6 +21,7 @@ var Command = &cli.Command{
 	Modes: []cli.Mode{
 		syntheticMode,
 		compareMode,
+		combinedMode,
 		matrixMode,
 		pairMode,
 	},
@@ -67,7 +68,6 @@ func checkEntries(t *cli.Tool) error {
 
 // options returns the flags as the library takes them.
 func options(t *cli.Tool) detcheck.Options {
-	progress := t.Stderr.Progress("checking")
 	return detcheck.Options{
 		MaxTicks: maxTicksFlag.Get(t),
 		Timeout:  cli.Timeout.Get(t),
@@ -76,8 +76,23 @@ func options(t *cli.Tool) detcheck.Options {
 		Explain:  explainFlag.Get(t),
 		Entries:  cli.Entries.Get(t),
 		Stderr:   os.Stderr,
-		Progress: func(ticks uint64) { progress(ticks, 0) },
 	}
+}
+
+// optionsPrinting is options for a mode that starts scenarios. It calls print
+// with a divergence before that is explained, so that nobody waits for the verdict.
+func optionsPrinting(t *cli.Tool, print func(detcheck.Result)) detcheck.Options {
+	opts := options(t)
+	progress := t.Stderr.Progress("checking")
+	opts.Progress = func(ticks uint64) { progress(ticks, 0) }
+	opts.BeforeExplain = func(r detcheck.Result) {
+		if !cli.JSON.Get(t) {
+			print(r)
+			t.Stdout.Flush()
+		}
+		progress = t.Stderr.Progress("explaining")
+	}
+	return opts
 }
 
 // supervised wraps a mode that starts scenarios, so that an interrupt stops
@@ -89,7 +104,8 @@ func supervised(run func(context.Context, *cli.Tool) error) func(*cli.Tool) erro
 		killOrphans := proc.AdoptOrphans()
 		defer killOrphans()
 		err := run(ctx, t)
-		if ctx.Err() != nil {
+		// A divergence that has been found stands, even if explaining it was cut short.
+		if ctx.Err() != nil && err != cli.ExitFailure {
 			return cli.ErrInterrupted
 		}
 		return err

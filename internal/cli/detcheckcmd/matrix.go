@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/internal/tool/matrix"
@@ -55,14 +56,20 @@ func runMatrix(ctx context.Context, t *cli.Tool) error {
 	worst := cli.ExitOK
 	for _, target := range targets {
 		verdict, code := checkTarget(ctx, t, m, target)
-		if ctx.Err() != nil {
-			return ctx.Err()
+		if ctx.Err() != nil && code != cli.ExitFailure {
+			break
 		}
 		worst = max(worst, code)
 		summary.Targets = append(summary.Targets, targetJSON{target, verdict})
 		if verdict.Result == skipped {
 			summary.Skipped++
 		}
+	}
+	if ctx.Err() != nil {
+		if worst != cli.ExitFailure {
+			return ctx.Err()
+		}
+		t.Say("interrupted after %d of %d targets", len(summary.Targets), len(targets))
 	}
 	if summary.Skipped > 0 {
 		t.Say("%d of %d targets were skipped, and so not checked", summary.Skipped, len(targets))
@@ -93,18 +100,25 @@ const skipped = "SKIPPED"
 // checkTarget compares one target with the native build, and prints its lines.
 func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target string) (verdictJSON, cli.ExitCode) {
 	t.Stderr.Status("checking " + target)
-	result, err := m.Check(ctx, target, options(t))
-	if ctx.Err() != nil {
+	printed := false
+	printLine := func(r detcheck.Result) {
+		if !printed {
+			printed = true
+			t.Printf("matrix target=%s %s\n", target, outcome(r))
+		}
+	}
+	result, err := m.Check(ctx, target, optionsPrinting(t, printLine))
+	if ctx.Err() != nil && !result.Diverged {
 		return verdictJSON{}, cli.ExitTrouble
 	}
 	if err != nil {
 		return skipTarget(t, target, err)
 	}
 	if !cli.JSON.Get(t) {
-		t.Printf("matrix target=%s %s\n", target, outcome(result))
+		printLine(result)
 		printExplanation(t, result)
 	}
-	t.Advise(result.Explanation)
+	advise(t, result)
 	verdict := verdictToJSON([2]string{"native", target}, result)
 	if result.Diverged {
 		return verdict, cli.ExitFailure

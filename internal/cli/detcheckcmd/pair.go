@@ -46,11 +46,12 @@ func needPair(t *cli.Tool) error {
 
 func runPair(ctx context.Context, t *cli.Tool) error {
 	a, b := sideA.scenario(t), sideB.scenario(t)
-	result, err := detcheck.Run(ctx, a, b, options(t))
+	p := &printer{Tool: t, names: versus([2]string{a.Path, b.Path})}
+	result, err := detcheck.Run(ctx, a, b, optionsPrinting(t, p.verdict))
 	if err != nil {
 		return err
 	}
-	return report(t, versus([2]string{a.Path, b.Path}), result)
+	return p.report(result)
 }
 
 // splitWords splits a launcher at spaces, as go test -exec does: a word may be

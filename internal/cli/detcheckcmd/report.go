@@ -22,17 +22,43 @@ func versus(paths [2]string) names {
 
 // report prints the verdict on a pair, and returns its exit code.
 func report(t *cli.Tool, n names, r detcheck.Result) error {
-	if cli.JSON.Get(t) {
-		cli.PrintJSON(t, detcheckJSON{Mode: "detcheck", Scenario: n.scenario, verdictJSON: verdictToJSON(n.sides, r)})
-	} else {
-		printVerdict(t, n, r)
-		printExplanation(t, r)
+	return (&printer{Tool: t, names: n}).report(r)
+}
+
+// A printer prints the verdict on a pair once, whether before it is explained or after.
+type printer struct {
+	*cli.Tool
+	names   names
+	printed bool
+}
+
+func (p *printer) verdict(r detcheck.Result) {
+	if !p.printed {
+		p.printed = true
+		printVerdict(p.Tool, p.names, r)
 	}
-	t.Advise(r.Explanation)
-	if repeat := repeatFlag.Get(t); r.Diverged && repeat > 1 {
-		t.Say("diverged in run %d of at most %d", r.Runs, repeat)
+}
+
+func (p *printer) report(r detcheck.Result) error {
+	if cli.JSON.Get(p.Tool) {
+		cli.PrintJSON(p.Tool, detcheckJSON{Mode: "detcheck", Scenario: p.names.scenario, verdictJSON: verdictToJSON(p.names.sides, r)})
+	} else {
+		p.verdict(r)
+		printExplanation(p.Tool, r)
+	}
+	advise(p.Tool, r)
+	if repeat := repeatFlag.Get(p.Tool); r.Diverged && repeat > 1 {
+		p.Say("diverged in run %d of at most %d", r.Runs, repeat)
 	}
 	return cli.FailIf(r.Diverged)
+}
+
+// advise follows a verdict with what people should know of it.
+func advise(t *cli.Tool, r detcheck.Result) {
+	t.Advise(r.Explanation)
+	if r.Warning != "" {
+		t.Say("warning: %s", r.Warning)
+	}
 }
 
 // printVerdict prints the three lines of the C++ tool, to the byte.

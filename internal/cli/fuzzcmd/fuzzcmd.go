@@ -7,7 +7,6 @@ package fuzzcmd
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -19,6 +18,7 @@ import (
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/filekind"
 	"github.com/laige-go/laige/internal/fnv1a"
 	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/text"
@@ -99,6 +99,9 @@ func PrintResult(t *cli.Tool, target, result string) {
 	sweep := Sweep(t)
 	t.Printf("laige-fuzz: target '%s' runs=%d seed=0x%016x — %s\n", text.Printable(target), sweep.Len(), sweep.Seed, result)
 	t.Stdout.Flush()
+	if sweep.Len() == 0 {
+		t.Say("warning: shard %d/%d has no runs, so this checked nothing; raise --runs, which counts those of all shards together", sweep.Shard, sweep.Shards)
+	}
 }
 
 // Save keeps a failing input under --out, and returns its path. The file is
@@ -111,11 +114,8 @@ func Save(t *cli.Tool, target, extension string, data []byte) (string, error) {
 	stem := regexp.MustCompile(`[^\pL\pN_-]+`).ReplaceAllString(target, "_")
 	digest := uint64(fnv1a.Offset.Bytes(data)) >> 32
 	path := filepath.Join(outFlag.Get(t), fmt.Sprintf("%s-%08x%s", stem, digest, extension))
-	err := safefile.Replace(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-	return path, cli.InStage("out", err)
+	// A damaged input can look like a file of any kind.
+	return path, cli.InStage("out", safefile.WriteFile(path, filekind.Other, data))
 }
 
 // RerunCommand returns the command for one run of the sweep alone.

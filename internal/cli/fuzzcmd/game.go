@@ -104,6 +104,9 @@ func fuzzGame(t *cli.Tool, game sim.Game) error {
 		return cli.InStage("engine", err)
 	}
 	PrintResult(t, game.Name, "ok")
+	if warning := fuzzer.Activity.Warning(); warning != "" && fuzzer.Sweep.Len() > 0 {
+		t.Say("warning: %s", warning)
+	}
 	return nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/cli/replaycmd"
 	"github.com/laige-go/laige/internal/cli/runcmd"
+	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -42,6 +43,9 @@ func Run(games []sim.Game, argv []string) int {
 
 // listGames returns the command of a program with several games that was given none.
 func listGames(names []string) *cli.Command {
+	for i, name := range names {
+		names[i] = text.Printable(name)
+	}
 	refuse := func(t *cli.Tool) error {
 		return t.UsageError("the first argument must be a game: %s", strings.Join(names, ", "))
 	}
@@ -78,9 +82,17 @@ Examples:
 var logMode = cli.Mode{
 	Name:   "--log",
 	Chosen: play.Log.Given,
+	Check:  refuseRecording,
 	Flags:  play.GameFlags(play.Log, play.Expect, cli.Seed),
 	Help:   "  --log LOG      play a recording in place of the bot\n",
 	Run:    play.Replay,
+}
+
+func refuseRecording(t *cli.Tool) error {
+	if runcmd.Record.Given(t) {
+		return t.UsageError("--replay does not go with --log: recording and playing back are exclusive")
+	}
+	return nil
 }
 
 var liveMode = cli.Mode{
@@ -90,6 +102,7 @@ var liveMode = cli.Mode{
   --input FILE   lines of "<tick> <hex>" in place of the bot; - is stdin
   --realtime     keep to the tick rate
   --replay LOG   record the run, replacing LOG
+  --load FILE, --save FILE, --blackbox FILE    as for run
 `,
 	Run: playLive,
 }
@@ -105,7 +118,7 @@ func playLive(t *cli.Tool) error {
 	}
 	defer live.Close()
 	if commands != nil {
-		return play.Serve(t, live.Engine, live.NextInput, commands)
+		return play.Serve(t, live.Engine.World(), live.Step, commands)
 	}
 	baseline, err := play.OpenBaseline(t)
 	if err != nil {
@@ -114,10 +127,17 @@ func playLive(t *cli.Tool) error {
 	if baseline != nil {
 		defer baseline.Close()
 	}
+	out := play.HashOutput(t, live.Engine.Game(), live.Engine.World)
+	defer out.Close()
 	return live.Play(runcmd.Reporting{
-		Hashes:   t.Stdout.Stream(),
+		Hashes:   out,
 		Baseline: baseline,
 		Progress: t.StreamProgress("running"),
-		Summary:  func(sim.RunStats, string) {},
+		Summary: func(stats sim.RunStats, status string) {
+			// No "ok" may follow a stream that was lost.
+			if t.Stdout.Flush() == nil {
+				play.SayEnd(t, "headless", stats.Ticks, status)
+			}
+		},
 	})
 }

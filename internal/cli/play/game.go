@@ -67,7 +67,7 @@ func Configure(t *cli.Tool, game sim.Game) (sim.Game, error) {
 	if path == "" {
 		return game, nil
 	}
-	config, warnings, err := sim.LoadConfig(path, game.Config)
+	config, warnings, err := game.LoadConfig(path)
 	if err != nil {
 		return game, cli.InStage("config", err)
 	}

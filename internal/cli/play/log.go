@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/hashstream"
@@ -57,7 +56,7 @@ func Replay(t *cli.Tool) error {
 	commands := TakeStdin()
 	game, log, err := OpenLog(t)
 	if err != nil {
-		return err
+		return refuseLog(t, err)
 	}
 	defer log.Close()
 	if commands != nil {
@@ -70,17 +69,44 @@ func Replay(t *cli.Tool) error {
 	if baseline != nil {
 		defer baseline.Close()
 	}
+	// Play makes its own engine, so the world is caught on its way through Setup.
+	var world *sim.World
+	watched := game
+	watched.Setup = func(w *sim.World) error {
+		world = w
+		return game.Setup(w)
+	}
 	opts := replay.PlayOptions{Baseline: baseline, Progress: t.Stderr.Progress("replaying")}
 	if !cli.JSON.Get(t) {
-		opts.Hashes = t.Stdout.Stream()
+		out := HashOutput(t, game, func() *sim.World { return world })
+		defer out.Close()
+		opts.Hashes = out
 		opts.Progress = t.StreamProgress("replaying")
 	}
-	err = replay.Play(game, log, opts)
-	// A scenario speaks only of a check or a failure.
-	if t.Kind == cli.Program && err == nil && baseline == nil {
+	err = replay.Play(watched, log, opts)
+	if t.Kind != cli.Program {
+		return Report(t, game, RunOf(log), err)
+	}
+	if _, foreign := errors.AsType[*replay.IdentityError](err); foreign {
+		return Report(t, game, RunOf(log), refuseLog(t, err))
+	}
+	if err == nil && t.Stdout.Flush() == nil {
+		SayEnd(t, "replay", log.Frames(), "ok")
+	}
+	// A scenario says no more, unless there was a check or a failure.
+	if err == nil && baseline == nil {
 		return nil
 	}
-	return Report(t, game, log.Frames(), err)
+	return Report(t, game, RunOf(log), err)
+}
+
+// refuseLog adds the words that the C++ engine's tests expect of a game's
+// program that cannot play its log.
+func refuseLog(t *cli.Tool, err error) error {
+	if t.Kind == cli.Program {
+		t.Say("replay: cannot play %s", Log.Get(t))
+	}
+	return err
 }
 
 func serveLog(t *cli.Tool, game sim.Game, log *replay.Log, commands io.Reader) error {
@@ -88,14 +114,5 @@ func serveLog(t *cli.Tool, game sim.Game, log *replay.Log, commands io.Reader) e
 	if err != nil {
 		return Rejected(t, err)
 	}
-	next, stop := iter.Pull2(log.Inputs())
-	defer stop()
-	nextInput := func() ([]byte, error) {
-		input, err, ok := next()
-		if !ok {
-			return nil, io.EOF
-		}
-		return input, err
-	}
-	return Serve(t, player.Engine(), nextInput, commands)
+	return Serve(t, player.Engine().World(), player.Step, commands)
 }

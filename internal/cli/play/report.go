@@ -3,8 +3,10 @@ package play
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -37,9 +39,30 @@ func failureToJSON(e *sim.TickError) *failureJSON {
 	return &failureJSON{Tick: e.Tick, System: e.System, Message: e.Err.Error(), Panic: e.Stack != ""}
 }
 
-// Report ends a run of so many frames that printed or compared its hashes,
-// and that ended with err.
-func Report(t *cli.Tool, game sim.Game, frames uint64, err error) error {
+// A Run is the ticks that a report is about.
+type Run struct {
+	// First is the world's tick at line 0 of the hash stream.
+	First  uint64
+	Frames uint64
+
+	// Live is set if the ticks were played, and not replayed.
+	Live bool
+}
+
+// RunOf returns the ticks of a log.
+func RunOf(log *replay.Log) Run {
+	run := Run{Frames: log.Frames()}
+	if start := log.Start(); start != nil {
+		run.First = start.Tick()
+	}
+	return run
+}
+
+// Last returns the world's tick at the end of the run.
+func (r Run) Last() uint64 { return r.First + r.Frames }
+
+// Report ends a run that printed or compared its hashes, and that ended with err.
+func Report(t *cli.Tool, game sim.Game, run Run, err error) error {
 	mismatch, _ := errors.AsType[*replay.MismatchError](err)
 	failure := FailedTick(err)
 	if err != nil && mismatch == nil && failure == nil {
@@ -52,25 +75,33 @@ func Report(t *cli.Tool, game sim.Game, frames uint64, err error) error {
 	if t.Kind != cli.Program {
 		SayGame(t, game)
 	}
-	report := playJSON{Mode: "replay", Game: game.Name, Result: "ok", Frames: frames, HashLines: frames + 1}
+	report := playJSON{Mode: "replay", Game: game.Name, Result: "ok", Frames: run.Frames, HashLines: run.Frames + 1}
 	if mismatch != nil {
-		report.Result, report.Mismatch = sayMismatch(t, mismatch)
+		report.Result, report.Mismatch = sayMismatch(t, run, mismatch)
 	}
 	if failure != nil {
 		report.Result = "failed"
-		report.HashLines = failure.Tick
+		report.HashLines = failure.Tick - run.First
 		report.Failure = failureToJSON(failure)
 		t.Complain(failure)
 	}
 	if cli.JSON.Get(t) {
 		cli.PrintJSON(t, report)
 	}
-	fmt.Fprintf(t.Stderr, "%s frames=%d hash_lines=%d result=%s\n", t.Name, report.Frames, report.HashLines, report.Result)
+	fmt.Fprintf(t.Stderr, "%s frames=%d hash_lines=%d result=%s\n", text.Printable(t.Name), report.Frames, report.HashLines, report.Result)
 	return cli.FailIf(err != nil)
 }
 
-func sayMismatch(t *cli.Tool, m *replay.MismatchError) (result string, _ *mismatchJSON) {
-	fmt.Fprintf(t.Stderr, "%s: %v\n", t.Name, m)
+func sayMismatch(t *cli.Tool, run Run, m *replay.MismatchError) (result string, _ *mismatchJSON) {
+	message := m.Error()
+	if run.Live {
+		// The C++ engine's samples call that line "run".
+		message = strings.Replace(message, "  replay:   ", "  run:      ", 1)
+	}
+	fmt.Fprintf(t.Stderr, "%s: %s\n", text.Printable(t.Name), message)
+	if run.First > 0 {
+		t.Say("the hashes count from the start of the run, so that is tick %d of the game", run.First+m.Tick)
+	}
 	out := &mismatchJSON{Tick: m.Tick, BaselineLines: m.WantLines}
 	if m.Length {
 		t.Say("the %d ticks that both have agree", m.Tick)

@@ -1,14 +1,12 @@
 package play
 
 import (
-	"bufio"
 	"io"
 	"os"
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/step"
-	"github.com/laige-go/laige/internal/trace"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -23,10 +21,10 @@ func TakeStdin() io.Reader {
 	return commands
 }
 
-// Serve lets a checker step the engine. The function input returns each
-// tick's input, and io.EOF after the last.
-func Serve(t *cli.Tool, e *sim.Engine, input func() ([]byte, error), commands io.Reader) error {
-	err := step.Serve(trace.NewScenario(e, input), commands, bufio.NewWriter(t.Stdout.File))
+// Serve lets a checker step a world. The function advance runs the next tick,
+// or returns io.EOF after the last.
+func Serve(t *cli.Tool, w *sim.World, advance func() error, commands io.Reader) error {
+	err := step.Serve(w, advance, commands, t.Stdout.File)
 	if IsTickError(err) {
 		t.Complain(err)
 		return cli.ExitFailure

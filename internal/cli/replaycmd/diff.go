@@ -6,6 +6,7 @@ import (
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
+	"github.com/laige-go/laige/internal/filekind"
 	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/tool/page"
 	"github.com/laige-go/laige/replay"
@@ -39,7 +40,7 @@ func diff(t *cli.Tool) error {
 		return t.UsageError("--diff needs two log paths")
 	}
 	paths := [2]string(t.Operands)
-	if err := t.Protect(htmlFlag, paths[0], paths[1], play.ConfigPath(t)); err != nil {
+	if err := play.ProtectOutput(t, htmlFlag, filekind.Page, paths[0], paths[1], play.ConfigPath(t)); err != nil {
 		return err
 	}
 	var logs [2]*replay.Log
@@ -60,10 +61,6 @@ func diff(t *cli.Tool) error {
 	html := htmlFlag.Get(t)
 	picture := page.New(game.Name, paths, logs)
 	if html != "" {
-		// A diff can be long, so a bad path is refused before it.
-		if err := safefile.CanReplace(html); err != nil {
-			return cli.InStage("html", err)
-		}
 		opts.Follow = picture.Follow
 	}
 	result, err := replay.Diff(game, logs[0], logs[1], opts)
@@ -71,7 +68,7 @@ func diff(t *cli.Tool) error {
 		return play.Stopped(t, "diff", err)
 	}
 	if html != "" {
-		err := safefile.Replace(html, func(w io.Writer) error { return picture.Write(w, result) })
+		err := safefile.Replace(html, filekind.Page, func(w io.Writer) error { return picture.Write(w, result) })
 		if err != nil {
 			return cli.InStage("html", err)
 		}

@@ -31,29 +31,20 @@ func presence(item sim.DiffItem) string {
 	return "both"
 }
 
+// sayDiff tells people what the report on stdout means.
 func sayDiff(t *cli.Tool, logs [2]*replay.Log, r replay.DiffResult) {
-	switch why := r.Explanation; r.Verdict {
+	switch r.Verdict {
 	case replay.Identical:
-		t.Say("replays identical over %d ticks", logs[0].Frames()+1)
+		t.Say("replays identical over %d ticks", min(logs[0].Frames(), logs[1].Frames())+1)
 	case replay.LengthDivergence:
 		t.Say("length divergence: replay A has %d frames, replay B has %d", logs[0].Frames(), logs[1].Frames())
 	case replay.Divergent:
 		t.Say("first divergence at tick %d", r.Tick)
-		if why.Step != "" {
-			t.Say("the states first differ after %s", why.Step)
-		}
-		for _, field := range why.Fields {
-			t.Detail("%v", field)
-		}
-		if more := why.Count - len(why.Fields); more > 0 {
-			t.Detail("%d more fields differ", more)
-		}
+		sayDivergence(t, r)
 	}
 	if r.FullStateDivergent && r.Verdict != replay.Divergent {
-		t.Say("note: only the PRNG states differ; the entities and components agree")
-		if logs[0].Identity().Seed == logs[1].Identity().Seed && r.InputTick == 0 {
-			t.Say("the seeds and the input agree, so the game keeps state outside its world")
-		}
+		t.Say("note: only the PRNG states, or the order of free slots or archetypes, differ; the entities and components agree")
+		sayOrigin(t, r.Origin)
 	}
 	if a, b := logs[0].Identity().Seed, logs[1].Identity().Seed; a != b {
 		t.Say("the seeds differ: 0x%x and 0x%x", a, b)
@@ -61,8 +52,41 @@ func sayDiff(t *cli.Tool, logs [2]*replay.Log, r replay.DiffResult) {
 	if r.InputTick != 0 {
 		t.Say("the inputs first differ at tick %d", r.InputTick)
 	}
-	if why := r.Explanation; why.Cause == explain.Outside || why.Unavailable != "" {
-		t.Say("%s", why.Advice)
+	switch {
+	case r.Explanation.Unavailable != "":
+		t.Say("%s", r.Explanation.Advice)
+	case r.Origin != nil && r.Origin.Cause == explain.Outside:
+		t.Say("%s", r.Origin.Advice)
+	}
+}
+
+func sayDivergence(t *cli.Tool, r replay.DiffResult) {
+	why := &r.Explanation
+	if r.Origin.Tick == why.Tick && r.Origin.Step == why.Step {
+		t.Say("the states first differ after %s", why.Step)
+		sayFields(t, why)
+		return
+	}
+	sayOrigin(t, r.Origin)
+	t.Say("that shows in the entities at tick %d, after %s", why.Tick, why.Step)
+	sayFields(t, why)
+}
+
+func sayOrigin(t *cli.Tool, origin *explain.Report) {
+	if origin.Step == explain.StepStart {
+		t.Say("the origin is the input of tick %d", origin.Tick)
+		return
+	}
+	t.Say("the origin is tick %d: the states first differ after %s", origin.Tick, origin.Step)
+	sayFields(t, origin)
+}
+
+func sayFields(t *cli.Tool, r *explain.Report) {
+	for _, field := range r.Fields {
+		t.Detail("%v", field)
+	}
+	if more := r.Count - len(r.Fields); more > 0 {
+		t.Detail("%d more fields differ", more)
 	}
 }
 
@@ -80,7 +104,13 @@ type diffJSON struct {
 	FirstInputDiffTick uint64           `json:"first_input_diff_tick,omitempty"`
 	DifferingItems     int              `json:"differing_items"`
 	Items              []itemJSON       `json:"items"`
+	Origin             *originJSON      `json:"origin,omitempty"`
 	Explain            *cli.ExplainJSON `json:"explain,omitempty"`
+}
+
+type originJSON struct {
+	Tick uint64 `json:"tick"`
+	Step string `json:"step"`
 }
 
 type itemJSON struct {
@@ -103,6 +133,9 @@ func diffToJSON(game string, logs [2]*replay.Log, r replay.DiffResult) diffJSON 
 	for _, item := range r.State.Items {
 		a, b := cli.OrNull(hex.EncodeToString(item.A)), cli.OrNull(hex.EncodeToString(item.B))
 		out.Items = append(out.Items, itemJSON{Slot: item.Slot, Component: item.Component, Presence: presence(item), A: a, B: b})
+	}
+	if r.Origin != nil {
+		out.Origin = &originJSON{Tick: r.Origin.Tick, Step: r.Origin.Step}
 	}
 	if r.Verdict == replay.Divergent {
 		out.Explain = cli.ExplainToJSON(&r.Explanation)

@@ -2,15 +2,19 @@ package replaycmd
 
 import (
 	"bufio"
-	"encoding/json"
+	"iter"
 	"math"
+	"strings"
 
+	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/filekind"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/step"
 	"github.com/laige-go/laige/replay"
-	"github.com/laige-go/laige/sim"
 )
 
 var dumpFlag = cli.Number[uint64]("dump", 0, math.MaxUint64)
@@ -19,20 +23,35 @@ var dumpMode = cli.Mode{
 	Name:   "--dump",
 	Chosen: dumpFlag.Given,
 	Check:  needLog,
-	Flags:  logFlags(dumpFlag),
-	Help:   "  --log LOG --dump TICK              print the state at a tick, by field\n",
-	Run:    dump,
+	Flags:  logFlags(dumpFlag, play.Save),
+	Help: `  --log LOG --dump TICK              print the state at a tick, by field
+    [--save FILE]                    or save it; LOG may also be a black box
+`,
+	Run: dump,
+}
+
+type dumpJSON struct {
+	Mode string `json:"mode"`
+	Game string `json:"game"`
+	Tick uint64 `json:"tick"`
+	Hash string `json:"hash"`
 }
 
 func dump(t *cli.Tool) error {
+	if err := play.ProtectOutput(t, play.Save, filekind.Save, play.Log.Get(t), play.ConfigPath(t)); err != nil {
+		return err
+	}
+	if kindOf(play.Log.Get(t)) == filekind.Box {
+		return dumpBox(t)
+	}
 	game, log, err := play.OpenLog(t)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	tick := dumpFlag.Get(t)
-	if tick > log.Frames() {
-		return t.UsageError("--dump needs a tick in 0..%d for this log, not %d", log.Frames(), tick)
+	tick, run := dumpFlag.Get(t), play.RunOf(log)
+	if tick < run.First || tick > run.Last() {
+		return t.UsageError("--dump needs a tick in %d..%d for this log, not %d", run.First, run.Last(), tick)
 	}
 	player, err := replay.NewPlayer(game, log)
 	if err != nil {
@@ -41,50 +60,86 @@ func dump(t *cli.Tool) error {
 	w := player.Engine().World()
 	progress := t.Stderr.Progress("replaying")
 	for w.Tick() < tick {
-		progress(w.Tick(), tick)
+		progress(w.Tick()-run.First, tick-run.First)
 		err := player.Step()
 		if err == nil {
 			continue
 		}
 		// The state in which an invariant broke is the one most worth seeing.
-		if failure := play.FailedTick(err); failure != nil && failure.Tick == tick && !cli.JSON.Get(t) {
+		if failure := play.FailedTick(err); failure != nil && failure.Tick == tick && !cli.JSON.Get(t) && !play.Save.Given(t) {
 			printFields(t, w.Fields())
 		}
 		return play.Stopped(t, "dump", err)
 	}
 	play.SayGame(t, game)
-	if cli.JSON.Get(t) {
-		printDumpJSON(t, game.Name, w)
-	} else {
-		printFields(t, w.Fields())
+	hash := w.Hash()
+	return dumpState(t, journal.PortOf(w).View(), hash)
+}
+
+// dumpBox shows what a player had, which needs no game.
+func dumpBox(t *cli.Tool) error {
+	box, err := openBox(t, play.Log.Get(t))
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	tick := dumpFlag.Get(t)
+	if tick < box.First || tick > box.Last {
+		return t.UsageError("--dump needs a tick in %d..%d for this box, not %d", box.First, box.Last, tick)
+	}
+	if tick == box.Last && box.Failure != "" && play.Save.Given(t) {
+		return t.UsageError("tick %d failed part way, so it cannot be saved; save the one before it", tick)
+	}
+	state, err := box.StateAt(tick)
+	if err != nil {
+		return cli.InStage("box", err)
+	}
+	return dumpState(t, state, new(canon.Summer).Sum(state))
+}
+
+func dumpState(t *cli.Tool, state *canon.State, hash uint64) error {
+	report := dumpJSON{Mode: "dump", Game: state.Schema.Game, Tick: state.Tick, Hash: cli.Hex(hash)}
+	switch {
+	case play.Save.Given(t):
+		return saveState(t, state, report)
+	case cli.JSON.Get(t):
+		printWithFields(t, report, fields.Pairs(state.Fields()))
+	default:
+		printFields(t, fields.Pairs(state.Fields()))
 	}
 	return nil
 }
 
-func printFields(t *cli.Tool, list fields.List) {
+func saveState(t *cli.Tool, state *canon.State, report dumpJSON) error {
+	save, err := state.Save()
+	if err == nil {
+		err = safefile.WriteFile(play.Save.Get(t), filekind.Save, save)
+	}
+	if err != nil {
+		return cli.InStage("save", err)
+	}
+	if cli.JSON.Get(t) {
+		report.Mode = "save"
+		cli.PrintJSON(t, report)
+	}
+	t.Say("saved tick %d in %s", state.Tick, play.Save.Get(t))
+	return nil
+}
+
+func printFields(t *cli.Tool, list iter.Seq2[string, string]) {
 	out := bufio.NewWriter(t.Stdout)
 	step.WriteFields(out, list)
 	out.Flush()
 }
 
-// printDumpJSON streams the fields, of which there can be millions.
-func printDumpJSON(t *cli.Tool, game string, w *sim.World) {
-	t.Printf(`{"mode":"dump","game":%s,"tick":%d,"hash":"%016x","fields":`, quoteJSON(game), w.Tick(), w.Hash())
-	printFieldsJSON(t, w.Fields())
-	t.Printf("}\n")
-}
-
-func printFieldsJSON(t *cli.Tool, list fields.List) {
-	t.Printf("{")
+// printWithFields prints an object with one more key, "fields". It streams
+// those, because there can be millions.
+func printWithFields[Report any](t *cli.Tool, report Report, list iter.Seq2[string, string]) {
+	t.Printf(`%s,"fields":{`, strings.TrimSuffix(cli.EncodeJSON(report), "}"))
 	comma := ""
 	for name, value := range list {
-		t.Printf("%s%s:%s", comma, quoteJSON(name), quoteJSON(value))
+		t.Printf("%s%s:%s", comma, cli.EncodeJSON(name), cli.EncodeJSON(value))
 		comma = ","
 	}
-	t.Printf("}")
-}
-
-func quoteJSON(s string) []byte {
-	quoted, _ := json.Marshal(s) // A string always encodes.
-	return quoted
+	t.Printf("}}\n")
 }

@@ -3,6 +3,7 @@ package replaycmd
 import (
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
+	"github.com/laige-go/laige/internal/filekind"
 	"github.com/laige-go/laige/internal/tool/inputfile"
 	"github.com/laige-go/laige/replay"
 )
@@ -12,13 +13,13 @@ var (
 	framesFlag  = cli.Switch("frames")
 )
 
-// Inspecting needs no game, so it works on the log of any.
+// Inspecting needs no game, so it works on the files of any.
 var inspectMode = cli.Mode{
 	Name:     "--inspect",
 	Chosen:   inspectFlag.Given,
 	Flags:    []cli.Flag{inspectFlag, framesFlag, play.MaxBytes, cli.JSON},
 	Operands: 1,
-	Help:     "  --inspect LOG [--frames]           print a log's identity, or its input\n",
+	Help:     "  --inspect FILE [--frames]          describe a log, a save or a black box\n",
 	Run:      inspect,
 }
 
@@ -29,6 +30,7 @@ type inspectJSON struct {
 	Bytes      int64        `json:"bytes"`
 	InputBytes int64        `json:"input_bytes"`
 	Identity   identityJSON `json:"identity"`
+	FirstTick  *uint64      `json:"first_tick,omitempty"`
 }
 
 type identityJSON struct {
@@ -56,31 +58,63 @@ func inspect(t *cli.Tool) error {
 	if framesFlag.Get(t) && cli.JSON.Get(t) {
 		return t.UsageError("--json does not go with --frames")
 	}
-	log, err := replay.Open(t.Operands[0], play.MaxBytes.Get(t))
+	path := t.Operands[0]
+	kind := kindOf(path)
+	switch {
+	case kind != filekind.Save && kind != filekind.Box:
+		return inspectLog(t, path)
+	case framesFlag.Get(t):
+		return t.UsageError("--frames needs a log, and %s is %s", path, kind)
+	case kind == filekind.Save:
+		state, size, err := play.ReadSave(t, path)
+		if err == nil {
+			inspectSave(t, state, size)
+		}
+		return cli.InStage("save", err)
+	}
+	box, err := openBox(t, path)
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	inspectBox(t, box)
+	return nil
+}
+
+func inspectLog(t *cli.Tool, path string) error {
+	log, err := replay.Open(path, play.MaxBytes.Get(t))
 	if err != nil {
 		return cli.InStage("log", err)
 	}
 	defer log.Close()
-	switch {
-	case framesFlag.Get(t):
+	if framesFlag.Get(t) {
 		return printInputs(t, log)
-	case cli.JSON.Get(t):
-		cli.PrintJSON(t, inspectJSON{
-			Mode: "inspect", Version: 1, Frames: log.Frames(), Bytes: log.Size(), InputBytes: log.InputSize(),
-			Identity: identityToJSON(log.Identity()),
-		})
-	default:
-		t.Printf("replay_log version=1\nframes=%d\nbytes=%d\ninput_bytes=%d\n", log.Frames(), log.Size(), log.InputSize())
-		for _, row := range play.IdentityRows(log.Identity()) {
-			t.Printf("%s=%s\n", row.Name, row.Value)
-		}
+	}
+	report := inspectJSON{
+		Mode: "inspect", Version: 1, Frames: log.Frames(), Bytes: log.Size(), InputBytes: log.InputSize(),
+		Identity: identityToJSON(log.Identity()),
+	}
+	if start := log.Start(); start != nil {
+		report.Version = 2
+		report.FirstTick = new(start.Tick())
+	}
+	if cli.JSON.Get(t) {
+		cli.PrintJSON(t, report)
+		return nil
+	}
+	t.Printf("replay_log version=%d\nframes=%d\nbytes=%d\ninput_bytes=%d\n", report.Version, report.Frames, report.Bytes, report.InputBytes)
+	for _, row := range play.IdentityRows(log.Identity()) {
+		t.Printf("%s=%s\n", row.Name, row.Value)
+	}
+	if report.FirstTick != nil {
+		t.Printf("first_tick=%d\n", *report.FirstTick)
 	}
 	return nil
 }
 
 // printInputs prints a log's frames as an input file.
 func printInputs(t *cli.Tool, log *replay.Log) error {
-	var tick uint64
+	tick := play.RunOf(log).First
 	var line []byte
 	for input, err := range log.Inputs() {
 		if err != nil {

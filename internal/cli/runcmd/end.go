@@ -17,6 +17,12 @@ import (
 // too, with an interrupt, and then it must not look at the engine.
 func (l *Live) conclude(stats sim.RunStats, err error) error {
 	err, unsaved := l.files.settle(err)
+	// A box or a save that could not be written fails the run, but not its log.
+	if err == nil {
+		err = l.files.unsavedState
+	} else if l.files.unsavedState != nil {
+		l.tool.Complain(l.files.unsavedState)
+	}
 	l.reporting.Summary(stats, statusOf(err))
 	switch {
 	case err == nil:
@@ -24,7 +30,7 @@ func (l *Live) conclude(stats sim.RunStats, err error) error {
 	case play.IsTickError(err):
 		l.tool.Complain(err)
 	case interrupted(err):
-		l.tool.Say("interrupted after tick %d", stats.Ticks)
+		l.tool.Say("interrupted after tick %d", l.first+stats.Ticks)
 	case !cli.IsStdoutError(err):
 		l.tool.Complain(cli.InStage("run", err))
 	}

@@ -1,46 +1,57 @@
 package runcmd
 
 import (
+	"cmp"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/filekind"
 	"github.com/laige-go/laige/internal/hashfile"
 	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/replay"
 )
 
+// The flags that name a live run's files. As in the C++ tools, --replay records.
 var (
-	replayFlag = cli.Path("replay")
+	Record     = cli.Path("replay")
 	hashesFlag = cli.Path("hashes")
 )
 
-// files are what a live run writes. Either may be nil.
+// files are what a live run writes as it goes. Either may be nil.
 type files struct {
 	recorder *replay.Recorder
 
 	// hashes is the file of --hashes, unless the recorder writes that. It does
 	// if both are ordinary files, which it keeps a pair.
 	hashes *hashfile.File
+
+	// unsavedState is why the black box or the save could not be written.
+	unsavedState error
 }
 
 // protectFiles refuses outputs that would replace an input or each other.
 func protectFiles(t *cli.Tool) error {
-	log, hashes := replayFlag.Get(t), hashesFlag.Get(t)
-	besideLog := []string{play.ConfigPath(t), inputFlag.Get(t), play.Expect.Get(t)}
-	besideHashes := []string{play.ConfigPath(t), inputFlag.Get(t), log}
-	if log != "" && hashes != "" {
-		for _, suffix := range []string{safefile.TempSuffix, safefile.CrashSuffix} {
-			besideLog = append(besideLog, hashes+suffix)
-			besideHashes = append(besideHashes, log+suffix)
-		}
+	log, hashes := Record.Get(t), hashesFlag.Get(t)
+	// A run may save over the file that it was loaded from, as games do.
+	inputs := []string{play.ConfigPath(t), inputFlag.Get(t), play.Expect.Get(t)}
+	return cmp.Or(
+		t.Protect(Record, slices.Concat(inputs, stagesOf(hashes)[1:], []string{loadFlag.Get(t)})...),
+		t.ProtectInputs(hashesFlag, slices.Concat(inputs, stagesOf(log), []string{loadFlag.Get(t)})...),
+		play.ProtectOutput(t, play.Save, filekind.Save, slices.Concat(inputs, stagesOf(log), stagesOf(hashes), []string{blackboxFlag.Get(t)})...),
+		play.ProtectOutput(t, blackboxFlag, filekind.Box, slices.Concat(inputs, stagesOf(log), stagesOf(hashes))...),
+	)
+}
+
+// stagesOf returns a path, and then the names that its file has while it is written or after a failure.
+func stagesOf(path string) []string {
+	if path == "" {
+		return []string{""}
 	}
-	if err := t.Protect(replayFlag, besideLog...); err != nil {
-		return err
-	}
-	return t.ProtectInputs(hashesFlag, besideHashes...)
+	return []string{path, path + safefile.TempSuffix, path + safefile.CrashSuffix}
 }
 
 // openHashes opens the target of --hashes, unless that is the recorder's job.
@@ -61,7 +72,7 @@ func (l *Live) openHashes() error {
 		l.files.hashes = hashfile.OnStream(device)
 		return nil
 	}
-	if replayFlag.Given(l.tool) {
+	if Record.Given(l.tool) {
 		return nil
 	}
 	file, err := hashfile.Claim(safefile.OS, path)
@@ -70,14 +81,14 @@ func (l *Live) openHashes() error {
 }
 
 func (l *Live) startRecording() error {
-	if !replayFlag.Given(l.tool) {
+	if !Record.Given(l.tool) {
 		return nil
 	}
 	opts := replay.RecordOptions{MaxBytes: play.MaxBytes.Get(l.tool), Buffered: !l.paced}
 	if l.files.hashes == nil {
 		opts.Hashes = hashesFlag.Get(l.tool)
 	}
-	recorder, err := replay.Record(l.Engine, replayFlag.Get(l.tool), opts)
+	recorder, err := replay.Record(l.Engine, Record.Get(l.tool), opts)
 	l.files.recorder = recorder
 	return inFileStage(err)
 }
@@ -93,7 +104,7 @@ func inFileStage(err error) error {
 // spareOldLog keeps a run that differs from its baseline from replacing a log.
 // Most likely --replay was meant to play that log.
 func (l *Live) spareOldLog() {
-	path := replayFlag.Get(l.tool)
+	path := Record.Get(l.tool)
 	if _, err := os.Stat(path); err != nil {
 		return
 	}

@@ -25,7 +25,7 @@ var (
 
 // LiveFlags returns the flags of a mode that plays live, after the mode's own.
 func LiveFlags(own ...cli.Flag) []cli.Flag {
-	return play.GameFlags(append(own, cli.Seed, Ticks, realtimeFlag, inputFlag, replayFlag)...)
+	return play.GameFlags(append(own, cli.Seed, Ticks, realtimeFlag, inputFlag, Record, loadFlag, play.Save, blackboxFlag)...)
 }
 
 // A Live is a run that is played, not replayed: a game with its input, and the
@@ -36,9 +36,9 @@ type Live struct {
 	tool *cli.Tool
 	game sim.Game
 
-	// ticks is the length of the run, or 0 if it is endless.
-	ticks uint64
-	paced bool
+	// The run starts at the tick first, and lasts so many ticks, or is endless for 0.
+	first, ticks uint64
+	paced        bool
 
 	// input is nil if the bot plays.
 	input *inputfile.File
@@ -64,15 +64,12 @@ func NewLive(t *cli.Tool) (*Live, error) {
 	if err := protectFiles(t); err != nil {
 		return nil, err
 	}
-	game, err := play.ChooseGame(t, "arena")
+	engine, err := startEngine(t)
 	if err != nil {
 		return nil, err
 	}
-	engine, err := sim.NewEngine(game)
-	if err != nil {
-		return nil, cli.InStage("engine", err)
-	}
-	l := &Live{Engine: engine, tool: t, game: game, ticks: Ticks.Or(game.Ticks).Get(t)}
+	game := engine.Game()
+	l := &Live{Engine: engine, tool: t, game: game, first: engine.World().Tick(), ticks: Ticks.Or(game.Ticks).Get(t)}
 	l.paced = realtimeFlag.Get(t) || l.ticks == 0
 	if inputFlag.Given(t) {
 		if err := l.openInput(inputFlag.Get(t)); err != nil {
@@ -91,8 +88,10 @@ func (l *Live) openInput(path string) error {
 	switch {
 	case input.LastTick == 0 && !step.Requested():
 		l.tool.Say("input: warning: %s has no lines, so no tick has input", path)
-	case l.ticks != 0 && input.LastTick > l.ticks:
-		l.tool.Say("input: warning: the input goes on to tick %d, but the run ends at tick %d; set --ticks to play it all", input.LastTick, l.ticks)
+	case l.ticks != 0 && input.LastTick > l.first+l.ticks:
+		l.tool.Say("input: warning: the input goes on to tick %d, but the run ends at tick %d; set --ticks to play it all", input.LastTick, l.first+l.ticks)
+	case input.LastTick != 0 && input.LastTick <= l.first:
+		l.tool.Say("input: warning: the input ends at tick %d, but the save is at tick %d; number the lines by the game's ticks", input.LastTick, l.first)
 	}
 	return nil
 }
@@ -104,14 +103,22 @@ func (l *Live) Close() {
 	}
 }
 
-// NextInput returns the coming tick's input, or io.EOF after the last tick.
-func (l *Live) NextInput() ([]byte, error) {
+// Step runs the next tick, or returns io.EOF after the last.
+func (l *Live) Step() error {
 	tick := l.Engine.World().Tick()
-	switch {
-	case l.ticks != 0 && tick == l.ticks:
-		return nil, io.EOF
-	case l.input != nil:
-		return l.input.Input(tick + 1)
+	if l.ticks != 0 && tick-l.first == l.ticks {
+		return io.EOF
+	}
+	input, err := l.inputFor(tick + 1)
+	if err != nil {
+		return err
+	}
+	return l.Engine.Step(input)
+}
+
+func (l *Live) inputFor(tick uint64) ([]byte, error) {
+	if l.input != nil {
+		return l.input.Input(tick)
 	}
 	return l.Engine.BotInput()
 }
@@ -119,6 +126,10 @@ func (l *Live) NextInput() ([]byte, error) {
 // Play runs the game to its end, settles its files, and reports.
 func (l *Live) Play(reporting Reporting) error {
 	l.reporting = reporting
+	box, err := l.attachBox()
+	if err != nil {
+		return err
+	}
 	// Opening a pipe can block, so that comes before signals are caught.
 	if err := l.openHashes(); err != nil {
 		return err
@@ -136,6 +147,7 @@ func (l *Live) Play(reporting Reporting) error {
 	if interrupted(err) && l.ticks == 0 {
 		err = nil // That is how an endless run ends.
 	}
+	l.files.unsavedState = l.saveStates(box, err)
 	if err != nil || reporting.Baseline == nil {
 		return l.conclude(stats, err)
 	}
@@ -146,7 +158,7 @@ func (l *Live) Play(reporting Reporting) error {
 	if err := l.conclude(stats, nil); err != nil {
 		return err
 	}
-	return play.Report(l.tool, l.game, stats.Ticks, mismatch)
+	return play.Report(l.tool, l.game, play.Run{First: l.first, Frames: stats.Ticks, Live: true}, mismatch)
 }
 
 // watchHashes returns nil if nobody but the recorder wants the hashes.
@@ -172,18 +184,19 @@ func (l *Live) runWatched(ctx context.Context) (sim.RunStats, error) {
 		time.Sleep(cli.Patience)
 		if ended.CompareAndSwap(false, true) {
 			ticks := completed.Load()
-			l.tool.Say("tick %d does not end", ticks+1)
+			l.tool.Say("tick %d does not end", l.first+ticks+1)
 			l.conclude(sim.RunStats{Ticks: ticks}, context.Canceled)
 			os.Exit(int(cli.ExitFailure))
 		}
 	})
 	input := func(tick uint64) ([]byte, error) {
-		completed.Store(tick - 1)
-		l.reporting.Progress(tick-1, l.ticks)
+		done := tick - 1 - l.first
+		completed.Store(done)
+		l.reporting.Progress(done, l.ticks)
 		if l.files.hashes != nil && l.paced {
 			l.files.hashes.Flush()
 		}
-		return l.NextInput()
+		return l.inputFor(tick)
 	}
 	stats, err := l.Engine.Run(ctx, sim.RunOptions{Ticks: l.ticks, Paced: l.paced, Input: input})
 	if !ended.CompareAndSwap(false, true) {

@@ -31,6 +31,9 @@ Plays a game without a window, and prints one line about the run.
   --replay LOG       record the run; a failed one goes to LOG.crash
   --max-bytes N      the cap on the log (default 128 MiB)
   --hashes FILE      save the hash stream, as a baseline for --expect
+  --load FILE        resume from a save; --ticks then counts from there
+  --save FILE        save the state when the run has ended
+  --blackbox FILE    save the last 256 ticks when the run ends or fails
   --verbose, --version
 
 Exit: 0 done, 1 failed part way, 2 could not start.

@@ -22,7 +22,8 @@ var layers = []string{
 	`^/internal/cli/\w+cmd`,
 	`^/internal/cli`,
 	`^/internal/tool/`,
-	`^/(replay|detcheck|blackbox|internal/trace)`,
+	`^/(replay|detcheck|blackbox)`,
+	`^/internal/resim`,
 	`^/sim$`,
 	`^/(explain|internal/)`,
 	`^/sim/`,
@@ -50,7 +51,7 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestProgramsLinkOnlyWhatTheyRun(t *testing.T) {
 	for pkg, banned := range map[string]string{
-		"/examples/hello": `/internal/tool/(games|matrix|parsefuzz)|detcheck|/internal/dev|golang.org/x/tools|^testing$`,
+		"/examples/hello": `/internal/tool/(games|matrix|parsefuzz|gobuild|combined)|detcheck|/internal/dev|golang.org/x/tools|^testing$`,
 		"/sim":            `^(flag|os/exec)$`,
 		"/replay":         `^(flag|os/exec)$|detcheck`,
 		"/detcheck":       `^flag$|laige/(sim|replay)$`,

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/tool/mutate"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
@@ -42,6 +43,9 @@ type Fuzzer struct {
 	Progress func(done, total uint64)
 	// Shrinking is called once a run has failed, before it is shrunk.
 	Shrinking func()
+
+	// Activity says, once Fuzz has returned, whether any run gave it something to check.
+	Activity advice.Activity
 }
 
 // A Kind is a way for a run to fail.
@@ -93,6 +97,8 @@ type Case struct {
 	// Inputs holds the input of each tick, starting with tick 1.
 	Inputs  [][]byte
 	Failure *Failure
+
+	activity advice.Activity
 }
 
 // Busy returns the number of ticks that have input.
@@ -180,6 +186,8 @@ func (f *Fuzzer) search(ctx context.Context) (*Finding, error) {
 			finding = &Finding{Run: run, Found: c}
 			searchErr = err
 		}
+		f.Activity.Changed = f.Activity.Changed || c.activity.Changed
+		f.Activity.Filled = f.Activity.Filled || c.activity.Filled
 		done++
 		f.Progress(done, f.Sweep.Len())
 		return true

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"time"
 
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/proc"
@@ -26,14 +25,14 @@ func (f *Fuzzer) delegate(ctx context.Context, j job) (Case, error) {
 	}
 	defer os.Remove(stderr.Name())
 	defer stderr.Close()
-	watched, stop := context.WithCancel(ctx)
-	defer stop()
-	worker, err := proc.Start(watched, proc.Command{
+	worker, err := proc.Start(ctx, proc.Command{
 		Argv:    f.Worker,
 		Env:     append(os.Environ(), workerVariable+"=1"),
 		Stdin:   true,
 		Stderr:  stderr,
 		Silence: f.Timeout,
+		// A hung game may go on printing, so only a message is a sign of life.
+		Heartbeat: true,
 	})
 	if err != nil {
 		return Case{}, fault.IO.Errorf("cannot start a worker: %w", err)
@@ -54,10 +53,6 @@ func (f *Fuzzer) delegate(ctx context.Context, j job) (Case, error) {
 
 	// A job is plain data, so encoding it cannot fail.
 	order, _ := json.Marshal(j)
-	// A hung game may go on printing, so the limit on silence is not enough.
-	// This clock times the wait from one message to the next.
-	clock := time.AfterFunc(f.Timeout, stop)
-	defer clock.Stop()
 	if err := worker.Send(string(order)); err != nil {
 		return lost(err)
 	}
@@ -73,21 +68,22 @@ func (f *Fuzzer) delegate(ctx context.Context, j job) (Case, error) {
 			c.Inputs = append(c.Inputs, m.Input)
 		case m.Syncing:
 			inSync = true
-		case m.Done:
+		case m.Done && m.Activity != nil:
 			c.Failure = m.Failure
+			c.activity = *m.Activity
 			return c, nil
 		}
 		if err != nil {
 			return lost(err)
 		}
-		clock.Reset(f.Timeout)
+		worker.Beat()
 	}
 }
 
 // diagnose tells a hang from a crash by the error that cut a worker off.
 func (f *Fuzzer) diagnose(cause error, stderr *os.File) (kind Kind, reason string) {
 	switch {
-	case errors.Is(cause, proc.ErrSilent), errors.Is(cause, context.Canceled):
+	case errors.Is(cause, proc.ErrSilent):
 		return Hang, fmt.Sprintf("a tick did not end within %v", f.Timeout)
 	case cause == io.EOF:
 		return Crash, "the process exited with code 0 in the middle of the run"

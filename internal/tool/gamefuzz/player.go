@@ -41,12 +41,12 @@ func (p *player) next(tick uint64) ([]byte, error) {
 		// This job plays back the inputs that it was given.
 		return p.Inputs[tick-1], nil
 	}
-	before := p.engine.World().Hash()
+	before := p.engine.World().Checksum()
 	input, err := p.engine.BotInput()
 	if err != nil {
 		return nil, err
 	}
-	if p.engine.World().Hash() != before {
+	if p.engine.World().Checksum() != before {
 		return nil, errors.New("the bot changed the world, which a replay will not; change it only in systems")
 	}
 	roll := p.rand.Index(8)

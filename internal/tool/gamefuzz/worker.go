@@ -12,27 +12,34 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/resim"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
 
 const (
 	workerVariable = "LAIGE_FUZZ_WORKER"
-	marker         = "laige-fuzz " // starts each message
+
+	// marker starts each message, to tell it from what a game prints.
+	marker = "laige-fuzz "
 )
 
 // IsWorker reports whether a fuzzer started this process.
 func IsWorker() bool { return os.Getenv(workerVariable) == "1" }
 
-// A job is one run: Inputs played back, or if Ticks is set, new ones.
+// A job is one run. It plays Inputs back, or makes up new ones if Ticks is set.
 type job struct {
 	Config    sim.Config
 	Inputs    [][]byte
 	Ticks     uint64
 	Style     style
 	StyleSeed uint64
-	Sync      bool // also do a sync test
+
+	// Sync asks for a sync test after the run.
+	Sync bool
 }
 
 // A message goes from the worker to the fuzzer. Each input is sent before its
@@ -41,23 +48,31 @@ type message struct {
 	Identity *replay.Identity `json:",omitempty"`
 	Tick     uint64           `json:",omitempty"`
 	Input    []byte           `json:",omitempty"`
-	Syncing  bool             `json:",omitempty"` // also a sign of life
+
+	// Syncing says that the sync test has begun, and from then on that it is alive.
+	Syncing bool `json:",omitempty"`
+
+	// Done comes last, with the run's failure and what it gave to check.
 	Done     bool             `json:",omitempty"`
 	Failure  *Failure         `json:",omitempty"`
-	Refusal  string           `json:",omitempty"` // the game cannot be fuzzed
+	Activity *advice.Activity `json:",omitempty"`
+
+	// Refusal says why the game cannot be fuzzed at all.
+	Refusal string `json:",omitempty"`
 }
 
 // Work does one job, read from stdin, and reports on it to out.
 func Work(game sim.Game, out io.Writer) error {
-	var j job
-	if err := json.NewDecoder(os.Stdin).Decode(&j); err != nil {
+	w := worker{game: game, out: out}
+	if err := json.NewDecoder(os.Stdin).Decode(&w.job); err != nil {
 		return fault.Malformed.Errorf("%s is set, but stdin holds no job: %w", workerVariable, err)
 	}
-	w := worker{game: game, out: out}
-	debug.SetMaxStack(64 << 20) // so that endless recursion fails fast
-	w.game.Config, w.game.Logger = j.Config, slog.New(slog.DiscardHandler)
+	// With a small stack, endless recursion fails fast.
+	debug.SetMaxStack(64 << 20)
+	w.game.Config = w.job.Config
+	w.game.Logger = slog.New(slog.DiscardHandler)
 
-	failure, err := w.do(j)
+	failure, err := w.do()
 	if tickError, ok := errors.AsType[*sim.TickError](err); ok {
 		failure = failureOf(tickError)
 	} else if err != nil {
@@ -67,25 +82,28 @@ func Work(game sim.Game, out io.Writer) error {
 	if failure != nil {
 		failure.InSync = w.syncing
 	}
-	w.send(message{Done: true, Failure: failure})
+	w.send(message{Done: true, Failure: failure, Activity: &w.activity})
 	return nil
 }
 
 type worker struct {
-	game    sim.Game
-	out     io.Writer
-	syncing bool
+	job  job
+	game sim.Game
+	out  io.Writer
+
+	syncing  bool
+	activity advice.Activity
 }
 
 func (w *worker) send(m message) {
-	body, _ := json.Marshal(m) // plain data
+	body, _ := json.Marshal(m) // A message is plain data.
 	if _, err := fmt.Fprintf(w.out, "%s%s\n", marker, body); err != nil {
-		os.Exit(2) // the fuzzer has gone
+		os.Exit(2) // The fuzzer has gone.
 	}
 }
 
-func (w *worker) do(j job) (*Failure, error) {
-	// Wrapped, so that even a world whose Setup fails has an identity.
+func (w *worker) do() (*Failure, error) {
+	// Setup is wrapped so that even a world whose Setup fails has an identity.
 	game := w.game
 	game.Setup = func(world *sim.World) error {
 		defer func() { w.send(message{Identity: new(replay.IdentityOf(world))}) }()
@@ -95,53 +113,60 @@ func (w *worker) do(j job) (*Failure, error) {
 	if err != nil {
 		return nil, err
 	}
-	var recorded bytes.Buffer // which cannot fail
-	log, _ := replay.NewWriter(&recorded, replay.IdentityOf(e.World()))
-	player := newPlayer(e, j)
-	for tick := uint64(1); tick <= cmp.Or(j.Ticks, uint64(len(j.Inputs))); tick++ {
-		input, err := player.next(tick)
-		if err == nil {
-			err = log.Append(input)
-		}
-		if err != nil {
-			return &Failure{Kind: Bot, Tick: tick, Message: fault.Detail(err)}, nil
-		}
-		w.send(message{Tick: tick, Input: input})
-		// A replayed sync test starts with a plain pass of its own.
-		if j.Ticks > 0 || !j.Sync {
-			if err := e.Step(input); err != nil {
-				return nil, err
-			}
-		}
+	// This is the process's first match, so it is the one for all others to repeat.
+	reference := resim.Record(e)
+	defer reference.Close()
+	log, failure, err := w.play(e)
+	w.activity = reference.Activity()
+	if failure != nil || err != nil || !w.job.Sync {
+		return failure, err
 	}
-	if !j.Sync {
-		return nil, nil
-	}
-	log.Finish()
-	return w.syncTest(recorded.Bytes())
+	return w.syncTest(reference, log)
 }
 
-func (w *worker) syncTest(recorded []byte) (*Failure, error) {
-	log, err := replay.Parse(recorded)
-	if err != nil {
-		return nil, err
+// play runs the job's ticks, and returns their log.
+func (w *worker) play(e *sim.Engine) (*replay.Log, *Failure, error) {
+	var recorded bytes.Buffer
+	// Writing to a buffer cannot fail.
+	writer, _ := replay.NewWriter(&recorded, replay.IdentityOf(e.World()))
+	player := newPlayer(e, w.job)
+	for tick := uint64(1); tick <= cmp.Or(w.job.Ticks, uint64(len(w.job.Inputs))); tick++ {
+		input, err := player.next(tick)
+		if err == nil {
+			err = writer.Append(input)
+		}
+		if err != nil {
+			return nil, &Failure{Kind: Bot, Tick: tick, Message: fault.Detail(err)}, nil
+		}
+		w.send(message{Tick: tick, Input: input})
+		if err := e.Step(input); err != nil {
+			return nil, nil, err
+		}
 	}
+	writer.Finish()
+	log, err := replay.Parse(recorded.Bytes())
+	return log, nil, err
+}
+
+func (w *worker) syncTest(reference *resim.Reference, log *replay.Log) (*Failure, error) {
 	var last time.Time
-	beat := func(_, _ uint64) {
+	beat := func(uint64) {
 		if time.Since(last) > 10*time.Millisecond {
 			last = time.Now()
 			w.send(message{Syncing: true})
 		}
 	}
 	w.syncing = true
-	beat(0, 0)
-	report, err := replay.SyncTest(w.game, log, replay.SyncOptions{Depth: SyncDepth, Progress: beat})
+	beat(0)
+	report, err := reference.Test(resim.Options{Game: w.game, Inputs: log.Inputs(), Depth: SyncDepth, Limit: fields.DefaultEntries, Progress: beat})
 	if report == nil {
 		return nil, err
 	}
 	return &Failure{
-		Kind: Desync, Tick: report.Tick, Detail: report.String() + report.Advice + "\n",
+		Kind:    Desync,
+		Tick:    report.Tick,
 		Message: fmt.Sprintf("tick %d: the sync test diverged in %s (%s)", report.Tick, cmp.Or(report.Step, "an unknown step"), report.Cause),
+		Detail:  report.String() + report.Advice + "\n",
 	}, nil
 }
 

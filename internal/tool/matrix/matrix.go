@@ -1,28 +1,25 @@
 // Package matrix builds one Go scenario for several targets, and compares
 // each with the native build.
+//
+// It may import the public libraries and the mechanisms, but never internal/cli.
 package matrix
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/tool/gobuild"
 )
 
 // A Matrix holds the builds of one package. Close it.
 type Matrix struct {
-	pkg    string
-	dir    string
-	native detcheck.Scenario
+	builder *gobuild.Builder
+	native  detcheck.Scenario
 }
 
 // A SkipError says why a target cannot be built or run on this machine.
@@ -34,40 +31,38 @@ func skip(format string, args ...any) error { return &SkipError{fmt.Sprintf(form
 
 // New builds the native scenario, which will run with args.
 func New(ctx context.Context, pkg string, args []string) (*Matrix, error) {
-	dir, err := os.MkdirTemp("", "laige-matrix-")
+	builder, err := gobuild.New(ctx, pkg)
 	if err != nil {
-		return nil, fault.IO.Wrap(err)
+		return nil, err
 	}
-	m := &Matrix{pkg: pkg, dir: dir, native: detcheck.Scenario{Args: args}}
-	name, err := goCommand(ctx, nil, "list", "-f", "{{.Name}}", "--", pkg)
-	if err == nil && name != "main" {
-		err = errors.New("it must be one main package")
-	}
-	if err == nil {
-		m.native.Path, err = m.build(ctx, "native", plan{})
-	}
+	path, err := builder.Build(ctx, gobuild.Settings{})
 	if err != nil {
-		m.Close()
+		builder.Close()
 		return nil, fault.Invalid.Errorf("cannot build %s: %w", text.Word(pkg), err)
 	}
-	return m, nil
+	return &Matrix{builder: builder, native: detcheck.Scenario{Path: path, Args: args, Env: plainEnvironment()}}, nil
 }
 
 // Close deletes the builds.
-func (m *Matrix) Close() { os.RemoveAll(m.dir) }
+func (m *Matrix) Close() { m.builder.Close() }
 
 // Check compares the native build, as side A, with one of [Targets].
 func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options) (detcheck.Result, error) {
-	p, err := planFor(ctx, target)
+	p, err := m.planFor(ctx, target)
 	if err != nil {
 		return detcheck.Result{}, err
 	}
 	other := m.native
-	other.Launcher, other.Env = p.launcher, p.runEnv
-	if p.buildEnv != nil || p.buildFlags != nil {
-		if other.Path, err = m.build(ctx, target, p); ctx.Err() != nil {
+	other.Launcher = p.launcher
+	if p.env != nil {
+		other.Env = p.env
+	}
+	if p.build != (gobuild.Settings{}) {
+		other.Path, err = m.builder.Build(ctx, p.build)
+		if ctx.Err() != nil {
 			return detcheck.Result{}, ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			return detcheck.Result{}, skip("the build failed: %v", err)
 		}
 	}
@@ -75,25 +70,8 @@ func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options
 	if broken, ok := errors.AsType[*detcheck.ScenarioError](err); ok && broken.Side == "run-b" && errors.Is(err, syscall.ENOEXEC) {
 		return result, skip("this machine cannot run %s programs", target)
 	}
-	return result, err
-}
-
-func (m *Matrix) build(ctx context.Context, name string, p plan) (string, error) {
-	path := filepath.Join(m.dir, name+".exe") // Windows needs the suffix, and the rest do not mind
-	// An interrupted go leaves its work behind, so that goes where Close will find it.
-	_, err := goCommand(ctx, append(p.buildEnv, "GOTMPDIR="+m.dir), slices.Concat([]string{"build", "-o", path}, p.buildFlags, []string{"--", m.pkg})...)
-	return path, err
-}
-
-// goCommand runs the go tool for this machine, unless env says otherwise.
-func goCommand(ctx context.Context, env []string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Env = slices.Concat(os.Environ(), []string{"GOOS=", "GOARCH=", "GOAMD64="}, env)
-	out, err := cmd.Output()
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		lines := strings.Split(strings.TrimSpace(string(failed.Stderr)), "\n")
-		lines = slices.DeleteFunc(lines, func(l string) bool { return strings.HasPrefix(l, "#") })
-		return "", errors.New(text.Printable(strings.Join(lines[:min(len(lines), 3)], "; ")))
+	if result.Warning == "" {
+		result.Warning = p.shortfall
 	}
-	return strings.TrimSpace(string(out)), err
+	return result, err
 }

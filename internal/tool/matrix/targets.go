@@ -9,40 +9,53 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sys/cpu"
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/laige-go/laige/internal/tool/gobuild"
 )
 
 // Targets lists the names that [Matrix.Check] takes.
-var Targets = []string{"native", "noopt", "amd64v3", "nofma", "386", "arm64", "wasm"}
+var Targets = []string{"native", "env", "noopt", "amd64v3", "nofma", "386", "arm64", "wasm"}
 
 // A plan says how a target differs from the native build.
 type plan struct {
-	buildEnv, buildFlags []string
-	launcher, runEnv     []string
+	build    gobuild.Settings
+	launcher []string
+
+	// env is the whole environment, or nil for that of the native build.
+	env []string
+
+	// shortfall says what the target cannot vary on this machine.
+	shortfall string
 }
 
-func planFor(ctx context.Context, target string) (plan, error) {
+func (m *Matrix) planFor(ctx context.Context, target string) (plan, error) {
 	amd64 := runtime.GOARCH == "amd64"
 	switch target {
+	case "env":
+		return otherSurroundings(m.builder.Dir)
 	case "noopt":
-		return plan{buildFlags: []string{"-gcflags=all=-N -l"}}, nil
+		return plan{build: gobuild.Settings{Unoptimized: true}}, nil
 	case "amd64v3":
-		if !amd64 || !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasBMI2 {
+		// Package cpuid asks the CPU itself, whatever GODEBUG has told this process.
+		if !amd64 || cpuid.CPU.X64Level() < 3 {
 			return plan{}, skip("needs an amd64 CPU with AVX2 and FMA")
 		}
-		return plan{buildEnv: []string{"GOAMD64=v3"}}, nil
+		return plan{build: gobuild.Settings{AMD64: "v3"}}, nil
 	case "nofma":
-		if !amd64 || !cpu.X86.HasFMA {
+		if runtime.GOOS == "windows" {
+			return plan{}, skip("Go on Windows ignores GODEBUG=cpu.fma=off")
+		}
+		if !amd64 || !cpuid.CPU.Has(cpuid.FMA3) {
 			return plan{}, skip("needs an amd64 CPU with FMA to turn off")
 		}
-		setting := "cpu.fma=off"
-		if others := os.Getenv("GODEBUG"); others != "" {
-			setting = others + "," + setting
-		}
-		return plan{runEnv: append(os.Environ(), "GODEBUG="+setting)}, nil
+		return plan{env: append(plainEnvironment(), goDebug("cpu.fma=off"))}, nil
 	case "386":
+		if runtime.GOARCH == "386" {
+			return plan{}, skip("the native build is 386 already")
+		}
 		if amd64 && runtime.GOOS != "darwin" {
-			return plan{buildEnv: []string{"GOARCH=386"}}, nil
+			return plan{build: gobuild.Settings{Arch: "386"}}, nil
 		}
 		return emulated("386", "qemu-i386")
 	case "arm64":
@@ -51,7 +64,7 @@ func planFor(ctx context.Context, target string) (plan, error) {
 		}
 		return emulated("arm64", "qemu-aarch64")
 	case "wasm":
-		return wasm(ctx)
+		return m.wasm(ctx)
 	}
 	return plan{}, nil
 }
@@ -62,36 +75,39 @@ func emulated(arch, qemu string) (plan, error) {
 	}
 	for _, name := range []string{qemu, qemu + "-static"} {
 		if _, err := exec.LookPath(name); err == nil {
-			return plan{buildEnv: []string{"GOARCH=" + arch}, launcher: []string{name}}, nil
+			return plan{build: gobuild.Settings{Arch: arch}, launcher: []string{name}}, nil
 		}
 	}
 	return plan{}, skip("%s is not in PATH; install qemu-user", qemu)
 }
 
-func wasm(ctx context.Context) (plan, error) {
+func (m *Matrix) wasm(ctx context.Context) (plan, error) {
 	node, err := exec.LookPath("node")
 	if err != nil {
 		return plan{}, skip("node is not in PATH; install Node.js")
 	}
-	root, err := goCommand(ctx, nil, "env", "GOROOT")
+	root, err := m.builder.Go(ctx, gobuild.Settings{}, "env", "GOROOT")
 	loader := filepath.Join(root, "lib", "wasm", "wasm_exec_node.js")
 	if _, missing := os.Stat(loader); err != nil || missing != nil {
 		return plan{}, skip("this Go installation lacks lib/wasm/wasm_exec_node.js")
 	}
 	return plan{
-		buildEnv: []string{"GOOS=js", "GOARCH=wasm"},
+		build:    gobuild.Settings{OS: "js", Arch: "wasm"},
 		launcher: []string{node, "--stack-size=8192", loader},
-		runEnv:   smallEnvironment(),
+		env:      smallEnvironment(),
 	}, nil
 }
 
 // smallEnvironment drops the longest variables until the rest fit in the 8 KiB
 // that a wasm program has for them and its arguments.
 func smallEnvironment() []string {
-	env, size := os.Environ(), 0
+	env := plainEnvironment()
 	slices.SortStableFunc(env, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	size := 0
 	for i, v := range env {
-		if size += len(v) + 16; size > 6<<10 {
+		// Each variable also takes a pointer and some padding.
+		size += len(v) + 16
+		if size > 6<<10 {
 			return env[:i]
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -34,16 +35,24 @@ type Page struct {
 
 // New returns the page for two logs of a game.
 func New(game string, paths [2]string, logs [2]*replay.Log) *Page {
-	return &Page{game: game, paths: paths, logs: logs}
+	// The template makes markup harmless, but would let control characters through.
+	return &Page{game: text.Printable(game), paths: [2]string{text.Printable(paths[0]), text.Printable(paths[1])}, logs: logs}
 }
 
 // Follow is the hook for [replay.DiffOptions]. It adds one tick to the timeline,
 // which starts at the first divergent tick.
 func (p *Page) Follow(a, b *sim.World) {
 	if p.timeline == nil {
-		p.timeline = newTimeline(a, min(p.logs[0].Frames(), p.logs[1].Frames()))
+		p.timeline = newTimeline(a, min(lastTick(p.logs[0]), lastTick(p.logs[1])))
 	}
 	p.timeline.add(a.Tick(), sim.Diff(a, b, 0).ByComponent)
+}
+
+func lastTick(log *replay.Log) uint64 {
+	if start := log.Start(); start != nil {
+		return start.Tick() + log.Frames()
+	}
+	return log.Frames()
 }
 
 // A view is the data that page.html is filled with.
@@ -65,6 +74,8 @@ type identityRow struct{ Name, A, B string }
 func (p *Page) Write(w io.Writer, result replay.DiffResult) error {
 	a, b := p.logs[0].Identity(), p.logs[1].Identity()
 	hex := func(n uint64) string { return fmt.Sprintf("%016x", n) }
+	// Names and values are printable already, but an error in the advice may quote anything.
+	result.Explanation.Advice = text.Printable(result.Explanation.Advice)
 	v := view{
 		DiffResult: result,
 		Game:       p.game,

@@ -2,12 +2,12 @@ package parsefuzz
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"maps"
+	"slices"
+	"strings"
 
-	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"
 )
@@ -29,8 +29,9 @@ var numbers = []string{"0", "-0", "19", "20", "120", "121", "65536", "65537", "6
 func Config(parse ConfigParser) Target {
 	return Target{
 		Name:   "json_parse",
-		Corpus: configs,
+		Corpus: func() [][]byte { return configs },
 		words:  []string{`"seed":1,`, `"determinism":{},`, "[[[[[[[[[[[[", "null", `\ud800`, "//", ",", " ", "\xff\xfe", "e9", ".0"},
+		edges:  configEdges,
 		repair: changeNumber,
 		check:  func(data []byte) (bool, error) { return checkConfig(parse, data) },
 	}
@@ -40,34 +41,73 @@ func Config(parse ConfigParser) Target {
 // reaches the checks of ranges.
 func changeNumber(r *prng.Rand, _ []byte) []byte {
 	data := configs[1+r.Index(len(configs)-1)]
-	at := r.Index(len(data))
-	skip := bytes.Index(data[at:], []byte(": "))
+	start := r.Index(len(data))
+	skip := bytes.Index(data[start:], []byte(": "))
 	if skip < 0 {
 		return data
 	}
-	at += skip + len(": ")
-	end := at + bytes.IndexAny(data[at:], ",}")
-	return fmt.Appendf(nil, "%s%s%s", data[:at], numbers[r.Index(len(numbers))], data[end:])
+	start += skip + len(": ")
+	end := start + bytes.IndexAny(data[start:], ",}")
+	return fmt.Appendf(nil, "%s%s%s", data[:start], numbers[r.Index(len(numbers))], data[end:])
 }
 
-func checkConfig(parse ConfigParser, data []byte) (bool, error) {
-	config, _, refusal := parse(data, sim.Config{TickRate: 60})
-	decoded, err := io.ReadAll(text.NewReader(bytes.NewReader(data)))
-	isJSON := err == nil && json.Valid(decoded)
-	switch malformed := errors.Is(refusal, sim.ErrMalformedInput); {
-	case !isJSON && !malformed:
-		return false, fmt.Errorf("this is not JSON, but the parser says %v", refusal)
-	case refusal != nil && malformed == errors.Is(refusal, sim.ErrInvalidArgument):
-		return false, fmt.Errorf("the refusal needs one of malformed_input and invalid_argument: %v", refusal)
+// configEdges gives each key each value that is at or just past some limit, and
+// breaks each rule of the syntax once.
+func configEdges() [][]byte {
+	values := slices.Concat(numbers, []string{
+		"1", "2", "-1", "-60", "60.0", "60.5", "6000e-2", "1E1", "180", "180.5", "4294967295", "9007199254740993",
+		"18446744073709551615", "1.8446744073709551615e19", "true", "false", "null", `"60"`, `"true"`, `""`, "[]", "{}", `["a"]`, `[""]`, "[1]",
+		`"fixed_point_16_16"`, `"float_pinned_32"`, `"Float_Pinned_32"`,
+	})
+	var documents []string
+	for _, path := range slices.Sorted(maps.Keys(rules)) {
+		section, name, nested := strings.Cut(path, ".")
+		wrap := func(members string) string { return fmt.Sprintf(`{%q: {%s}}`, section, members) }
+		if !nested {
+			name = path
+			wrap = func(members string) string { return "{" + members + "}" }
+		}
+		for _, value := range values {
+			documents = append(documents, wrap(fmt.Sprintf("%q: %s", name, value)))
+		}
+		documents = append(documents,
+			wrap(fmt.Sprintf("%[1]q: 60, %[1]q: 60", name)),
+			wrap(fmt.Sprintf("%q: 100", strings.ToUpper(name))),
+			fmt.Sprintf(`{"other": {%q: 100}}`, name),
+			fmt.Sprintf(`{"version": 1, %q: 100}`, path))
+	}
+	nest := func(levels int) string {
+		return `{"x": ` + strings.Repeat("[", levels-1) + strings.Repeat("]", levels-1) + "}"
+	}
+	pad := func(size int) string { return "{" + strings.Repeat(" ", size-2) + "}" }
+	documents = append(documents, nest(mostLevels), nest(mostLevels+1), pad(mostConfigBytes), pad(mostConfigBytes+1),
+		`{"x": [{"k": 1, "k": 1}]}`, `{"seed": 1, "\u0073eed": 1}`, `{"\u0073eed": 7}`, `{"a": {"k": 1}, "b": {"k": 1}}`,
+		"{\"x\": \"\xc3\"}", "{\"\xff\": 1}", `{} {}`, `{}x`, `{"seed": 1,}`, `{"seed": 01}`, `[]`, `1`, `null`, ``)
+	edges := make([][]byte, len(documents))
+	for i, document := range documents {
+		edges[i] = []byte(document)
+	}
+	return edges
+}
+
+// checkConfig holds a parser to the oracle: the same verdict, the same config,
+// and as many warnings.
+func checkConfig(parse ConfigParser, data []byte) (accepted bool, err error) {
+	// No setting is zero, so a parser that drops one is found out.
+	base := sim.Config{TickRate: 33, Capacity: 3, ChurnBudget: 5, Seed: 77, Backend: sim.PinnedFloat, Nondeterministic: len(data)%2 == 0}
+	config, warnings, refusal := parse(data, base)
+	want := readByTheBook(data, base)
+	switch {
+	case want.refusal == nil && refusal != nil:
+		return false, fmt.Errorf("this config is valid, but the parser says %v", refusal)
+	case want.refusal != nil && (!errors.Is(refusal, want.refusal) || errors.Is(refusal, sim.ErrMalformedInput) == errors.Is(refusal, sim.ErrInvalidArgument)):
+		return false, fmt.Errorf("this config is %v (%s), but the parser says %v", want.refusal, want.why, refusal)
 	case refusal != nil:
 		return false, nil
-	case config.TickRate < 20 || config.TickRate > 120 || config.Capacity < 0 || config.Capacity > 65536:
-		return true, fmt.Errorf("an accepted config is out of range: %+v", config)
-	}
-	plain := fmt.Appendf(nil, `{"tick_rate_hz":%d,"entity_budget":%d,"churn_per_frame_budget":%d,"seed":%d,"determinism":{"enabled":%t,"math":%q}}`,
-		config.TickRate, config.Capacity, config.ChurnBudget, config.Seed, !config.Nondeterministic, config.Backend)
-	if again, _, err := parse(plain, sim.Config{}); err != nil || again != config {
-		return true, fmt.Errorf("an accepted config does not survive being written out: %+v became %+v (%v)", config, again, err)
+	case config != want.config:
+		return true, fmt.Errorf("this config means %+v, but the parser says %+v", want.config, config)
+	case len(warnings) != want.warnings:
+		return true, fmt.Errorf("this config calls for %d warnings, but the parser gives %q", want.warnings, warnings)
 	}
 	return true, nil
 }

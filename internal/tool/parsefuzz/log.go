@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
+	"slices"
 	"testing/iotest"
 
 	"github.com/laige-go/laige/replay"
@@ -32,12 +33,15 @@ const (
 func Log(parse func([]byte) (*replay.Log, error)) Target {
 	return Target{
 		Name: "replay_parse",
-		Corpus: [][]byte{
-			encode(),
-			encode(nil, nil, nil),
-			encode([]byte{1}, nil, []byte("a longer frame of input"), make([]byte, 16)),
-			encode(bytes.Repeat([]byte{0xa5}, 500), []byte("LGRP")),
+		Corpus: func() [][]byte {
+			return [][]byte{
+				encode(),
+				encode(nil, nil, nil),
+				encode([]byte{1}, nil, []byte("a longer frame of input"), make([]byte, 16)),
+				encode(bytes.Repeat([]byte{0xa5}, 500), []byte("LGRP")),
+			}
 		},
+		edges: logEdges,
 		words: []string{
 			"LGRP",
 			// These lengths are at the limit, just over it, and far over it.
@@ -65,6 +69,37 @@ func encode(inputs ...[]byte) []byte {
 	}
 	w.Finish()
 	return b.Bytes()
+}
+
+// logEdges changes each byte of a small log, with the checksum mended and not,
+// cuts it at each length, and tries the limit on a frame from both sides.
+func logEdges() [][]byte {
+	small := encode([]byte{1, 2, 3}, nil)
+	edges := [][]byte{append(slices.Clone(small), 0), slices.Concat(small, small), encode(make([]byte, maxInputSize))}
+
+	tooLong := slices.Concat(small[:headerSize+frameHeaderSize], make([]byte, maxInputSize+1+trailerSize))
+	le.PutUint32(tooLong[headerSize+8:], maxInputSize+1)
+	le.PutUint64(tooLong[len(tooLong)-trailerSize:], 1)
+	edges = append(edges, repairChecksum(nil, tooLong))
+
+	save := sampleSave()
+	withStart := slices.Concat([]byte("LGRP\x02"), small[5:headerSize], le.AppendUint32(nil, uint32(len(save))), save, small[headerSize:])
+	edges = append(edges, repairChecksum(nil, withStart), withStart[:headerSize+2], withStart[:headerSize+30])
+	change := func(log []byte, offset int) {
+		for _, amount := range []byte{1, 0xff} {
+			changed := slices.Clone(log)
+			changed[offset] += amount
+			edges = append(edges, changed, repairChecksum(nil, slices.Clone(changed)))
+		}
+	}
+	for offset := range small {
+		change(small, offset)
+		edges = append(edges, small[:offset])
+	}
+	for offset := headerSize; offset < headerSize+32; offset++ {
+		change(withStart, offset)
+	}
+	return edges
 }
 
 func repairChecksum(_ *prng.Rand, data []byte) []byte {
@@ -97,8 +132,18 @@ func checkLog(parse func([]byte) (*replay.Log, error), data []byte) (accepted bo
 		}
 		return false, nil
 	}
+	id := replay.Identity{
+		Seed: le.Uint64(data[8:]), TickRate: le.Uint32(data[16:]), SchemaHash: le.Uint64(data[20:]),
+		Backend: sim.Backend(le.Uint32(data[28:])), ConfigHash: le.Uint64(data[32:]),
+	}
+	if frames := le.Uint64(data[len(data)-trailerSize:]); log.Identity() != id || log.Frames() != frames {
+		return true, fmt.Errorf("the log has %+v and %d frames, but the parser says %+v and %d", id, frames, log.Identity(), log.Frames())
+	}
 	var again bytes.Buffer
-	w, _ := replay.NewWriter(&again, log.Identity())
+	w, err := replay.NewWriterFrom(&again, id, log.Start())
+	if err != nil {
+		return true, fmt.Errorf("an accepted log cannot be copied: %w", err)
+	}
 	for input, err := range log.Inputs() {
 		if err := cmp.Or(err, w.Append(input)); err != nil {
 			return true, fmt.Errorf("an accepted log cannot be copied: %w", err)
@@ -118,7 +163,7 @@ func restream(src io.Reader) ([]byte, error) {
 		return nil, err
 	}
 	var again bytes.Buffer
-	w, err := replay.NewWriter(&again, r.Identity())
+	w, err := replay.NewWriterFrom(&again, r.Identity(), r.Start())
 	if err != nil {
 		return nil, err
 	}
@@ -140,12 +185,27 @@ func restream(src io.Reader) ([]byte, error) {
 
 // validLog is the format in a few lines, sharing no code with package replay.
 func validLog(data []byte) bool {
-	if len(data) < headerSize+trailerSize || string(data[:8]) != "LGRP\x01\x00\x00\x00" {
+	if len(data) < headerSize+trailerSize {
 		return false
 	}
 	body, trailer := data[:len(data)-trailerSize], data[len(data)-trailerSize:]
 	frames := uint64(0)
 	rest := body[headerSize:]
+	switch string(data[:8]) {
+	case "LGRP\x01\x00\x00\x00":
+	case "LGRP\x02\x00\x00\x00":
+		if len(rest) < 4 || uint64(le.Uint32(rest)) > uint64(len(rest)-4) {
+			return false
+		}
+		// The save has a target of its own.
+		end := 4 + le.Uint32(rest)
+		if new(sim.Snapshot).UnmarshalBinary(rest[4:end]) != nil {
+			return false
+		}
+		rest = rest[end:]
+	default:
+		return false
+	}
 	for len(rest) > 0 {
 		if len(rest) < frameHeaderSize {
 			return false

@@ -1,4 +1,4 @@
-// Package parsefuzz fuzzes the parsers of logs and configs. Beyond crashes, it
+// Package parsefuzz fuzzes the parsers of logs, configs, saves and black boxes. Beyond crashes, it
 // checks each answer against a second opinion.
 //
 // It may import the public libraries and the mechanisms under internal/, but
@@ -18,11 +18,14 @@ import (
 // A Target is a parser, and what it takes to fuzz it.
 type Target struct {
 	Name string
-	// Corpus holds the valid documents that mutants are made from.
-	Corpus [][]byte
+	// Corpus returns the valid documents that mutants are made from.
+	Corpus func() [][]byte
 
 	// words are the strings that are worth inserting into a document.
 	words []string
+	// edges returns the documents at and just past each limit of the format,
+	// which chance would hardly make. There are fewer than a default sweep has runs.
+	edges func() [][]byte
 	// repair gets a mutant past the parser's shallow checks.
 	repair func(*prng.Rand, []byte) []byte
 	// check is [Target.Check] without the recovery from a panic.
@@ -30,7 +33,7 @@ type Target struct {
 }
 
 // Targets returns the targets of laige-fuzz.
-func Targets() []Target { return []Target{Log(replay.Parse), Config(sim.ParseConfig)} }
+func Targets() []Target { return []Target{Log(replay.Parse), Config(sim.ParseConfig), Save(), Box()} }
 
 // Check parses one input. The error is a fault of the parser, never a refusal.
 func (t Target) Check(data []byte) (accepted bool, err error) {
@@ -53,13 +56,19 @@ type Result struct {
 	Input []byte
 }
 
-// Fuzz runs a sweep, and calls progress after each input.
+// Fuzz runs a sweep, and calls progress after each run. Run n checks a random
+// input, which is what gets counted, and then edge n, if there is one.
 func (t Target) Fuzz(sweep mutate.Sweep, progress func(done, total uint64)) Result {
 	var result Result
+	corpus, edges := t.Corpus(), t.edges()
 	for i := range sweep.Len() {
 		run, rand := sweep.Run(i)
-		input := t.generate(rand)
+		input := t.generate(rand, corpus)
 		accepted, err := t.Check(input)
+		if err == nil && run < uint64(len(edges)) {
+			input = edges[run]
+			_, err = t.Check(input)
+		}
 		switch {
 		case err != nil:
 			result.Fault = err
@@ -78,8 +87,8 @@ func (t Target) Fuzz(sweep mutate.Sweep, progress func(done, total uint64)) Resu
 
 // generate makes one input. A tenth are noise, a tenth are documents cut short,
 // and the rest are mutants, half of which are repaired.
-func (t Target) generate(r *prng.Rand) []byte {
-	data := t.Corpus[r.Index(len(t.Corpus))]
+func (t Target) generate(r *prng.Rand, corpus [][]byte) []byte {
+	data := corpus[r.Index(len(corpus))]
 	switch r.Index(10) {
 	case 0:
 		return mutate.Random(r, r.Index(128))

@@ -1,0 +1,210 @@
+package detcheck
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/platform"
+	"github.com/laige-go/laige/internal/proc"
+	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/text"
+)
+
+var (
+	errUnsupported = errors.New("it does not speak the step protocol")
+	errAgreed      = errors.New("the sides agreed")
+	errMixed       = errors.New("the sides speak different versions of the step protocol")
+)
+
+// A stepper runs a pair under the step protocol.
+type stepper struct {
+	*pair
+	stepping Options
+
+	// version is the highest that both sides may speak.
+	version int
+}
+
+// A catch is a divergence that was caught in the act.
+type catch struct {
+	journal.Difference
+
+	// builds and layouts are known only in version 2.
+	builds  [2]platform.Build
+	layouts []string
+
+	// warnings are about dumps in version 1.
+	warnings []string
+}
+
+// catch makes attempts until the sides diverge. It returns errAgreed if they never do.
+func (s *stepper) catch(ctx context.Context, attempts int) (catch, error) {
+	for attempt := 1; ; attempt++ {
+		found, err := s.attempt(ctx)
+		// Later runs would only print the same messages again.
+		s.stepping.Stderr = nil
+		if err == errMixed && s.version > 1 {
+			s.version = 1
+			continue
+		}
+		if err != errAgreed || attempt >= attempts {
+			return found, err
+		}
+	}
+}
+
+// attempt steps both sides to their first differing tick, and compares their dumps of it.
+func (s *stepper) attempt(ctx context.Context) (catch, error) {
+	var runs [2]*run
+	var greetings [2]string
+	for side := range runs {
+		r, err := s.sides[side].start(ctx, s.stepping, request{stepVersion: s.version})
+		if err != nil {
+			return catch{}, onSide(side, err)
+		}
+		defer r.Close()
+		runs[side] = r
+		greetings[side], err = readGreeting(r)
+		if err != nil {
+			return catch{}, onSide(side, err)
+		}
+	}
+	if greetings[0] != greetings[1] {
+		return catch{}, errMixed
+	}
+	tick, err := s.stepToDivergence(runs)
+	if err != nil {
+		return catch{}, err
+	}
+	if err := sendBoth(runs, step.Dump); err != nil {
+		return catch{}, err
+	}
+	if greetings[0] == step.Greeting2 {
+		return compareJournals(runs, fields.Limit(s.opts.Entries))
+	}
+	return compareText(runs, tick, fields.Limit(s.opts.Entries))
+}
+
+func readGreeting(r *run) (string, error) {
+	line, err := r.lines.Next()
+	late := errors.Is(err, proc.ErrSilent)
+	if late {
+		line, _ = lineAtExit(r)
+	}
+	switch greeting := string(line); {
+	case greeting != step.Greeting1 && greeting != step.Greeting2:
+		return "", errUnsupported
+	case late:
+		return "", errUnflushed(r, line)
+	default:
+		return greeting, nil
+	}
+}
+
+// lineAtExit ends a silent scenario's stdin. One that has forgotten to flush is
+// waiting there, and its output comes when it exits.
+func lineAtExit(r *run) ([]byte, error) {
+	r.CloseStdin()
+	return r.lines.Next()
+}
+
+func errUnflushed(r *run, line []byte) error {
+	return fmt.Errorf("line %d, %s, came only once stdin was closed; flush stdout after each hash line, as with fflush(stdout)", r.lines.Count, text.Quote(line))
+}
+
+func (s *stepper) stepToDivergence(runs [2]*run) (uint64, error) {
+	for tick := uint64(0); ; tick++ {
+		var hashes [2]uint64
+		for side, r := range runs {
+			hash, err := s.nextHash(r, side, tick)
+			if err == io.EOF {
+				return 0, errAgreed
+			}
+			if err != nil {
+				return 0, onSide(side, err)
+			}
+			hashes[side] = hash
+		}
+		if hashes[0] != hashes[1] {
+			return tick, nil
+		}
+		if err := sendBoth(runs, step.Next); err != nil {
+			return 0, err
+		}
+	}
+}
+
+func (s *stepper) nextHash(r *run, side int, tick uint64) (uint64, error) {
+	hash, err := s.next(r, side)
+	if err == io.EOF && tick == 1 && s.plain[side].hashes.Len() > 1 {
+		// The side stopped where its plain run went on, so the stdin that it
+		// saw end is not our pipe.
+		return 0, errUnsupported
+	}
+	if errors.Is(err, proc.ErrSilent) {
+		if line, stillSilent := lineAtExit(r); stillSilent == nil {
+			return 0, errUnflushed(r, line)
+		}
+	}
+	return hash, err
+}
+
+func sendBoth(runs [2]*run, command string) error {
+	return cmp.Or(onSide(0, runs[0].Send(command)), onSide(1, runs[1].Send(command)))
+}
+
+func compareJournals(runs [2]*run, limit int) (catch, error) {
+	var found catch
+	var ticks [2]journal.Run
+	for side, r := range runs {
+		var err error
+		ticks[side], found.builds[side], err = step.ReadJournal(r.lines)
+		if err != nil {
+			return catch{}, onSide(side, err)
+		}
+	}
+	a, b := ticks[0], ticks[1]
+	found.layouts = a.State.Schema.Differences(b.State.Schema, sideNames[0], sideNames[1])
+	var err error
+	if a.Tick.Ran {
+		found.Difference, err = journal.Comparison{Limit: limit, Input: true}.Blame(a, b)
+	} else {
+		found.Tick = a.State.Tick
+		found.Finding, err = canon.Compare(explain.StepSetup, a.State, b.State, canon.Everything, limit)
+	}
+	return found, err
+}
+
+func compareText(runs [2]*run, tick uint64, limit int) (catch, error) {
+	dumps := [2]step.DumpReader{{Lines: runs[0].lines}, {Lines: runs[1].lines}}
+	finding, err := fields.Explain(dumps[0].Sections, dumps[1].Sections, limit)
+	// A broken dump ends early and so looks like a difference. Its own error
+	// therefore comes first.
+	if err := cmp.Or(onSide(0, dumps[0].Err), onSide(1, dumps[1].Err), err); err != nil {
+		return catch{}, err
+	}
+	found := catch{Difference: journal.Difference{Finding: finding, Tick: tick}}
+	for side, dump := range dumps {
+		if dump.Warning != "" {
+			found.warnings = append(found.warnings, sideNames[side]+", "+dump.Warning)
+			return found, nil
+		}
+	}
+	// Values that start with the same word are more likely the rest of a name.
+	for _, f := range finding.Fields() {
+		if word, _, ok := strings.Cut(f.A, " "); ok && strings.HasPrefix(f.B, word+" ") {
+			found.warnings = append(found.warnings, fmt.Sprintf("a name ends at the first space, so the line %s has the name %s; write names without spaces",
+				text.Quote(f.Name+" "+f.A), text.Quote(f.Name)))
+			break
+		}
+	}
+	return found, nil
+}

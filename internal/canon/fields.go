@@ -1,0 +1,198 @@
+package canon
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/laige-go/laige/internal/fields"
+)
+
+// A Scope says which fields to look at.
+type Scope int
+
+// The scopes.
+const (
+	// Everything covers the entities, the generators, and the order of free
+	// slots and archetypes.
+	Everything Scope = iota
+	// Entities covers only the entities and their components, as the diff of
+	// the C++ tools does.
+	Entities
+)
+
+// Fields lists the whole state.
+func (s *State) Fields() fields.List { return s.FieldsUnlike(nil, Everything) }
+
+// FieldsUnlike lists the fields of s, but passes over most of those that
+// another state has alike. It does so without printing them, so that the cost
+// of a comparison follows the difference. The other state may be nil, or of
+// another schema.
+func (s *State) FieldsUnlike(other *State, scope Scope) fields.List {
+	return func(yield func(fields.Field) bool) {
+		l := lister{State: s, other: other, yield: yield}
+		if l.entities() && scope == Everything && l.generators() && l.freeStack() {
+			l.archetypes()
+		}
+	}
+}
+
+// Compare finds the fields in which two states differ, and lists at most limit
+// of them. The finding names the given step.
+func Compare(step string, a, b *State, scope Scope, limit int) (fields.Finding, error) {
+	if sameBytes(a, b, scope) {
+		return fields.Finding{Step: step}, nil
+	}
+	return fields.Diff(step, a.FieldsUnlike(b, scope), b.FieldsUnlike(a, scope), limit)
+}
+
+// Equal reports whether two states have the same fields.
+func Equal(a, b *State, scope Scope) bool {
+	finding, err := Compare("", a, b, scope, 0)
+	return err == nil && finding.Count == 0
+}
+
+// sameBytes is the quick proof of equality. States can be equal without it,
+// because of the values that columns have left over.
+func sameBytes(a, b *State, scope Scope) bool {
+	if len(a.Regions) != len(b.Regions) {
+		return false
+	}
+	for i := range a.Regions {
+		ignored := scope == Entities && i == Generators
+		if !ignored && !bytes.Equal(a.Regions[i], b.Regions[i]) {
+			return false
+		}
+	}
+	return a.Schema.sameEntities(b.Schema) && (scope == Entities || a.Schema.sameGenerators(b.Schema))
+}
+
+// A lister yields fields. Its methods report whether yield wants more.
+type lister struct {
+	*State
+	other *State
+	yield func(fields.Field) bool
+}
+
+func (l *lister) entities() bool {
+	twins := l.twins()
+	for slot := l.Floor(); slot < l.Schema.Config.Capacity; slot++ {
+		if own := l.archetypeAt(slot); own != nil && !l.entity(slot, own, twins) {
+			return false
+		}
+	}
+	return true
+}
+
+// twins returns, for each component, the index of the same one in the other state, or -1.
+func (l *lister) twins() []int {
+	twins := make([]int, len(l.Schema.Components))
+	for i, c := range l.Schema.Components {
+		twins[i] = -1
+		if l.other != nil {
+			twins[i] = slices.IndexFunc(l.other.Schema.Components, c.equal)
+		}
+	}
+	return twins
+}
+
+func (l *lister) entity(slot int, own *archetype, twins []int) bool {
+	var others *archetype
+	if l.other != nil {
+		others = l.other.archetypeAt(slot)
+	}
+	name := func(part string) string { return "entity[" + strconv.Itoa(slot) + "]." + part }
+	if generation := l.generation(slot); others == nil || generation != l.other.generation(slot) {
+		if !l.yield(fields.Field{Name: name("generation"), Value: strconv.Itoa(generation), Kind: fields.Exact}) {
+			return false
+		}
+	}
+	for i := range own.components() {
+		c := &l.Schema.Components[i]
+		value := l.value(i, slot)
+		var twin []byte
+		if others != nil && twins[i] >= 0 && others.has(twins[i]) {
+			twin = l.other.value(twins[i], slot)
+			if bytes.Equal(value, twin) {
+				continue
+			}
+		}
+		var more bool
+		if c.size() == 0 {
+			more = l.yield(fields.Field{Name: name(c.Name), Value: "present", Kind: fields.Exact})
+		} else {
+			more = c.Type.Walk(name(c.Name), value, twin, l.yield)
+		}
+		if !more {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *lister) generators() bool {
+	for i, name := range l.Schema.Systems {
+		// Against a generator that has drawn, a count of 0 says more than no field.
+		if !l.counts(i) && !l.otherHasDrawn(name) {
+			continue
+		}
+		g := l.generator(i)
+		draws := fields.Field{Name: "rng[" + name + "].draws", Value: strconv.FormatUint(g.draws, 10), Kind: fields.Draws}
+		state := fields.Field{Name: "rng[" + name + "].state", Value: fmt.Sprintf("%016x:%016x", g.s0, g.s1), Kind: fields.Exact}
+		if !l.yield(draws) || !l.yield(state) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *lister) otherHasDrawn(system string) bool {
+	if l.other == nil {
+		return false
+	}
+	i := slices.Index(l.other.Schema.Systems, system)
+	return i >= 0 && l.other.counts(i)
+}
+
+// freeStack lists each freed slot as the entity that it will become.
+func (l *lister) freeStack() bool {
+	for i := range len(l.Regions[FreeStack]) / 2 {
+		slot, generation := l.freed(i)
+		if l.other != nil && i < len(l.other.Regions[FreeStack])/2 {
+			if otherSlot, otherGeneration := l.other.freed(i); slot == otherSlot && generation == otherGeneration {
+				continue
+			}
+		}
+		if !l.yield(fields.Field{Name: "free[" + strconv.Itoa(i) + "]", Value: fmt.Sprintf("entity[%d]#%d", slot, generation), Kind: fields.Order}) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *State) freed(i int) (slot, generation int) {
+	slot = int(le.Uint16(s.Regions[FreeStack][2*i:]))
+	return slot, s.generation(slot)
+}
+
+func (l *lister) archetypes() bool {
+	if l.other != nil && bytes.Equal(l.Regions[Archetypes], l.other.Regions[Archetypes]) && l.Schema.sameEntities(l.other.Schema) {
+		return true
+	}
+	// The first archetype is the empty one, which every world has.
+	for i := 1; i < l.archetypeCount(); i++ {
+		var names []string
+		for c := range l.archetype(i).components() {
+			names = append(names, l.Schema.Components[c].Name)
+		}
+		if l.Schema.Edition == Named {
+			slices.Sort(names)
+		}
+		if !l.yield(fields.Field{Name: "archetype[" + strconv.Itoa(i-1) + "]", Value: strings.Join(names, "+"), Kind: fields.Order}) {
+			return false
+		}
+	}
+	return true
+}

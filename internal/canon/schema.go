@@ -1,0 +1,227 @@
+// Package canon holds a world's state in its canonical form: plain bytes that
+// are the same on every target, with a schema that names them. The fields, the
+// checksum, saves and the journal all work on this form, so none needs the game.
+//
+// It builds on the mechanisms layout, fields and packed, and on package prng.
+// Package sim imports it, and never the reverse.
+package canon
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/laige-go/laige/internal/layout"
+	"github.com/laige-go/laige/sim/prng"
+)
+
+// The limits of every world.
+const (
+	MaxCapacity   = 1 << 16
+	MaxComponents = 256
+	MaxPerEntity  = 32
+	MaxSystems    = 256
+)
+
+// An Edition is a set of rules, as sim.Game.Edition chooses it.
+type Edition int
+
+// The editions.
+const (
+	// Original follows the C++ engine, where components and systems go by number.
+	Original Edition = 0
+	// Named goes by their names, so adding one changes nothing about the others.
+	Named Edition = 2
+)
+
+// MaxArchetypes returns how many sets of components a world may have, not
+// counting the empty one.
+func (e Edition) MaxArchetypes() int {
+	if e == Named {
+		return 8192
+	}
+	return 256
+}
+
+// TickRates returns the lowest and highest number of ticks in a second.
+func (e Edition) TickRates() (lowest, highest int) {
+	if e == Named {
+		return 1, 1000
+	}
+	return 20, 120
+}
+
+// Generator returns a system's generator before its first draw. The index
+// counts from 0, in the order in which the systems were added.
+func (e Edition) Generator(seed uint64, index int, name string) prng.Rand {
+	if e == Named {
+		return prng.Substream(seed, xxh3.HashString(name))
+	}
+	return prng.Substream(seed, uint64(index)+1)
+}
+
+// key stands for a component or a system in the checksum. In the original
+// edition names do not count, so renaming keeps the checksum as it does the hash.
+func (e Edition) key(index int, name string) uint64 {
+	if e == Named {
+		return xxh3.HashString(name)
+	}
+	return xxh3.Hash(le.AppendUint64(nil, uint64(index)+1))
+}
+
+// Config mirrors sim.Config.
+type Config struct {
+	TickRate         int
+	Capacity         int
+	ChurnBudget      uint32
+	Seed             uint64
+	Backend          uint32
+	Nondeterministic bool
+}
+
+// A Schema is what Setup fixes for good. Fill it in, and then call Seal.
+type Schema struct {
+	Game       string
+	Edition    Edition
+	Config     Config
+	Components []Component
+
+	// Systems are in the order they were added. Order holds their indexes in
+	// the order they run.
+	Systems []string
+	Order   []int
+
+	componentKeys, systemKeys []uint64
+
+	// unused holds each system's generator as it is before its first draw.
+	unused []generator
+}
+
+// A Component is one registered type.
+type Component struct {
+	Name      string
+	Type      *layout.Type
+	Singleton bool
+}
+
+// size returns the bytes that one value takes in its column. A tag takes none.
+func (c *Component) size() int {
+	if c.Type.Data == 0 {
+		return 0
+	}
+	return c.Type.Size
+}
+
+func (c Component) equal(d Component) bool {
+	return c.Name == d.Name && c.Singleton == d.Singleton && c.Type.Equal(d.Type)
+}
+
+// Seal works out what follows from the schema's fields, which must not change again.
+func (s *Schema) Seal() *Schema {
+	for i, c := range s.Components {
+		s.componentKeys = append(s.componentKeys, s.Edition.key(i, c.Name))
+	}
+	for i, name := range s.Systems {
+		s.systemKeys = append(s.systemKeys, s.Edition.key(i, name))
+		r := s.Edition.Generator(s.Config.Seed, i, name)
+		_, s0, s1 := r.State()
+		s.unused = append(s.unused, generator{s0: s0, s1: s1})
+	}
+	return s
+}
+
+// sameEntities reports whether equal bytes mean equal entities in both schemas.
+func (s *Schema) sameEntities(t *Schema) bool {
+	return s == t || s.Config.Capacity == t.Config.Capacity && slices.EqualFunc(s.Components, t.Components, Component.equal)
+}
+
+// sameGenerators reports whether equal bytes mean equal generators in both schemas.
+func (s *Schema) sameGenerators(t *Schema) bool {
+	return s == t || s.Edition == t.Edition && slices.Equal(s.Systems, t.Systems) && slices.Equal(s.unused, t.unused)
+}
+
+// Differences lists how another schema differs from this one in anything but
+// the config. Each line calls the two by the given names.
+func (s *Schema) Differences(t *Schema, sName, tName string) []string {
+	var lines []string
+	note := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	if s.Edition != t.Edition {
+		note("%s has edition %d and %s edition %d", sName, s.Edition, tName, t.Edition)
+	}
+	if s.Edition == Named && s.Game != t.Game {
+		note("%s is of the game %q and %s of %q", sName, s.Game, tName, t.Game)
+	}
+	compareNames := func(kind string, ours, theirs []string) {
+		before := len(lines)
+		for _, name := range missing(ours, theirs) {
+			note("only %s has the %s %s", sName, kind, name)
+		}
+		for _, name := range missing(theirs, ours) {
+			note("only %s has the %s %s", tName, kind, name)
+		}
+		if len(lines) == before && !slices.Equal(ours, theirs) {
+			note("the %ss were added in another order", kind)
+		}
+	}
+	compareNames("component", s.componentNames(), t.componentNames())
+	for _, c := range s.Components {
+		if i := slices.Index(t.componentNames(), c.Name); i >= 0 && !c.equal(t.Components[i]) {
+			note("%s is %.200s in %s and %.200s in %s", c.Name, c.describe(), sName, t.Components[i].describe(), tName)
+		}
+	}
+	compareNames("system", s.Systems, t.Systems)
+	return lines
+}
+
+func (c *Component) describe() string {
+	if c.Singleton {
+		return "the singleton " + c.Type.String()
+	}
+	return c.Type.String()
+}
+
+// RunningOrder returns the names of the systems in the order they run.
+func (s *Schema) RunningOrder() []string {
+	names := make([]string, len(s.Order))
+	for i, index := range s.Order {
+		names[i] = s.Systems[index]
+	}
+	return names
+}
+
+func (s *Schema) componentNames() []string {
+	names := make([]string, len(s.Components))
+	for i, c := range s.Components {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// missing returns the names that others lacks.
+func missing(names, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
+}
+
+// Differences lists the settings in which another config differs.
+func (c Config) Differences(d Config, cName, dName string) []string {
+	var lines []string
+	ours, theirs := c.settings(), d.settings()
+	for i, setting := range ours {
+		if setting != theirs[i] {
+			lines = append(lines, fmt.Sprintf("Config.%s is %s in %s and %s in %s", setting[0], setting[1], cName, theirs[i][1], dName))
+		}
+	}
+	return lines
+}
+
+func (c Config) settings() [][2]string {
+	return [][2]string{
+		{"TickRate", fmt.Sprint(c.TickRate)},
+		{"Capacity", fmt.Sprint(c.Capacity)},
+		{"ChurnBudget", fmt.Sprint(c.ChurnBudget)},
+		{"Seed", fmt.Sprintf("%#x", c.Seed)},
+		{"Backend", fmt.Sprint(c.Backend)},
+		{"Nondeterministic", fmt.Sprint(c.Nondeterministic)},
+	}
+}

@@ -1,0 +1,25 @@
+package detcheckcmd
+
+import (
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/tool/combined"
+)
+
+var combinedFlag = cli.Path("compare-combined")
+
+var combinedMode = cli.Mode{
+	Name:   "--compare-combined",
+	Chosen: combinedFlag.Given,
+	Check:  checkEntries,
+	Flags:  reportFlags(combinedFlag, maxTicksFlag),
+	Help:   "  --compare-combined=FILE         judge the saved stdout of a two-phase check\n",
+	Run:    compareCombined,
+}
+
+func compareCombined(t *cli.Tool) error {
+	result, err := combined.Compare(combinedFlag.Get(t))
+	if err != nil {
+		return err
+	}
+	return reportSaved(t, names{"combined", [2]string{"run-a", "run-b"}}, result)
+}

@@ -1,0 +1,60 @@
+package play
+
+import (
+	"strings"
+
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/filekind"
+	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/spool"
+	"github.com/laige-go/laige/sim"
+)
+
+// Save is the flag that names a save to write.
+var Save = cli.Path("save")
+
+// ProtectOutput refuses, before any work is done, an output of some kind that
+// could not be written or would replace one of the command's other files.
+func ProtectOutput(t *cli.Tool, output *cli.Value[string], kind filekind.Kind, others ...string) error {
+	if !output.Given(t) {
+		return nil
+	}
+	if err := t.Protect(output, others...); err != nil {
+		return err
+	}
+	return cli.InStage(output.Name(), safefile.CanReplace(output.Get(t), kind))
+}
+
+// GameOf returns the game that a save or a box is of, with the config that it had.
+func GameOf(t *cli.Tool, schema *canon.Schema) (sim.Game, error) {
+	name := schema.Game
+	switch {
+	case Scenario.Given(t):
+		name = Scenario.Get(t)
+	case t.Kind != cli.Standalone:
+		name = t.Games[0].Name
+	}
+	game, ok := GameNamed(t, name)
+	if !ok {
+		return game, t.UsageError("the game '%s' is not one of %s%s", name, strings.Join(GameNames(t), ", "), OwnGameHint(t))
+	}
+	c := schema.Config
+	game.Config = sim.Config{
+		TickRate: c.TickRate, Capacity: c.Capacity, ChurnBudget: c.ChurnBudget,
+		Seed: c.Seed, Backend: sim.Backend(c.Backend), Nondeterministic: c.Nondeterministic,
+	}
+	return game, nil
+}
+
+// ReadSave returns the state in a save, and the size of its file.
+func ReadSave(t *cli.Tool, path string) (*canon.State, int64, error) {
+	source, err := spool.Open(path, PipeCap(t))
+	if err != nil {
+		return nil, 0, err
+	}
+	defer source.Close()
+	state, err := canon.ReadSave(source, source.Size())
+	return state, source.Size(), fault.At(path, err)
+}

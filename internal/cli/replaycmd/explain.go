@@ -1,0 +1,153 @@
+package replaycmd
+
+import (
+	"slices"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/play"
+	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/platform"
+	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/replay"
+)
+
+var explainFlag = cli.Selector("explain")
+
+var explainMode = cli.Mode{
+	Name:     "--explain",
+	Chosen:   explainFlag.Given,
+	Check:    checkBoxes,
+	Flags:    []cli.Flag{explainFlag, play.Log, play.Scenario, play.MaxBytes, cli.Entries, cli.JSON},
+	Operands: 2,
+	Help: `  --explain BOX [--log LOG]          find where a player's run left a replay
+  --explain BOX_A BOX_B              find where two players parted; needs no game
+`,
+	Run: explainBoxes,
+}
+
+func checkBoxes(t *cli.Tool) error {
+	switch {
+	case len(t.Operands) == 0 || slices.Contains(t.Operands, ""):
+		return t.UsageError("--explain needs one black box, or two")
+	case len(t.Operands) > 1 && (play.Log.Given(t) || play.Scenario.Given(t)):
+		return t.UsageError("two boxes are compared with each other, so --log and --scenario do not go with them")
+	}
+	return nil
+}
+
+func explainBoxes(t *cli.Tool) error {
+	var boxes []*boxcheck.Box
+	for _, path := range t.Operands {
+		box, err := openBox(t, path)
+		if err != nil {
+			return err
+		}
+		defer box.Close()
+		boxes = append(boxes, box)
+	}
+	opts := boxcheck.Options{Limit: fields.Limit(cli.Entries.Get(t)), Progress: t.Stderr.Progress("comparing")}
+	if len(boxes) == 1 {
+		return explainAgainstReplay(t, boxes[0], opts)
+	}
+	result, err := boxes[1].Against(boxes[0], opts)
+	if err != nil {
+		return cli.InStage("box", err)
+	}
+	return reportBoxes(t, boxes[0].Path, boxes[1], result)
+}
+
+func explainAgainstReplay(t *cli.Tool, box *boxcheck.Box, opts boxcheck.Options) error {
+	game, err := play.GameOf(t, box.Schema)
+	if err != nil {
+		return err
+	}
+	if !play.Log.Given(t) {
+		result, err := box.AgainstReplay(game, opts)
+		if err != nil {
+			return cli.InStage("box", err)
+		}
+		return reportBoxes(t, "a replay here", box, result)
+	}
+	log, err := replay.Open(play.Log.Get(t), play.MaxBytes.Get(t))
+	if err != nil {
+		return cli.InStage("log", err)
+	}
+	defer log.Close()
+	result, err := box.AgainstLog(game, log, opts)
+	if err != nil {
+		return play.Stopped(t, "blackbox", cli.InStage("log", err))
+	}
+	return reportBoxes(t, "a replay of "+play.Log.Get(t), box, result)
+}
+
+type boxesJSON struct {
+	Mode          string           `json:"mode"`
+	Game          string           `json:"game"`
+	Result        string           `json:"result"`
+	FirstTick     uint64           `json:"first_tick"`
+	Ticks         uint64           `json:"ticks"`
+	FirstDiffTick *uint64          `json:"first_diff_tick,omitempty"`
+	Explain       *cli.ExplainJSON `json:"explain,omitempty"`
+	Builds        []differenceJSON `json:"build_differences"`
+	Notes         []differenceJSON `json:"note_differences"`
+}
+
+type differenceJSON struct {
+	Name string  `json:"name"`
+	A    *string `json:"a"`
+	B    *string `json:"b"`
+}
+
+func differencesToJSON(differences []platform.Difference) []differenceJSON {
+	out := []differenceJSON{}
+	for _, d := range differences {
+		out = append(out, differenceJSON{Name: d.Name, A: cli.OrNull(d.A), B: cli.OrNull(d.B)})
+	}
+	return out
+}
+
+func reportBoxes(t *cli.Tool, sideA string, box *boxcheck.Box, r boxcheck.Result) error {
+	verdict := boxesJSON{
+		Mode: "blackbox", Game: box.Schema.Game, Result: "OK", FirstTick: r.First, Ticks: r.Last - r.First + 1,
+		Explain: cli.ExplainToJSON(r.Report), Builds: differencesToJSON(r.Builds), Notes: differencesToJSON(r.Notes),
+	}
+	if r.Report != nil {
+		verdict.Result = "DIVERGED"
+		verdict.FirstDiffTick = &r.Report.Tick
+	}
+	switch {
+	case cli.JSON.Get(t):
+		cli.PrintJSON(t, verdict)
+	case r.Report == nil:
+		t.Printf("blackbox result=OK ticks=%d\n", verdict.Ticks)
+	default:
+		t.Printf("blackbox result=DIVERGED first_diff_tick=%d\n%v", r.Report.Tick, r.Report)
+	}
+	if err := t.Stdout.Flush(); err != nil {
+		return err
+	}
+	t.Say("a is %s, and b is %s", sideA, box.Path)
+	t.Advise(r.Report)
+	if r.Report != nil && r.Report.Unavailable == explain.BeforeWindow {
+		sayFields(t, r.Report)
+	}
+	sayDifferences(t, "the builds differ:", r.Builds)
+	sayDifferences(t, "the notes differ:", r.Notes)
+	for _, line := range slices.Concat(r.Layouts, r.Remarks) {
+		t.Say("%s", line)
+	}
+	if box.Failure != "" {
+		t.Say("b ended in a failure: %s", box.Failure)
+	}
+	return cli.FailIf(r.Report != nil)
+}
+
+func sayDifferences(t *cli.Tool, heading string, differences []platform.Difference) {
+	if len(differences) > 0 {
+		t.Say("%s", heading)
+	}
+	for _, d := range differences {
+		t.Detail("%v", explain.Field(d))
+	}
+}

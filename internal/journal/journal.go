@@ -1,0 +1,185 @@
+// Package journal records what each step of a tick changed. It keeps one
+// shadow copy of the state, compares the world with it after each step, and
+// stores the blocks that differ. From that come the state after any step, and
+// the first step at which two runs part.
+//
+// A flaky bug cannot be run again, so every check that names a step keeps a
+// journal of the very run that diverges.
+//
+// It builds on the mechanisms canon, fields, packed and platform. Package sim
+// imports it, and never the reverse.
+package journal
+
+import (
+	"slices"
+
+	"github.com/laige-go/laige/internal/canon"
+)
+
+// A Journal follows one world at a time. The zero value is ready for Follow.
+type Journal struct {
+	// WholeTicks records all the systems of a tick as one step, which costs one
+	// comparison in place of one for each system.
+	WholeTicks bool
+
+	// OnTick, if set, is called after each tick, failed or not.
+	OnTick func(*Tick)
+
+	// OnRestore, if set, is called when the world has been restored to the given
+	// run of a tick. It may bring the shadow back there with Undo, and then
+	// returns true. Otherwise the journal starts afresh from the restored state.
+	OnRestore func(tick uint64, run RunID) bool
+
+	port   *Port
+	shadow canon.State
+
+	// tick is the latest tick, or what has been written since.
+	tick   Tick
+	inTick bool
+
+	// changed marks the regions that have changed since the last checksum.
+	changed []bool
+	summer  canon.Summer
+
+	// padded is scratch space for a region that has shrunk.
+	padded []byte
+}
+
+// Follow starts the journal afresh from a world's present state. It stops
+// following any other world, and reuses the memory that it had for it.
+func (j *Journal) Follow(world Holder) {
+	j.Stop()
+	j.port = world.handle().port
+	j.port.journals = append(slices.Clip(j.port.journals), j)
+	j.restart()
+}
+
+// Stop leaves the journal as it is, whatever the world does from now on.
+func (j *Journal) Stop() {
+	if j.port != nil {
+		// The engine may be ranging over the old slice.
+		j.port.journals = slices.DeleteFunc(slices.Clone(j.port.journals), func(other *Journal) bool { return other == j })
+		j.port = nil
+	}
+}
+
+func (j *Journal) restart() {
+	view := j.port.View()
+	if len(j.shadow.Regions) != len(view.Regions) {
+		// With room for the largest state, no later tick has to allocate.
+		j.shadow.Regions = make([][]byte, len(view.Regions))
+		for i := range j.shadow.Regions {
+			j.shadow.Regions[i] = make([]byte, 0, view.Schema.MaxSize(i))
+		}
+		j.changed = make([]bool, len(view.Regions))
+	}
+	j.shadow.CopyFrom(view)
+	j.forgetChecksum()
+	j.openTick()
+}
+
+func (j *Journal) forgetChecksum() {
+	for i := range j.changed {
+		j.changed[i] = true
+	}
+}
+
+// openTick starts the record of the tick after the shadow's.
+func (j *Journal) openTick() {
+	j.inTick = false
+	j.tick = Tick{Number: j.shadow.Tick + 1, Input: j.tick.Input[:0], steps: j.tick.steps[:0]}
+}
+
+// State returns the state after the latest step. It changes with the next.
+func (j *Journal) State() *canon.State { return &j.shadow }
+
+// Checksum returns the checksum of [Journal.State]. It hashes only the
+// columns that have changed since the last call.
+func (j *Journal) Checksum() uint64 {
+	sum := j.summer.Update(&j.shadow, j.changed)
+	clear(j.changed)
+	return sum
+}
+
+// Latest returns the latest tick. Before the first, and after a restore or
+// [Journal.CatchUp], it is one that has not run. It changes with the next step.
+func (j *Journal) Latest() *Tick { return &j.tick }
+
+// InTick reports whether a tick has begun and not ended.
+func (j *Journal) InTick() bool { return j.inTick }
+
+// Rewound returns the latest tick with a copy of the state that it began from.
+func (j *Journal) Rewound() Run {
+	before := j.shadow.Clone()
+	j.tick.Undo(before)
+	return Run{State: before, Tick: &j.tick}
+}
+
+// Undo takes the shadow back over a tick, which must be the latest that it has.
+func (j *Journal) Undo(t *Tick) {
+	t.Undo(&j.shadow)
+	j.forgetChecksum()
+}
+
+// CatchUp records whatever has been written to the world since the latest tick.
+func (j *Journal) CatchUp() {
+	if j.tick.Ran {
+		j.openTick()
+	}
+	j.record(betweenTicks)
+}
+
+func (j *Journal) beginTick(input []byte) {
+	j.CatchUp()
+	j.inTick = true
+	j.tick.Input = append(j.tick.Input, input...)
+}
+
+func (j *Journal) endTick(failure error) {
+	if !j.inTick {
+		j.restart()
+		return
+	}
+	if j.WholeTicks {
+		j.record(wholeTick)
+	}
+	j.shadow.Tick = j.tick.Number
+	j.tick.Ran = true
+	j.inTick = false
+	if failure != nil {
+		j.tick.Failure = failure.Error()
+	}
+	if j.OnTick != nil {
+		j.OnTick(&j.tick)
+	}
+}
+
+func (j *Journal) restored(tick uint64, run RunID) {
+	if j.OnRestore == nil || !j.OnRestore(tick, run) {
+		j.restart()
+		return
+	}
+	// The snapshot holds whatever was written after its tick and before it was taken.
+	j.openTick()
+	j.record(betweenTicks)
+}
+
+// record adds a step, unless the world is as the shadow has it.
+func (j *Journal) record(l label) {
+	view := j.port.View()
+	start := len(j.tick.steps)
+	steps := appendStepHead(j.tick.steps, l)
+	empty := len(steps)
+	for region, now := range view.Regions {
+		before := len(steps)
+		steps = j.appendChange(steps, region, now)
+		j.changed[region] = j.changed[region] || len(steps) > before
+	}
+	if len(steps) == empty {
+		steps = steps[:start]
+	} else {
+		le.PutUint32(steps[empty-4:], uint32(len(steps)-empty))
+	}
+	j.tick.steps = steps
+	j.shadow.Bot = view.Bot
+}

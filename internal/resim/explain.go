@@ -1,0 +1,119 @@
+package resim
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice"
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/sim"
+)
+
+// A pass is blamed only if plain runs keep repeating the reference, and the pass
+// keeps repeating its divergence. A flaky system with two outcomes does both
+// with a chance of at most 0.8^16 * 0.2^4, or 1 in 22,000.
+const (
+	plainReruns = 16
+	passReruns  = 4
+)
+
+// explain names the step of a divergence, and works out its cause.
+func (t *test) explain(p pass, d *divergence) (*explain.Report, error) {
+	found, err := t.blame(d, t.Limit)
+	if err != nil {
+		return new(advice.Failed(d.tick, p.cause, err)), nil
+	}
+	t.diverged = true
+	t.last = d.played
+	situation, err := t.diagnose(p, d)
+	return new(advice.Report(found.Tick, found.Finding, situation)), err
+}
+
+// blame compares the tick in the journal with that of the reference.
+func (t *test) blame(d *divergence, limit int) (journal.Difference, error) {
+	reference, err := t.reference.tape.Run(d.tick)
+	if err != nil {
+		return journal.Difference{}, err
+	}
+	if d.tick == t.reference.first {
+		finding, err := canon.Compare(explain.StepSetup, reference.State, t.journal.State(), canon.Everything, limit)
+		return journal.Difference{Finding: finding, Tick: d.tick}, err
+	}
+	return journal.Comparison{Limit: limit}.Blame(reference, t.journal.Rewound())
+}
+
+// diagnose tells a game that the pass has broken from one that varies anyway.
+func (t *test) diagnose(p pass, d *divergence) (advice.Situation, error) {
+	unstable := advice.Situation{Cause: explain.Unstable}
+	var strays []divergence
+	var fields []explain.Field
+	for range plainReruns {
+		again, err := t.rerun((*test).playPlainly)
+		if err != nil {
+			return unstable, ignoreFailure(err)
+		}
+		if again == nil {
+			continue
+		}
+		strays = append(strays, *again)
+		if again.tick == d.tick {
+			found, _ := t.blame(again, 1) // Without a field it is merely no counter.
+			fields = append(fields, found.Fields()...)
+		}
+	}
+	switch {
+	case len(fields) == plainReruns && counts(fields):
+		// A package variable has gone on counting, as it would across any restore.
+		return advice.Situation{Cause: p.cause}, nil
+	case len(strays) > 0:
+		unstable.OnlyFirstDiffers = len(strays) == plainReruns && len(slices.Compact(strays)) == 1
+		return unstable, nil
+	}
+	for range passReruns {
+		again, err := t.rerun(p.play)
+		if err != nil || again == nil || *again != *d {
+			return unstable, ignoreFailure(err)
+		}
+	}
+	return advice.Situation{Cause: p.cause}, nil
+}
+
+// rerun plays a pass, and returns where it diverged, if it did.
+func (t *test) rerun(play func(*test, *sim.Engine) error) (*divergence, error) {
+	err := t.run(play)
+	if d, ok := errors.AsType[*divergence](err); ok {
+		return d, nil
+	}
+	return nil, err
+}
+
+// ignoreFailure drops the failure of a tick that has passed before, which only
+// shows that the game varies.
+func ignoreFailure(err error) error {
+	if _, ok := errors.AsType[*sim.TickError](err); ok {
+		return nil
+	}
+	return err
+}
+
+// counts reports whether one field went up or down by the same amount from each run to the next.
+func counts(runs []explain.Field) bool {
+	var values []float64
+	for _, f := range runs {
+		value, err := strconv.ParseFloat(f.B, 64)
+		if err != nil || f.Name != runs[0].Name {
+			return false
+		}
+		values = append(values, value)
+	}
+	stride := values[1] - values[0]
+	for i := 1; i < len(values); i++ {
+		if values[i]-values[i-1] != stride {
+			return false
+		}
+	}
+	return stride != 0
+}

@@ -1,0 +1,166 @@
+package resim
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/sim"
+)
+
+// Options describe the run of a reference, and how to test it.
+type Options struct {
+	Game sim.Game
+
+	// Start is the state that the run began from, or nil for the one that Setup leaves.
+	Start *sim.Snapshot
+
+	// Inputs yields the input of each tick, as often as it is asked.
+	Inputs iter.Seq2[[]byte, error]
+
+	// Depth is how many ticks a rollback goes back, and Limit how many fields a report lists.
+	Depth, Limit int
+
+	// Progress is called for every tick that runs, so that a caller can tell
+	// slow from hung. Ticks that are run again do not add to the work done.
+	Progress func(done uint64)
+}
+
+// A pass is one way to play the run again.
+type pass struct {
+	// cause is what a divergence shows, if the game is otherwise steady.
+	cause explain.Cause
+	play  func(*test, *sim.Engine) error
+}
+
+// Each pass does more to the game than the one before, so the first that
+// diverges has the simplest cause.
+var passes = []pass{
+	{explain.FreshWorld, (*test).playInFreshWorlds},
+	{explain.Rollback, (*test).playWithRollbacks},
+	{explain.Misprediction, (*test).playWithGuesses},
+}
+
+// Passes is how often a test that passes goes through the run.
+const Passes = 3
+
+// Test returns nil if every tick of every pass matches the reference. Otherwise
+// side A of the report is the reference.
+func (r *Reference) Test(opts Options) (*explain.Report, error) { return r.test(opts, passes) }
+
+func (r *Reference) test(opts Options, passes []pass) (*explain.Report, error) {
+	// The reference is complete, so the memory of its journal can serve the passes.
+	r.journal.Stop()
+	r.journal.OnTick = nil
+	if r.err != nil {
+		return nil, r.err
+	}
+	t := &test{Options: opts, reference: r, journal: &r.journal, last: r.frames()}
+	for _, p := range passes {
+		err := t.run(p.play)
+		if d, ok := errors.AsType[*divergence](err); ok {
+			return t.explain(p, d)
+		}
+		if failure, ok := errors.AsType[*sim.TickError](err); ok {
+			return &explain.Report{
+				Tick: failure.Tick, Step: failure.System, Cause: p.cause, Unavailable: explain.Failed,
+				Advice: "The game failed only after a restore or in a later match, so it relies on something that a snapshot does not hold: " + failure.Error(),
+			}, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// A test is the passes over one reference.
+type test struct {
+	Options
+	reference *Reference
+
+	// journal follows whichever world is running.
+	journal *journal.Journal
+
+	// last is how many frames a pass plays.
+	last uint64
+
+	// played and checked count the frames and the ticks of the current pass.
+	played, checked uint64
+
+	// done counts the frames of all passes, until one diverges.
+	done     uint64
+	diverged bool
+}
+
+// A divergence ends a pass at a tick that differs from the reference. Equal
+// divergences are the same event in two runs of a pass.
+type divergence struct {
+	tick, checksum  uint64
+	played, checked uint64
+}
+
+func (*divergence) Error() string { return "diverged" }
+
+// run plays one pass in a new world.
+func (t *test) run(play func(*test, *sim.Engine) error) error {
+	t.played, t.checked = 0, 0
+	e, err := sim.NewEngine(t.Game)
+	if err != nil {
+		return err
+	}
+	if t.Start != nil {
+		if err := e.Restore(t.Start); err != nil {
+			return err
+		}
+	}
+	t.journal.Follow(e.World())
+	if err := t.check(e); err != nil {
+		return err
+	}
+	return play(t, e)
+}
+
+// frames yields the inputs of the current pass, and counts them.
+func (t *test) frames(yield func([]byte, error) bool) {
+	for input, err := range t.Inputs {
+		if t.played == t.last {
+			return
+		}
+		t.played++
+		if !t.diverged {
+			t.done++
+		}
+		if !yield(input, err) {
+			return
+		}
+	}
+}
+
+// step runs a tick on its true input, and holds the result to the reference.
+func (t *test) step(e *sim.Engine, input []byte) error {
+	t.Progress(t.done)
+	if err := e.Step(input); err != nil {
+		return err
+	}
+	return t.check(e)
+}
+
+func (t *test) check(e *sim.Engine) error {
+	t.checked++
+	tick := e.World().Tick()
+	want, err := t.reference.checksums.At(tick - t.reference.first)
+	if err != nil {
+		return err
+	}
+	if got := t.journal.Checksum(); got != want {
+		return &divergence{tick: tick, checksum: got, played: t.played, checked: t.checked}
+	}
+	return nil
+}
+
+// Repeat is Test with one pass, which plays the run again as it was.
+func (r *Reference) Repeat(opts Options) (*explain.Report, error) {
+	return r.test(opts, []pass{{explain.Unstable, (*test).playPlainly}})
+}

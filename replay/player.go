@@ -1,0 +1,92 @@
+package replay
+
+import (
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/sim"
+)
+
+// A Player steps a game through a log, for a viewer or a test. It goes by the
+// world's tick, so its engine may be restored to any tick of the log.
+type Player struct {
+	engine *sim.Engine
+	log    *Log
+	reader *Reader
+
+	// bookmarks[i] is the reader's place after i*bookmarkEvery frames.
+	bookmarks []bookmark
+}
+
+// Frames have no index, so after a restore the player reads on from a bookmark.
+const bookmarkEvery = 1024
+
+// NewPlayer sets up the game for the log, at the log's first tick.
+func NewPlayer(game sim.Game, log *Log) (*Player, error) { return newPlayer(game, log, "the log") }
+
+// newPlayer is [NewPlayer] with the name that an [*IdentityError] gives the log.
+func newPlayer(game sim.Game, log *Log, name string) (*Player, error) {
+	engine, err := log.engine(log.seeded(game), name)
+	if err != nil {
+		return nil, err
+	}
+	if IdentityOf(engine.World()) != log.id {
+		engine.Game().Logger.Warn("replay/schema_changed", "log", name,
+			"why", "it was recorded with other components, or another capacity or churn budget, so its old hashes may not hold")
+	}
+	if log.start != nil {
+		if err := engine.Restore(log.start); err != nil {
+			return nil, fault.At("the state that "+name+" starts from", err)
+		}
+	}
+	// With room for an hour, stepping does not allocate.
+	bookmarks := append(make([]bookmark, 0, 256), log.firstFrame)
+	return &Player{engine: engine, log: log, reader: log.readerAt(log.firstFrame), bookmarks: bookmarks}, nil
+}
+
+// Engine returns the engine that the player steps.
+func (p *Player) Engine() *sim.Engine { return p.engine }
+
+// Step runs the next tick. After the last it returns io.EOF.
+func (p *Player) Step() error {
+	input, err := p.nextInput()
+	if err != nil {
+		return err
+	}
+	return p.engine.Step(input)
+}
+
+// nextInput returns the input of the tick after the world's.
+func (p *Player) nextInput() ([]byte, error) {
+	tick, first := p.engine.World().Tick(), p.log.firstTick()
+	if tick < first {
+		return nil, fault.Invalid.Errorf("the engine is at tick %d, but the log starts at tick %d", tick, first)
+	}
+	played := tick - first
+	if played != p.reader.frames {
+		p.reader = p.log.readerAt(p.bookmarks[min(played/bookmarkEvery, uint64(len(p.bookmarks)-1))])
+	}
+	for {
+		if p.reader.frames == uint64(len(p.bookmarks))*bookmarkEvery {
+			p.bookmarks = append(p.bookmarks, p.reader.bookmark)
+		}
+		input, err := p.reader.Next()
+		if err != nil || p.reader.frames > played {
+			return input, err
+		}
+	}
+}
+
+// RunTo steps until the world is at a tick, or returns io.EOF if the log is
+// shorter. [sim.World.Fields] then gives the state by name. A tick that the
+// world has passed is [sim.ErrInvalidArgument].
+func (p *Player) RunTo(tick uint64) error {
+	w := p.engine.World()
+	if tick < w.Tick() {
+		return fault.Invalid.Errorf("cannot run to tick %d, because the world is at tick %d; restore an earlier snapshot first", tick, w.Tick())
+	}
+	for w.Tick() < tick {
+		if err := p.Step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

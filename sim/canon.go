@@ -1,0 +1,121 @@
+package sim
+
+import (
+	"iter"
+	"reflect"
+
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/layout"
+	"github.com/laige-go/laige/sim/prng"
+)
+
+// Checksum returns a number that is equal for two worlds of one game exactly
+// when their [World.Fields] are, barring a chance of 1 in 2^64. It is the same
+// on every target and in every release, so peers can exchange it and games can
+// store it.
+//
+// Unlike the hash of the C++ engine it sees which entity has which components.
+// It does not cover the tick.
+func (w *World) Checksum() uint64 { return w.summer.Sum(w.view()) }
+
+// Fields yields the whole state as names and readable values. Names have no
+// spaces, and values whose bits differ never print alike:
+//
+//	entity[62].generation   1
+//	entity[62].Velocity.X   -0.25
+//	rng[spawn].draws        17
+//	free[0]                 entity[61]#2
+//	archetype[0]            Position+Velocity
+//
+// free is the stack of freed slots from the bottom, each as the entity it
+// will become; archetype is the order in which loops visit them. In edition 2
+// a system's generator is listed from its first draw on.
+func (w *World) Fields() iter.Seq2[string, string] { return w.state.fields }
+
+// fields has a viewer of its own, because the loop's body may use the world's.
+func (s *state) fields(yield func(name, value string) bool) {
+	fields.Pairs(new(viewer).view(s).Fields())(yield)
+}
+
+// view returns the world in canonical form. It is valid until the next call.
+func (w *World) view() *canon.State { return w.viewer.view(&w.state) }
+
+// A viewer shows a state in canonical form. Where that is how Go has the bytes
+// anyway, as it mostly is, the view shares them.
+type viewer struct {
+	result canon.State
+
+	// scratch holds, for each region, the bytes that had to be encoded.
+	scratch [][]byte
+
+	// signatures gathers those of the archetypes, and bot holds the bot's generator.
+	signatures []signature
+	bot        [1]prng.Rand
+}
+
+// The layouts of the regions that are not columns.
+var (
+	generatorLayout = mustLayout[prng.Rand]()
+	signatureLayout = mustLayout[signature]()
+	slotLayout      = mustLayout[uint16]()
+)
+
+func mustLayout[T any]() *layout.Layout {
+	l, err := layout.Of(reflect.TypeFor[T]())
+	if err != nil {
+		panic(err)
+	}
+	return l
+}
+
+func (v *viewer) view(s *state) *canon.State {
+	schema := s.canonical
+	if schema == nil {
+		// Setup is still running, and may add to the schema.
+		schema = s.describe()
+	}
+	if len(v.scratch) != schema.RegionCount() {
+		v.scratch = make([][]byte, schema.RegionCount())
+		v.result.Regions = make([][]byte, schema.RegionCount())
+		v.signatures = make([]signature, 0, cap(s.archetypes))
+	}
+	show := func(region int, l *layout.Layout, memory []byte) {
+		v.result.Regions[region] = l.Canonical(memory, &v.scratch[region])
+	}
+	v.result.Schema = schema
+	v.result.Tick = s.tick
+	v.bot[0] = s.botRand
+	show(canon.Generators, generatorLayout, layout.Memory(v.bot[:]))
+	copy(v.result.Bot[:], v.result.Regions[canon.Generators])
+
+	v.signatures = v.signatures[:0]
+	for i := range s.archetypes {
+		v.signatures = append(v.signatures, s.archetypes[i].signature)
+	}
+	show(canon.Generators, generatorLayout, layout.Memory(s.rands))
+	show(canon.Archetypes, signatureLayout, layout.Memory(v.signatures))
+	show(canon.FreeStack, slotLayout, layout.Memory(s.freed))
+	show(canon.Generations, slotLayout, layout.Memory(s.generations[s.floor:s.config.Capacity]))
+	show(canon.ArchetypeOf, slotLayout, layout.Memory(s.archetypeOf[s.floor:s.config.Capacity]))
+	for c := range s.components {
+		show(canon.FirstColumn+c, s.components[c].Layout, s.usedColumn(c))
+	}
+	return &v.result
+}
+
+// describe returns the schema in canonical form.
+func (s *schema) describe() *canon.Schema {
+	described := &canon.Schema{Game: s.game, Edition: s.edition, Config: s.config.canonical(), Systems: s.systemNames, Order: s.order}
+	for _, c := range s.components {
+		described.Components = append(described.Components, canon.Component{Name: c.name, Type: c.Type, Singleton: c.singleton})
+	}
+	return described.Seal()
+}
+
+func (c Config) canonical() canon.Config {
+	return canon.Config{
+		TickRate: c.TickRate, Capacity: c.Capacity, ChurnBudget: c.ChurnBudget,
+		Seed: c.Seed, Backend: uint32(c.Backend), Nondeterministic: c.Nondeterministic,
+	}
+}

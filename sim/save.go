@@ -1,0 +1,107 @@
+package sim
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/layout"
+	"github.com/laige-go/laige/sim/prng"
+)
+
+// MarshalBinary returns the snapshot as a save: a compact form with a version
+// and a checksum, which is the same on every target. It names its own
+// components and fields, so laige-replay can print it without the game.
+//
+// It refuses a snapshot of a tick that did not finish, and one whose used slots
+// take over 64 MiB.
+func (s *Snapshot) MarshalBinary() ([]byte, error) {
+	contents, err := s.canonical()
+	if err != nil {
+		return nil, err
+	}
+	if s.loaded == nil && s.contents().unfinished {
+		return nil, errUnfinished
+	}
+	return contents.Save()
+}
+
+// UnmarshalBinary fills the snapshot from a save, for [Engine.Restore].
+//
+// The save may come from anyone. If it is damaged, or describes a world that no
+// game could be in, the error is [ErrMalformedInput] and the snapshot is left
+// alone. The values of the game's own components are not checked.
+func (s *Snapshot) UnmarshalBinary(data []byte) error {
+	loaded, err := canon.ReadSave(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return err
+	}
+	s.saved, s.loaded = nil, loaded
+	return nil
+}
+
+// Config returns the config of the world that the snapshot was taken of. To
+// resume a save whose seed it does not know, a game sets up its engine with this.
+func (s *Snapshot) Config() Config {
+	if s.loaded == nil {
+		if contents := s.contents(); contents != nil {
+			return contents.config
+		}
+		return Config{}
+	}
+	c := s.loaded.Schema.Config
+	return Config{
+		TickRate: c.TickRate, Capacity: c.Capacity, ChurnBudget: c.ChurnBudget,
+		Seed: c.Seed, Backend: Backend(c.Backend), Nondeterministic: c.Nondeterministic,
+	}
+}
+
+// load puts the world in a state from a save, which its reader has checked.
+func (w *World) load(src *canon.State) error {
+	differences := append(src.Schema.Differences(w.canonical, "the save", "this game"),
+		src.Schema.Config.Differences(w.canonical.Config, "the save", "this game")...)
+	if len(differences) > 0 {
+		return fault.Invalid.Errorf("the save does not fit: %s; load it with the build and the config that made it", strings.Join(differences, "; "))
+	}
+	w.tick = src.Tick
+	w.run = journal.NewRunID()
+	w.unfinished = false
+	w.floor = src.Floor()
+	w.live = src.Len()
+
+	var bot [1]prng.Rand
+	generatorLayout.Decode(layout.Memory(bot[:]), src.Bot[:])
+	w.botRand = bot[0]
+	generatorLayout.Decode(layout.Memory(w.rands), src.Regions[canon.Generators])
+	w.freed = w.freed[:len(src.Regions[canon.FreeStack])/2]
+	slotLayout.Decode(layout.Memory(w.freed), src.Regions[canon.FreeStack])
+	slotLayout.Decode(layout.Memory(w.generations[w.floor:]), src.Regions[canon.Generations])
+	slotLayout.Decode(layout.Memory(w.archetypeOf[w.floor:]), src.Regions[canon.ArchetypeOf])
+	for c := range w.components {
+		w.components[c].Decode(w.usedColumn(c), src.Regions[canon.FirstColumn+c])
+	}
+	w.loadArchetypes(src.Regions[canon.Archetypes])
+	return nil
+}
+
+// loadArchetypes rebuilds what a save leaves out because it follows from the
+// rest: each archetype's list and members, and which slots are alive.
+func (s *state) loadArchetypes(region []byte) {
+	signatures := make([]signature, len(region)/canon.ArchetypeSize)
+	signatureLayout.Decode(layout.Memory(signatures), region)
+	s.archetypes = append(s.archetypes[:0], archetype{})
+	s.sorted = s.sorted[:0]
+	clear(s.members(emptyArchetype))
+	for _, want := range signatures[1:] {
+		s.addArchetype(want) // The reader has refused any that is too large.
+	}
+	clear(s.alive)
+	for slot := s.floor; slot < s.config.Capacity; slot++ {
+		if index := s.archetypeOf[slot]; index != canon.FreeSlot {
+			s.alive.add(slot)
+			s.addToArchetype(slot, int(index))
+		}
+	}
+}
