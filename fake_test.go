@@ -84,6 +84,18 @@ func fakeScenario(args []string) {
 				bufio.NewReader(os.Stdin).ReadString('\n')
 				return
 			}
+		case "unflushed": // under the step protocol, wait for a command with the output still buffered
+			if stepping {
+				out.WriteString("laige-step 1\n0 0000000000000001\n")
+				bufio.NewReader(os.Stdin).ReadString('\n')
+				out.Flush()
+				return
+			}
+		case "stall": // under the step protocol, make a file and hang
+			if stepping {
+				os.WriteFile(value, []byte("."), 0o666)
+				time.Sleep(time.Minute)
+			}
 		case "without-stdin": // a launcher
 			child := exec.Command(args[i+1], args[i+2:]...)
 			child.Stdout = os.Stdout

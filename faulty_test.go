@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"time"
 
 	"github.com/laige-go/laige/internal/cli"
@@ -130,6 +131,62 @@ var faultyGames = []sim.Game{
 		}
 		return nil
 	}),
+	// Its first fifth tick takes as long as the script suspends the fuzzer for, and a little more.
+	atFive("naps", func(*counter) error {
+		if _, err := os.Stat("napping"); err != nil {
+			os.WriteFile("napping", nil, 0o666)
+			time.Sleep(2700 * time.Millisecond)
+		}
+		return nil
+	}),
+	// Only a process's first match gets the bonus.
+	atFive("first-match", func(c *counter) error {
+		if outside == 0 {
+			c.Sum = 100
+		}
+		outside = 1
+		return nil
+	}),
+	{Name: "memo", Config: sim.Config{TickRate: 60, Capacity: 4}, Ticks: 20, Setup: func(w *sim.World) error {
+		c, memo := sim.Singleton[counter](w), map[uint64]int32{}
+		w.AddSystem(sim.System{Name: "decode", Run: func(t *sim.Tick) error {
+			if _, known := memo[t.Number]; !known {
+				memo[t.Number] = int32(len(t.Input))
+			}
+			c.Sum += memo[t.Number]
+			return nil
+		}})
+		return nil
+	}},
+	// $LUCKY says which of four equal players gets the shield, which no hash of the C++ engine sees.
+	{Name: "shield", Config: sim.Config{TickRate: 60, Capacity: 4}, Ticks: 9, Setup: func(w *sim.World) error {
+		type Shield struct{}
+		shield := sim.Register[Shield](w)
+		lucky, _ := strconv.Atoi(os.Getenv("LUCKY"))
+		var players [4]sim.Entity
+		for i := range players {
+			players[i], _ = w.Create()
+		}
+		w.AddSystem(sim.System{Name: "give", Run: func(t *sim.Tick) error {
+			if t.Number == 5 {
+				shield.SetLater(players[lucky], Shield{})
+			}
+			return nil
+		}})
+		return nil
+	}},
+	// $SWAPPED says in which order a component has its fields.
+	{Name: "reordered", Config: sim.Config{TickRate: 60, Capacity: 4}, Ticks: 2, Setup: func(w *sim.World) error {
+		if os.Getenv("SWAPPED") != "" {
+			type Pair struct{ Y, X int32 }
+			sim.Singleton[Pair](w).X = 1
+			return nil
+		}
+		type Pair struct{ X, Y int32 }
+		sim.Singleton[Pair](w).X = 1
+		return nil
+	}},
+	faulty("odd\x1b[31m\u009bname", func(*sim.Tick, *counter) error { return nil }),
 	{Name: "bad-setup", Config: sim.Config{TickRate: 60}, Ticks: 1, Setup: func(w *sim.World) error {
 		sim.Register[struct{ Name string }](w)
 		return nil

@@ -10,13 +10,19 @@ import (
 type Player struct {
 	engine *sim.Engine
 	log    *Log
+	frames *frameIndex
+}
+
+// A frameIndex reads a log's frames in any order, and quickly in sequence.
+type frameIndex struct {
+	log    *Log
 	reader *Reader
 
 	// bookmarks[i] is the reader's place after i*bookmarkEvery frames.
 	bookmarks []bookmark
 }
 
-// Frames have no index, so after a restore the player reads on from a bookmark.
+// Frames vary in length, so after a restore they are read on from a bookmark.
 const bookmarkEvery = 1024
 
 // NewPlayer sets up the game for the log, at the log's first tick.
@@ -39,7 +45,8 @@ func newPlayer(game sim.Game, log *Log, name string) (*Player, error) {
 	}
 	// With room for an hour, stepping does not allocate.
 	bookmarks := append(make([]bookmark, 0, 256), log.firstFrame)
-	return &Player{engine: engine, log: log, reader: log.readerAt(log.firstFrame), bookmarks: bookmarks}, nil
+	frames := &frameIndex{log: log, reader: log.readerAt(log.firstFrame), bookmarks: bookmarks}
+	return &Player{engine: engine, log: log, frames: frames}, nil
 }
 
 // Engine returns the engine that the player steps.
@@ -60,16 +67,20 @@ func (p *Player) nextInput() ([]byte, error) {
 	if tick < first {
 		return nil, fault.Invalid.Errorf("the engine is at tick %d, but the log starts at tick %d", tick, first)
 	}
-	played := tick - first
-	if played != p.reader.frames {
-		p.reader = p.log.readerAt(p.bookmarks[min(played/bookmarkEvery, uint64(len(p.bookmarks)-1))])
+	return p.frames.after(tick - first)
+}
+
+// after returns the input of the frame that has so many before it.
+func (x *frameIndex) after(frames uint64) ([]byte, error) {
+	if frames != x.reader.frames {
+		x.reader = x.log.readerAt(x.bookmarks[min(frames/bookmarkEvery, uint64(len(x.bookmarks)-1))])
 	}
 	for {
-		if p.reader.frames == uint64(len(p.bookmarks))*bookmarkEvery {
-			p.bookmarks = append(p.bookmarks, p.reader.bookmark)
+		if x.reader.frames == uint64(len(x.bookmarks))*bookmarkEvery {
+			x.bookmarks = append(x.bookmarks, x.reader.bookmark)
 		}
-		input, err := p.reader.Next()
-		if err != nil || p.reader.frames > played {
+		input, err := x.reader.Next()
+		if err != nil || x.reader.frames > frames {
 			return input, err
 		}
 	}

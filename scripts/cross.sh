@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 cache=$PWD/.cache/cross
-library=(./sim/... ./replay/... ./blackbox ./internal/journal ./internal/canon ./internal/safefile ./examples/hello ./examples/hello-fp32
+library=(./sim/... ./replay/... ./blackbox ./examples/hello ./examples/hello-fp32
   ./internal/tool/games ./internal/fnv1a ./internal/hashstream ./internal/tool/parsefuzz)
 skipped=()
 

@@ -32,6 +32,7 @@ var faults = []struct {
 	{"fma", fma},
 	{"libm", libm},
 	{"int-width", intWidth},
+	{"time-zone", timeZone},
 }
 
 // peer stands for all that is local to one player's machine, such as the

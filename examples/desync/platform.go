@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"time"
 
 	"github.com/laige-go/laige/sim"
 )
@@ -76,6 +77,25 @@ func intWidth(w *sim.World, fixed bool) error {
 		}
 		if near {
 			scout.Alarms++
+		}
+		return nil
+	}})
+	return nil
+}
+
+// timeZone doubles the harvest at night, by a calendar in which a tick is an hour.
+func timeZone(w *sim.World, fixed bool) error {
+	type Farm struct{ Grain int32 }
+	farm := sim.Singleton[Farm](w)
+
+	w.AddSystem(sim.System{Name: "harvest", Run: func(t *sim.Tick) error {
+		date := time.Unix(int64(t.Number)*3600, 0).UTC()
+		if !fixed {
+			date = date.Local() // BUG: the hour is now that of the machine's zone
+		}
+		farm.Grain++
+		if date.Hour() < 6 {
+			farm.Grain++
 		}
 		return nil
 	}})

@@ -78,12 +78,32 @@ type lister struct {
 
 func (l *lister) entities() bool {
 	twins := l.twins()
-	for slot := l.Floor(); slot < l.Schema.Config.Capacity; slot++ {
-		if own := l.archetypeAt(slot); own != nil && !l.entity(slot, own, twins) {
+	first, end := l.Floor(), l.Schema.Config.Capacity
+	if l.other != nil {
+		first, end = min(first, l.other.Floor()), max(end, l.other.Schema.Config.Capacity)
+	}
+	for slot := first; slot < end; slot++ {
+		own := l.archetypeAt(slot)
+		var others *archetype
+		if l.other != nil {
+			others = l.other.archetypeAt(slot)
+		}
+		moved := (own == nil) != (others == nil) || own != nil && *own != *others
+		if moved && !l.landmark("entity["+strconv.Itoa(slot)+"]") {
+			return false
+		}
+		if own != nil && !l.entity(slot, own, others, twins) {
 			return false
 		}
 	}
-	return true
+	return l.landmark("end of entities")
+}
+
+// landmark yields a field that both sides of a comparison have alike, and that
+// is therefore never reported. The differ orders the fields that only one side
+// has by the shared ones between them, and the real ones have been passed over.
+func (l *lister) landmark(name string) bool {
+	return l.other == nil || l.yield(fields.Field{Name: name, Value: "here"})
 }
 
 // twins returns, for each component, the index of the same one in the other state, or -1.
@@ -98,11 +118,7 @@ func (l *lister) twins() []int {
 	return twins
 }
 
-func (l *lister) entity(slot int, own *archetype, twins []int) bool {
-	var others *archetype
-	if l.other != nil {
-		others = l.other.archetypeAt(slot)
-	}
+func (l *lister) entity(slot int, own, others *archetype, twins []int) bool {
 	name := func(part string) string { return "entity[" + strconv.Itoa(slot) + "]." + part }
 	if generation := l.generation(slot); others == nil || generation != l.other.generation(slot) {
 		if !l.yield(fields.Field{Name: name("generation"), Value: strconv.Itoa(generation), Kind: fields.Exact}) {

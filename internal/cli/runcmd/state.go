@@ -49,7 +49,8 @@ func resume(t *cli.Tool) (*sim.Engine, error) {
 	game.Config.Seed = cli.Seed.Or(game.Config.Seed).Get(t)
 	engine, err := sim.NewEngine(game)
 	if err != nil {
-		return nil, cli.InStage("engine", err)
+		return nil, cli.InStage("load", fault.Invalid.Errorf("%s: the save does not fit: it is of the game %q, and with its config this one fails: %s",
+			loadFlag.Get(t), state.Schema.Game, fault.Detail(err)))
 	}
 	snapshot, err := boxcheck.Snapshot(state)
 	if err == nil {

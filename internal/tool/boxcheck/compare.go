@@ -63,7 +63,7 @@ func (b *Box) Against(a *Box, opts Options) (Result, error) {
 func (b *Box) AgainstReplay(game sim.Game, opts Options) (Result, error) {
 	e, err := sim.NewEngine(game)
 	if err != nil {
-		return Result{}, err
+		return Result{}, fault.Invalid.Errorf("the box does not fit: it is of the game %q, and with its config this one fails: %s", b.Schema.Game, fault.Detail(err))
 	}
 	here := journal.PortOf(e.World()).View().Schema
 	if differences := b.Schema.Differences(here, "the box", "this game"); len(differences) > 0 && (!b.FromSetup || b.Schema.Game != here.Game) {

@@ -55,6 +55,12 @@ func render(t *testing.T, ticks int, inputs map[int]string) string {
 	return page.String()
 }
 
+func TestControlCharactersStayVisible(t *testing.T) {
+	if got := New("a\x1b\u202eb", [2]string{"\x00", ""}, [2]*replay.Log{}); got.game != `a\x1b\u202eb` || got.paths[0] != `\x00` {
+		t.Errorf("got %q and %q", got.game, got.paths[0])
+	}
+}
+
 func TestPage(t *testing.T) {
 	page := render(t, 10, map[int]string{1: "ignored", 6: "on", 9: "on"})
 	for _, want := range []string{
