@@ -5,7 +5,7 @@ BUILD   := -trimpath -ldflags '-X github.com/laige-go/laige/internal/cli.version
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build demo test release race lint cross fuzz bench install dist api clean
+.PHONY: build demo test extra release race lint cross fuzz bench install dist api clean
 
 build: ## the tools and the Go examples, in bin/
 	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
@@ -19,6 +19,9 @@ test: ## uncached, because scripts use files and programs that the cache cannot 
 	go test -count=1 ./...
 	go test -tags laige_norecord -run NoRecord ./replay
 	go test -tags purego -short ./internal/fnv1a ./internal/tool/games
+
+extra: ## the nested module, whose tests need other modules
+	go test -C extra -count=1 ./...
 
 release: ## check today's tools against the released ones; needs the Git history
 	go test -count=1 -v -run TestRelease ./internal/dev/release -build
@@ -34,6 +37,7 @@ lint:
 	$(STATICCHECK) ./...
 	$(ACTIONLINT) .github/workflows/*.yml docs/workflows/*.yml
 	go mod tidy -diff
+	cd extra && go vet ./... && $(STATICCHECK) ./... && go mod tidy -diff
 
 cross: ## the tests on other CPUs and systems
 	scripts/cross.sh

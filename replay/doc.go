@@ -38,5 +38,5 @@
 // # Imports
 //
 // Games link this package. It may import sim, explain and the mechanisms under
-// internal/, but never os/exec, flag or detcheck.
+// internal/, but never os/exec or detcheck.
 package replay

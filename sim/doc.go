@@ -1,5 +1,6 @@
 // Package sim runs deterministic games: the same seed and input give the same
-// state, bit for bit, on every platform. Hashes follow the C++ Laige engine's.
+// state, bit for bit, on every platform. A game follows the C++ Laige engine's
+// rules and hashes, unless it chooses [Game.Edition] 2, as a new game should.
 //
 // A [Game] is a [Config] and a Setup function. Setup runs once for each
 // [World], and several worlds of one game may live in one process, so keep
@@ -18,7 +19,8 @@
 //   - Run: [NewEngine], then [Engine.Step] from your own loop, or [Engine.Run].
 //   - Draw: [Engine.World], [Lookup].
 //   - Roll back: [Engine.Snapshot], [Engine.Restore].
-//   - Compare: [World.Hash], [Diff], [World.Fields].
+//   - Save, resume and join late: [Snapshot.MarshalBinary], [Snapshot.UnmarshalBinary].
+//   - Compare: [World.Checksum], [World.Hash], [Diff], [World.Fields].
 //
 // # Errors
 //

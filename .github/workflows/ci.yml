@@ -20,14 +20,15 @@ jobs:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
+          check-latest: true
       - run: go test ./...
       - name: Hash a minute of arena
         run: go run ./cmd/laige-run --ticks 3600 --hashes ${{ matrix.os }}.hashes
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: ${{ matrix.os }}.hashes
@@ -37,11 +38,12 @@ jobs:
     needs: test
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
-      - uses: actions/download-artifact@v4
+          go-version: 1.26.x
+          check-latest: true
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: make build
@@ -51,10 +53,11 @@ jobs:
   lint:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0 # make release builds an old commit
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
-      - run: make lint release
+          go-version: 1.26.x
+          check-latest: true
+      - run: make lint extra release

@@ -10,7 +10,7 @@ import (
 	"github.com/laige-go/laige/internal/canon"
 )
 
-// A step is a change for each region that it touched. All numbers are varints:
+// A step is a change for each region that it touched, in their order. All numbers are varints:
 //
 //	change  the region, its old length, its new length, some patches, and a 0
 //	patch   a length, the gap since the end of the last patch, and so many bytes
@@ -174,8 +174,13 @@ func (p *parser) bytes(n int) []byte {
 // step is from a file and is held to it.
 func apply(s *canon.State, changes []byte, d direction, budget *budget) error {
 	p := parser{rest: changes}
-	for len(p.rest) > 0 {
+	for last := -1; len(p.rest) > 0; {
 		region := p.number(len(s.Regions) - 1)
+		if region <= last {
+			// A region that changed twice could not be unmade in the same order.
+			return errBadChange
+		}
+		last = region
 		most := int(min(s.Schema.MaxSize(region), math.MaxInt))
 		from, to := p.number(most), p.number(most)
 		combine := add
@@ -202,10 +207,19 @@ func apply(s *canon.State, changes []byte, d direction, budget *budget) error {
 				combine(data[start:end], patch)
 			}
 		}
-		if p.bad {
+		if p.bad || !dropsOnlyZeros(data, to, bySlot) {
 			return errBadChange
 		}
 		s.Regions[region] = resize(data, to, bySlot)
 	}
 	return nil
+}
+
+// dropsOnlyZeros reports whether shrinking a region loses nothing, so that it can be undone.
+func dropsOnlyZeros(b []byte, size int, atStart bool) bool {
+	dropped := b[size:]
+	if atStart {
+		dropped = b[:len(b)-size]
+	}
+	return !slices.ContainsFunc(dropped, func(c byte) bool { return c != 0 })
 }

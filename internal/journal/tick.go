@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/canon"
 )
 
@@ -44,19 +43,6 @@ const (
 )
 
 func (l label) beforeInput() bool { return l < wholeTick }
-
-func (l label) name(schema *canon.Schema) string {
-	switch position := int(l - firstSystem); {
-	case l == afterRestore:
-		return explain.StepAfterRestore
-	case l == wholeTick:
-		return explain.StepWholeTick
-	case l == betweenTicks, position == len(schema.Order):
-		return explain.StepBetweenTicks
-	default:
-		return schema.Systems[schema.Order[position]]
-	}
-}
 
 // appendStepHead leaves the length for the caller to fill in.
 func appendStepHead(b []byte, l label) []byte {

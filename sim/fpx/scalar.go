@@ -129,5 +129,6 @@ func (x Scalar) Clamp(lo, hi Scalar) Scalar {
 	return x.Max(lo)
 }
 
-// Lerp returns x + (y-x)*t.
+// Lerp returns x + (y-x)*t. Each operation saturates, so the result is wrong
+// if x and y are more than 32768 apart, even for a t of 1.
 func (x Scalar) Lerp(y, t Scalar) Scalar { return x.Add(y.Sub(x).Mul(t)) }

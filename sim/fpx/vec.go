@@ -12,7 +12,7 @@ func (v Vec2) Sub(w Vec2) Vec2 { return Vec2{v.X.Sub(w.X), v.Y.Sub(w.Y)} }
 // Scale returns v*s.
 func (v Vec2) Scale(s Scalar) Vec2 { return Vec2{v.X.Mul(s), v.Y.Mul(s)} }
 
-// Lerp returns v + (w-v)*t.
+// Lerp returns v + (w-v)*t. It saturates as [Scalar.Lerp] does.
 func (v Vec2) Lerp(w Vec2, t Scalar) Vec2 { return v.Add(w.Sub(v).Scale(t)) }
 
 // Dot returns the dot product, rounding after each operation.
@@ -54,7 +54,7 @@ func (v Vec3) Sub(w Vec3) Vec3 { return Vec3{v.X.Sub(w.X), v.Y.Sub(w.Y), v.Z.Sub
 // Scale returns v*s.
 func (v Vec3) Scale(s Scalar) Vec3 { return Vec3{v.X.Mul(s), v.Y.Mul(s), v.Z.Mul(s)} }
 
-// Lerp returns v + (w-v)*t.
+// Lerp returns v + (w-v)*t. It saturates as [Scalar.Lerp] does.
 func (v Vec3) Lerp(w Vec3, t Scalar) Vec3 { return v.Add(w.Sub(v).Scale(t)) }
 
 // Dot returns the dot product, rounding after each operation.

@@ -42,7 +42,7 @@ func reportSaved(t *cli.Tool, n names, result detcheck.Result) error {
 	if explainFlag.Get(t) && result.Diverged {
 		result.Explanation = &explain.Report{
 			Unavailable: explain.Unsupported,
-			Advice:      "Saved streams hold only hashes: run both programs with --run-a and --run-b, or compare laige-replay --dump at this tick on each machine.",
+			Advice:      "Saved streams hold only hashes: run both programs with --run-a and --run-b, or hold each player's log against that player's hashes with replay --log LOG --expect HASHES.",
 		}
 	}
 	return report(t, n, result)

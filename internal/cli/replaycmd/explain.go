@@ -21,7 +21,7 @@ var explainMode = cli.Mode{
 	Flags:    []cli.Flag{explainFlag, play.Log, play.Scenario, play.MaxBytes, cli.Entries, cli.JSON},
 	Operands: 2,
 	Help: `  --explain BOX [--log LOG]          find where a player's run left a replay
-  --explain BOX_A BOX_B              find where two players parted; needs no game
+  --explain BOX_A BOX_B              find where two players parted, with no game
 `,
 	Run: explainBoxes,
 }

@@ -52,9 +52,10 @@ func TestImportsPointDown(t *testing.T) {
 func TestProgramsLinkOnlyWhatTheyRun(t *testing.T) {
 	for pkg, banned := range map[string]string{
 		"/examples/hello": `/internal/tool/(games|matrix|parsefuzz|gobuild|combined)|detcheck|/internal/dev|golang.org/x/tools|^testing$`,
-		"/sim":            `^(flag|os/exec)$`,
-		"/replay":         `^(flag|os/exec)$|detcheck`,
-		"/detcheck":       `^flag$|laige/(sim|replay)$`,
+		"/sim":            `^os/exec$|/ff/`,
+		"/replay":         `^os/exec$|/ff/|detcheck`,
+		"/blackbox":       `^os/exec$|/ff/|detcheck`,
+		"/detcheck":       `/ff/|laige/(sim|replay)$`,
 	} {
 		for _, dep := range goList(t, "{{.ImportPath}}", "-deps", module+pkg) {
 			if regexp.MustCompile(banned).MatchString(dep[0]) {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/laige-go/laige/blackbox"
 	"github.com/laige-go/laige/internal/fnv1a"
 	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/replay"
@@ -198,4 +199,8 @@ func allocationTable(scratch string) {
 	p := must(replay.NewPlayer(games.Arena(), recorded))
 	must(replay.WatchHashes(p.Engine(), io.Discard, nil))
 	count("Replay and hash", func() { check(p.Step()) })
+
+	boxed := must(sim.NewEngine(games.Arena()))
+	must(blackbox.Attach(boxed, blackbox.Options{}))
+	count("Step with a black box", func() { step(boxed) })
 }

@@ -15,9 +15,15 @@ import (
 	"time"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/laige-go/laige"
 )
 
 func main() {
+	if os.Getenv(gameVariable) != "" {
+		games := measuredGames()
+		laige.Main(games[0], games[1:]...)
+	}
 	log.SetFlags(0)
 	if len(os.Args) != 2 {
 		log.Fatal("usage: bench DIR, which holds the tools, laige-replay-purego and simtick")
@@ -31,7 +37,9 @@ func main() {
 	p := programs{bin: os.Args[1], scratch: scratch}
 	p.replayTable()
 	p.scalingTable()
+	p.checkTable()
 	libraryTable(scratch)
+	stateTable()
 	allocationTable(scratch)
 }
 

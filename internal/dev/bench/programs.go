@@ -25,7 +25,12 @@ type usage struct {
 	peak int64
 }
 
-func (p programs) path(name string) string { return must(filepath.Abs(filepath.Join(p.bin, name))) }
+func (p programs) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return must(filepath.Abs(filepath.Join(p.bin, name)))
+}
 
 // measure runs a command with its stdout in the scratch file "out".
 func (p programs) measure(command ...string) usage {
@@ -35,7 +40,8 @@ func (p programs) measure(command ...string) usage {
 	cmd.Dir = p.scratch
 	cmd.Stdout = out
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	// Detcheck exits with 1 for the divergence that it is given to explain.
+	if err := cmd.Run(); err != nil && (command[0] != "laige-detcheck" || cmd.ProcessState.ExitCode() != 1) {
 		log.Fatalf("%v: %v", command, err)
 	}
 	state := cmd.ProcessState

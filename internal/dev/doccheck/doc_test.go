@@ -188,7 +188,7 @@ func checkMentions(t *testing.T, path, help string) {
 	page := read(path)
 	for _, flag := range flags.FindAllString(page, -1) {
 		// The manual may mention these although no tool's help lists them.
-		exempt := flag == "--flag" || flag == "--bug" || flag == "--compare-combined" || flag == "--help"
+		exempt := flag == "--flag" || flag == "--bug" || flag == "--help"
 		if !exempt && !regexp.MustCompile(flag+`[^a-z-]`).MatchString(help) {
 			t.Errorf("no tool has %s", flag)
 		}
@@ -199,7 +199,7 @@ func checkMentions(t *testing.T, path, help string) {
 		}
 	}
 	for _, link := range links.FindAllStringSubmatch(fence.ReplaceAllString(page, ""), -1) {
-		file, anchor := link[1], link[2]
+		file, anchor := cmp.Or(link[1], filepath.Base(path)), link[2]
 		linked, err := os.ReadFile(filepath.Join(filepath.Dir(path), file))
 		// This turns the heading "## Hash stream" into "##-hash-stream".
 		headings := strings.ReplaceAll(strings.ToLower(string(linked)), " ", "-")
