@@ -48,6 +48,7 @@ fuzz: ## each native fuzz target, for FUZZTIME
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzConfig ./internal/tool/parsefuzz
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzSave ./internal/tool/parsefuzz
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBox ./internal/tool/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLoad ./internal/track
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzReader ./internal/hashstream
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBytes ./internal/fnv1a
 
@@ -56,6 +57,7 @@ bench: ## the tables of docs/speed.md; needs a C compiler
 	go build $(BUILD) -tags purego -o .cache/bench/laige-replay-purego ./cmd/laige-replay
 	$(CC) -O3 -o .cache/bench/simtick internal/bench/testdata/simtick.c
 	go run ./internal/dev/bench .cache/bench
+	go test -C extra -run '^$$' -bench . ./examples/physics
 
 install: ## the tools, in GOBIN or ~/go/bin
 	go install $(BUILD) ./cmd/...

@@ -193,3 +193,18 @@ var faultyGames = []sim.Game{
 	}},
 	{Name: "no-length", Config: sim.Config{TickRate: 60}, Setup: func(*sim.World) error { return nil }},
 }
+
+// A sealed library has state that can be read, and never put back.
+type sealed struct{ calls int }
+
+func (s *sealed) Export() int { return s.calls }
+
+var sealedGame = sim.Game{Name: "sealed", Edition: 2, Config: sim.Config{TickRate: 60}, Ticks: 20, Setup: func(w *sim.World) error {
+	library := new(sealed)
+	sim.TrackVia(w, "calls", library)
+	w.AddSystem(sim.System{Name: "call", Run: func(t *sim.Tick) error {
+		library.calls += 1 + len(t.Input)
+		return nil
+	}})
+	return nil
+}}

@@ -19,6 +19,7 @@ func TestMain(m *testing.M) {
 	scripttest.Main(m, map[string]func(){
 		"mygame":     func() { laige.Main(games.Arena()) },
 		"faulty":     func() { laige.Main(faultyGames[0], faultyGames[1:]...) },
+		"sealed":     func() { laige.Main(sealedGame) },
 		"fake":       func() { fakeScenario(os.Args[1:]) },
 		"sloppyfuzz": func() { cli.Main(parsers.Command(parsefuzz.Log(sloppyParse)), games.All()) },
 	})

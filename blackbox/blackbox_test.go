@@ -140,6 +140,7 @@ var liveFaults = []struct {
 }
 
 func TestLiveOnlyFaults(t *testing.T) {
+	skipIfSlow(t)
 	for _, fault := range liveFaults {
 		t.Run(fault.name, func(t *testing.T) {
 			gameOn := func(m *machine) sim.Game {
@@ -169,6 +170,7 @@ func TestLiveOnlyFaults(t *testing.T) {
 }
 
 func TestABoxOfALargeWorldIsSmallAndATickAllocatesNothing(t *testing.T) {
+	skipIfSlow(t)
 	e, box := start(rts.Game(rts.Options{}), blackbox.Options{})
 	run(t, e, 3)
 	box.Disagrees(1, 3, box.Checksum(3))
@@ -379,5 +381,12 @@ func TestGoldenBox(t *testing.T) {
 	r := must(golden.AgainstReplay(games.Arena(), options)).Report
 	if golden.First != 60 || golden.Notes[0].Value != "hills" || golden.Alarm.Tick != 81 || r == nil || r.Tick != 80 || r.Fields[0].Name != "entity[127].Match.Score[2]" {
 		t.Errorf("got %+v and %v", golden.File, r)
+	}
+}
+
+// skipIfSlow is for tests of a large world, which take minutes under an emulator.
+func skipIfSlow(t *testing.T) {
+	if testing.Short() || os.Getenv("LAIGE_EMULATED") != "" {
+		t.Skip("needs a large world")
 	}
 }

@@ -94,7 +94,7 @@ func (r Report) String() string {
 // String returns "name a=value b=value". A missing value is -, and one with
 // spaces or control characters is quoted.
 func (f Field) String() string {
-	return fmt.Sprintf("%s a=%s b=%s", text.Word(f.Name), value(f.A), value(f.B))
+	return fmt.Sprintf("%s a=%s b=%s", text.Term(f.Name), value(f.A), value(f.B))
 }
 
 func value(s string) string {
@@ -105,5 +105,5 @@ func value(s string) string {
 		// A bare - would read as a missing value.
 		return strconv.Quote(s)
 	}
-	return text.Word(s)
+	return text.Term(s)
 }

@@ -33,7 +33,7 @@ type Verdict string
 // The verdicts.
 const (
 	Identical        Verdict = "identical"
-	Divergent        Verdict = "divergent"         // Entities or components differ.
+	Divergent        Verdict = "divergent"         // Entities, components or tracked values differ.
 	LengthDivergence Verdict = "length_divergence" // They agree until one log ends.
 )
 
@@ -66,13 +66,20 @@ type DiffResult struct {
 // Diff plays two logs side by side and stops at the first tick whose entities
 // or components differ. If neither log fits the game, it reports both. If the
 // logs start at different ticks, it compares them from the later one.
+//
+// Tracked values count as components do. The two worlds take turns with them, so
+// they may be package variables.
 func Diff(game sim.Game, a, b *Log, opts DiffOptions) (DiffResult, error) {
 	logger := cmp.Or(game.Logger, slog.Default())
 	playerA, errA := newPlayer(game, a, "logA")
+	if errA == nil {
+		playerA.park(nil)
+	}
 	playerB, errB := newPlayer(game, b, "logB")
 	if errA != nil || errB != nil {
 		return DiffResult{}, rejection(logger, errA, errB)
 	}
+	playerB.park(playerA)
 	d := &differ{
 		DiffOptions: opts,
 		players:     [2]*Player{playerA, playerB},
@@ -127,10 +134,26 @@ type differ struct {
 func (d *differ) world(side int) *sim.World { return d.players[side].engine.World() }
 
 func (d *differ) runTo(tick uint64) error {
-	if err := d.players[0].RunTo(tick); err != nil {
-		return fault.At("logA", err)
+	for side, name := range [2]string{"logA", "logB"} {
+		if err := d.players[side].RunTo(tick); err != nil {
+			return fault.At(name, err)
+		}
+		d.players[side].park(d.players[1-side])
 	}
-	return fault.At("logB", d.players[1].RunTo(tick))
+	return nil
+}
+
+// park lets a rival use the player's tracked memory until the player's next tick.
+// The rival is nil if it has not been set up yet.
+func (p *Player) park(rival *Player) {
+	tracker := journal.PortOf(p.engine.World()).Tracker
+	switch {
+	case tracker == nil:
+	case rival == nil:
+		tracker.Park(nil)
+	default:
+		tracker.Park(journal.PortOf(rival.engine.World()).Tracker)
+	}
 }
 
 func (d *differ) run() error {

@@ -28,13 +28,18 @@ type SyncOptions struct {
 	Entries int
 
 	Progress Progress
+
+	// FreshEvery is how many ticks lie between fresh worlds, each of which runs
+	// Setup. With 0, every tick gets one unless Setup proves to take milliseconds.
+	// The test then spreads about a second of them over the log, and logs a warning.
+	FreshEvery uint64
 }
 
 // SyncTest finds state that a snapshot misses, which is what breaks rollback
 // and late joining. It plays the log once plainly, for reference, and then
 // three more times:
 //
-//   - restoring into a fresh world before every tick;
+//   - restoring into a fresh world before every tick, or see [SyncOptions.FreshEvery];
 //   - rolling back and replaying after every tick;
 //   - running every tick on guessed input first, and rolling that back.
 //
@@ -69,12 +74,14 @@ func SyncTest(game sim.Game, log *Log, opts SyncOptions) (*explain.Report, error
 	logger := quiet.Logger
 	quiet.Logger = slog.New(slog.DiscardHandler)
 	report, err := reference.Test(resim.Options{
-		Game:     quiet,
-		Start:    log.start,
-		Inputs:   log.Inputs(),
-		Depth:    depth,
-		Limit:    fields.Limit(opts.Entries),
-		Progress: func(done uint64) { opts.Progress.report(log.frames+done, total) },
+		Game:       quiet,
+		Start:      log.start,
+		Inputs:     log.Inputs(),
+		Depth:      depth,
+		FreshEvery: opts.FreshEvery,
+		Logger:     logger,
+		Limit:      fields.Limit(opts.Entries),
+		Progress:   func(done uint64) { opts.Progress.report(log.frames+done, total) },
 	})
 	if report == nil && err == nil {
 		warnIfIdle(logger, reference.Activity())

@@ -40,6 +40,11 @@ func (s *signature) covers(t *signature) bool {
 	return t[0]&^s[0]|t[1]&^s[1]|t[2]&^s[2]|t[3]&^s[3] == 0
 }
 
+// meets reports whether s has any component that t has.
+func (s *signature) meets(t *signature) bool {
+	return t[0]&s[0]|t[1]&s[1]|t[2]&s[2]|t[3]&s[3] != 0
+}
+
 func (s *signature) union(t *signature) signature {
 	return signature{s[0] | t[0], s[1] | t[1], s[2] | t[2], s[3] | t[3]}
 }

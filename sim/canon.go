@@ -6,6 +6,7 @@ import (
 
 	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/graph"
 	"github.com/laige-go/laige/internal/layout"
 	"github.com/laige-go/laige/sim/prng"
 )
@@ -27,19 +28,31 @@ func (w *World) Checksum() uint64 { return w.summer.Sum(w.view()) }
 //	rng[spawn].draws        17
 //	free[0]                 entity[61]#2
 //	archetype[0]            Position+Velocity
+//	game.Units[3].Name      "ann"
 //
 // free is the stack of freed slots from the bottom, each as the entity it
 // will become; archetype is the order in which loops visit them. In edition 2
-// a system's generator is listed from its first draw on.
-func (w *World) Fields() iter.Seq2[string, string] { return w.state.fields }
-
-// fields has a viewer of its own, because the loop's body may use the world's.
-func (s *state) fields(yield func(name, value string) bool) {
-	fields.Pairs(new(viewer).view(s).Fields())(yield)
+// a system's generator is listed from its first draw on, and the values of
+// [Track] come last.
+func (w *World) Fields() iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		// The loop's body may use the world's viewer and its tracker.
+		var image graph.Image
+		if tracker := w.port.Tracker; tracker != nil {
+			image.CopyFrom(tracker.View())
+		}
+		fields.Pairs(new(viewer).view(&w.state, &image).Fields())(yield)
+	}
 }
 
 // view returns the world in canonical form. It is valid until the next call.
-func (w *World) view() *canon.State { return w.viewer.view(&w.state) }
+func (w *World) view() *canon.State {
+	var image *graph.Image
+	if tracker := w.port.Tracker; tracker != nil {
+		image = tracker.View()
+	}
+	return w.viewer.view(&w.state, image)
+}
 
 // A viewer shows a state in canonical form. Where that is how Go has the bytes
 // anyway, as it mostly is, the view shares them.
@@ -69,7 +82,8 @@ func mustLayout[T any]() *layout.Layout {
 	return l
 }
 
-func (v *viewer) view(s *state) *canon.State {
+// view takes the image of the tracked values, if the state has any.
+func (v *viewer) view(s *state, image *graph.Image) *canon.State {
 	schema := s.canonical
 	if schema == nil {
 		// Setup is still running, and may add to the schema.
@@ -101,12 +115,18 @@ func (v *viewer) view(s *state) *canon.State {
 	for c := range s.components {
 		show(canon.FirstColumn+c, s.components[c].Layout, s.usedColumn(c))
 	}
+	if schema.HasTracked() {
+		*v.result.Image() = *image
+	}
 	return &v.result
 }
 
 // describe returns the schema in canonical form.
 func (s *schema) describe() *canon.Schema {
-	described := &canon.Schema{Game: s.game, Edition: s.edition, Config: s.config.canonical(), Systems: s.systemNames, Order: s.order}
+	described := &canon.Schema{
+		Game: s.game, Edition: s.edition, Config: s.config.canonical(),
+		Systems: s.systemNames, Order: s.order, Tracked: s.trackedNames,
+	}
 	for _, c := range s.components {
 		described.Components = append(described.Components, canon.Component{Name: c.name, Type: c.Type, Singleton: c.singleton})
 	}

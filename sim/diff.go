@@ -3,18 +3,23 @@ package sim
 import (
 	"bytes"
 	"slices"
+
+	"github.com/laige-go/laige/internal/canon"
 )
 
-// A StateDiff lists where the entities and components of two worlds differ.
-// Generations and generators are not compared, so worlds with different
-// hashes can have an empty diff.
+// A StateDiff lists where the entities, components and tracked values of two
+// worlds differ. Generations and generators are not compared, so worlds with
+// different hashes can have an empty diff.
 type StateDiff struct {
 	// Count is the number of differences, whether Items lists them or not.
 	Count int
-	// ByComponent splits Count by DiffItem.Component.
+	// ByComponent splits Count by DiffItem.Component, but for the Tracked ones.
 	ByComponent []int
 	// Items lists the first differences, by slot and then by component.
 	Items []DiffItem
+	// Tracked is how many of the differences are fields of tracked values. Items
+	// does not list those.
+	Tracked int
 }
 
 // A DiffItem is a component that differs, or an entity that one world lacks.
@@ -75,6 +80,12 @@ func Diff(a, b *World, limit int) StateDiff {
 				note(item)
 			}
 		}
+	}
+	if a.port.Tracker != nil && a != b {
+		// A tracker's own images are sound, so there is no error.
+		finding, _ := canon.CompareTracked("", a.view(), b.view(), 0)
+		diff.Tracked = finding.Count
+		diff.Count += finding.Count
 	}
 	return diff
 }

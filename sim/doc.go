@@ -9,13 +9,15 @@
 // # By task
 //
 //   - Declare data: [Register], and [Singleton] for scores and timers.
+//   - Keep ordinary Go values, or a whole game, in the world: [Track], [TrackVia].
 //   - Make and change entities: [World.Create], [World.Destroy],
 //     [Component.Set], [Component.Remove].
 //   - Do the same from inside a loop: [World.CreateLater],
 //     [World.DestroyLater], [Component.SetLater], [Component.RemoveLater].
-//   - Loop over entities: [Component.All], [Join2], [Join3], [Join4].
+//   - Loop over entities: [Component.All], [Join2], [Join3], [Join4],
+//     [Component.Without].
 //   - Add behaviour: [World.AddSystem], [World.SetHooks].
-//   - Read input: [Tick], [PackInputs], [PlayerInput].
+//   - Read input: [Tick], [PackInputs], [PlayerInput], [World.ReadEntity].
 //   - Run: [NewEngine], then [Engine.Step] from your own loop, or [Engine.Run].
 //   - Draw: [Engine.World], [Lookup].
 //   - Roll back: [Engine.Snapshot], [Engine.Restore].

@@ -47,7 +47,10 @@ func NewEngine(game Game) (*Engine, error) {
 			return err
 		}
 		w.order = order
-		return w.applyDeferred()
+		if err := w.applyDeferred(); err != nil {
+			return err
+		}
+		return w.startTracking()
 	})
 	if err == nil {
 		err = e.checkInvariants()
@@ -76,6 +79,9 @@ func (e *Engine) Step(input []byte) error {
 	e.mustBeIdle("Step")
 	if e.failure != nil {
 		return e.failure
+	}
+	if err := e.resumeTracking(); err != nil {
+		return err
 	}
 	for _, o := range e.world.observers.all() {
 		if err := o.BeforeTick(e.world.tick+1, input); err != nil {
@@ -127,6 +133,9 @@ func (e *Engine) runTick(input []byte) error {
 	err := e.checkInvariants()
 	if w.hooks.Check != nil {
 		w.port.EndStep(len(w.order))
+	}
+	if tracker := w.port.Tracker; tracker != nil && err == nil {
+		return e.guard(inHook, "tracked values", tracker.Check)
 	}
 	return err
 }

@@ -12,7 +12,12 @@ type loop struct {
 	// want holds the components that an entity must have. It is empty for
 	// [World.All].
 	want signature
+	// without holds those that it must lack.
+	without signature
 }
+
+// covers reports whether the loop visits the archetype with a signature.
+func (l *loop) covers(s *signature) bool { return s.covers(&l.want) && !s.meets(&l.without) }
 
 // slots yields the slots that the loop covers. It is small and has no defer,
 // so that it inlines with the caller's loop body. The engine forgets the loops
@@ -52,7 +57,7 @@ func (v *visit) next(l *loop) []uint16 {
 		if v.archetype >= len(w.archetypes) {
 			return nil
 		}
-		if a := &w.archetypes[v.archetype]; a.signature.covers(&l.want) {
+		if a := &w.archetypes[v.archetype]; l.covers(&a.signature) {
 			v.left = a.count
 			v.cursor.start(w.members(v.archetype), w.floor)
 		}
@@ -96,7 +101,7 @@ const disturbsLoop = "sim: this change would disturb a running loop; use CreateL
 // [World.All] goes by slot, so a move between archetypes does not disturb it.
 func (w *World) mustAllowMove(s *signature) {
 	for _, l := range w.loops {
-		if l != &w.allLoop && s.covers(&l.want) {
+		if l != &w.allLoop && l.covers(s) {
 			panic(disturbsLoop)
 		}
 	}
@@ -116,9 +121,23 @@ func join(loops ...*loop) loop {
 	joined := loop{world: loops[0].world}
 	for _, l := range loops {
 		if l.world != joined.world {
-			panic("sim: cannot join components of different worlds; keep handles in Setup, not in package variables")
+			panic(mixesWorlds)
 		}
 		joined.want = joined.want.union(&l.want)
 	}
 	return joined
+}
+
+const mixesWorlds = "sim: cannot join components of different worlds; keep handles in Setup, not in package variables"
+
+// excluding returns a loop over those of l's entities that have none of the components.
+func (l loop) excluding(components []AnyComponent) loop {
+	for _, c := range components {
+		other := c.ownLoop()
+		if other.world != l.world {
+			panic(mixesWorlds)
+		}
+		l.without = l.without.union(&other.want)
+	}
+	return l
 }

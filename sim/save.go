@@ -16,7 +16,7 @@ import (
 // components and fields, so laige-replay can print it without the game.
 //
 // It refuses a snapshot of a tick that did not finish, and one whose used slots
-// take over 64 MiB.
+// and tracked values take over 64 MiB.
 func (s *Snapshot) MarshalBinary() ([]byte, error) {
 	contents, err := s.canonical()
 	if err != nil {
@@ -24,6 +24,9 @@ func (s *Snapshot) MarshalBinary() ([]byte, error) {
 	}
 	if s.loaded == nil && s.contents().unfinished {
 		return nil, errUnfinished
+	}
+	if s.loaded == nil && s.saved.tracked.Err != nil {
+		return nil, s.saved.tracked.Err
 	}
 	return contents.Save()
 }
@@ -64,6 +67,12 @@ func (w *World) load(src *canon.State) error {
 		src.Schema.Config.Differences(w.canonical.Config, "the save", "this game")...)
 	if len(differences) > 0 {
 		return fault.Invalid.Errorf("the save does not fit: %s; load it with the build and the config that made it", strings.Join(differences, "; "))
+	}
+	// This comes first, because it can fail.
+	if tracker := w.port.Tracker; tracker != nil {
+		if err := tracker.Load(*src.Image()); err != nil {
+			return err
+		}
 	}
 	w.tick = src.Tick
 	w.run = journal.NewRunID()

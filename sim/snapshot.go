@@ -7,6 +7,7 @@ import (
 	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/track"
 )
 
 // A Snapshot is a copy of everything that decides a world's future. The zero
@@ -29,6 +30,7 @@ type Snapshot struct {
 // A saved is the memory behind a Snapshot, which copies of the Snapshot share.
 type saved struct {
 	state
+	tracked  track.Snapshot
 	fillings uint64
 }
 
@@ -54,7 +56,7 @@ func (s *Snapshot) canonical() (*canon.State, error) {
 	if err := s.checkFilled(); err != nil {
 		return nil, err
 	}
-	return new(viewer).view(s.contents()), nil
+	return new(viewer).view(s.contents(), &s.saved.tracked.Image), nil
 }
 
 func (s *Snapshot) checkFilled() error {
@@ -87,7 +89,8 @@ func (s *Snapshot) Fields() iter.Seq2[string, string] {
 	}
 }
 
-// Snapshot copies the world into s. Reusing s allocates nothing.
+// Snapshot copies the world into s. Reusing s allocates nothing, unless
+// tracked values have grown.
 // It panics if called from the game's own code.
 func (e *Engine) Snapshot(s *Snapshot) {
 	e.mustBeIdle("Snapshot")
@@ -105,6 +108,9 @@ func (e *Engine) Snapshot(s *Snapshot) {
 	// Memory of the same shape may last have held a world with another config.
 	s.saved.schema = w.schema
 	s.saved.copyFrom(&w.state)
+	if tracker := w.port.Tracker; tracker != nil {
+		tracker.Snapshot(&s.saved.tracked)
+	}
 }
 
 // snapshotRoom returns how many archetypes a new snapshot has room for. The
@@ -133,7 +139,15 @@ func (e *Engine) Restore(s *Snapshot) error {
 	if err := w.copySnapshot(s); err != nil {
 		return err
 	}
+	var importErr error
+	if tracker := w.port.Tracker; tracker != nil {
+		importErr = e.guard(inHook, "after restore", tracker.Import)
+	}
 	w.port.Restored(w.tick)
+	if importErr != nil {
+		e.failure = importErr
+		return importErr
+	}
 	// The guard runs even without a hook, because it also drops the running loops
 	// and staged values of the state that was replaced.
 	e.failure = e.guard(inHook, "after restore", func() error {
@@ -162,14 +176,21 @@ func (w *World) copySnapshot(s *Snapshot) error {
 	if !src.sameShape(w.schema) || src.config != w.config || src.edition != w.edition {
 		return fault.Invalid.Errorf("the snapshot is of another game or config")
 	}
+	// This comes first, because it can fail.
+	if tracker := w.port.Tracker; tracker != nil {
+		if err := tracker.Restore(&s.saved.tracked); err != nil {
+			return err
+		}
+	}
 	w.copyFrom(src)
 	return nil
 }
 
-// sameShape reports whether two schemas have the same capacity, systems and
-// components, so that their states can be copied and compared slot by slot.
+// sameShape reports whether two schemas have the same capacity, systems, tracked
+// values and components, so that their states can be copied and compared slot by slot.
 func (s *schema) sameShape(t *schema) bool {
 	return s == t || s.config.Capacity == t.config.Capacity && slices.Equal(s.systemNames, t.systemNames) &&
+		slices.Equal(s.trackedNames, t.trackedNames) &&
 		slices.EqualFunc(s.components, t.components, func(a, b componentType) bool {
 			return a.typ == b.typ && a.singleton == b.singleton
 		})

@@ -18,8 +18,8 @@ const (
 // start, with the empty one. Only edition 2 can need more, and then allocates.
 const reservedArchetypes = 257
 
-// A state is everything that decides a world's future. It holds no pointers
-// into other states, so copying its slices is a complete snapshot.
+// A state is everything but the tracked values that decides a world's future. It
+// holds no pointers into other states, so copying its slices is a complete snapshot.
 //
 // Slots are handed out from the top, so those below floor have never been
 // used: they are in no slotSet, and nothing else stored for them matters.
@@ -74,6 +74,8 @@ type schema struct {
 	systemNames []string
 	// order holds the indexes of the systems in the order they run.
 	order []int
+	// trackedNames is sorted, and empty until Setup has returned.
+	trackedNames []string
 
 	// canonical is all of the above in canonical form. It is nil during Setup.
 	canonical *canon.Schema

@@ -25,6 +25,8 @@ type World struct {
 	systems []System
 	hooks   Hooks
 
+	tracking tracking
+
 	// loops holds the running loops, which no change may disturb.
 	loops []*loop
 	// allLoop stands for [World.All] in loops, and is known by its address.

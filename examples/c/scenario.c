@@ -1,80 +1,94 @@
-/* A scenario in C, with no Laige code in it: eight balls under gravity. It
- * prints a hash for each tick and speaks the step protocol, which is all that
- * laige-detcheck --explain needs of any engine.
+/* A scenario in C: eight balls under gravity, which a player can kick. With
+ * laige.h, laige-detcheck finds where two runs of it part.
  *
- *   cc -o scenario scenario.c
- *   laige-detcheck --run-a=./scenario --run-b=./scenario --arg-b=--bug --explain
+ *   cc -I ../../include -o scenario scenario.c
+ *   ./scenario --seed 7 --replay match.lgrp > match.hashes
+ *   laige-detcheck --run-a=./scenario --run-b=./scenario --arg-b=--bug --explain -- --log match.lgrp
  */
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "laige.h"
 
-enum { BALLS = 8, TICKS = 100, STEPS = 2 };
+/* The game, which knows nothing of Laige. */
 
-typedef struct { int32_t height[BALLS], speed[BALLS]; } State;
+enum { BALLS = 8 };
 
-static int bug;
+typedef struct {
+    int32_t height, speed;
+} Ball;
 
-static void fall(State *s) {
-    for (int i = 0; i < BALLS; i++) s->height[i] += s->speed[i] -= 3;
-}
+typedef struct {
+    Ball balls[BALLS];
+    uint32_t bounces;
+    float highest;
+} Game;
 
-static void bounce(State *s) {
+static void setup(Game *g, uint64_t seed) {
+    memset(g, 0, sizeof *g);
     for (int i = 0; i < BALLS; i++) {
-        if (s->height[i] >= 0) continue;
-        s->height[i] = 0;
-        s->speed[i] = -s->speed[i];
-        /* The two ways to take off an eighth round differently. */
-        s->speed[i] = bug ? s->speed[i] * 7 / 8 : s->speed[i] - s->speed[i] / 8;
+        g->balls[i].height = 500 + 100 * i + (int32_t)(seed % 50);
     }
 }
 
-static const struct { const char *label; void (*run)(State *); } steps[STEPS] = {{"fall", fall}, {"bounce", bounce}};
-
-/* Any hash will do, if it covers everything that the dump prints. */
-static uint64_t hash(const State *s) {
-    uint64_t h = 0xcbf29ce484222325;
-    for (int i = 0; i < BALLS; i++) {
-        h = (h ^ (uint32_t)s->height[i]) * 0x100000001b3;
-        h = (h ^ (uint32_t)s->speed[i]) * 0x100000001b3;
+/* Each byte of the input kicks one ball. */
+static void kick(Game *g, const unsigned char *input, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        g->balls[input[i] % BALLS].speed = 40;
     }
-    return h;
 }
 
-static void print_section(const char *label, const State *s) {
-    printf("step %s\n", label);
-    for (int i = 0; i < BALLS; i++)
-        printf("ball[%d].height %" PRId32 "\nball[%d].speed %" PRId32 "\n", i, s->height[i], i, s->speed[i]);
-    printf("\n");
+static void fall(Game *g) {
+    for (Ball *b = g->balls; b < g->balls + BALLS; b++) {
+        b->speed -= 3;
+        b->height += b->speed;
+        float metres = (float)b->height / 64;
+        g->highest = metres > g->highest ? metres : g->highest;
+    }
+}
+
+static void bounce(Game *g, bool bug) {
+    for (Ball *b = g->balls; b < g->balls + BALLS; b++) {
+        if (b->height < 0) {
+            b->height = 0;
+            /* The two ways to take off an eighth round differently. */
+            b->speed = bug ? -b->speed * 7 / 8 : -b->speed + b->speed / 8;
+            g->bounces++;
+        }
+    }
+}
+
+/* The glue. */
+
+static void visit(laige_visitor *v, const void *state) {
+    const Game *g = (const Game *)state;
+    laige_uint(v, "bounces", g->bounces);
+    laige_float(v, "highest", g->highest);
+    for (int i = 0; i < BALLS; i++) {
+        laige_enter_at(v, "ball", i);
+        laige_int(v, "height", g->balls[i].height);
+        laige_int(v, "speed", g->balls[i].speed);
+        laige_leave(v);
+    }
 }
 
 int main(int argc, char **argv) {
-    const char *step = getenv("LAIGE_STEP");
-    int stepping = step && strcmp(step, "1") == 0;
-    bug = argc > 1 && strcmp(argv[1], "--bug") == 0;
-
-    State now = {{0}, {0}}, after[STEPS];
-    for (int i = 0; i < BALLS; i++) now.height[i] = 500 + 100 * i;
-
-    if (stepping) puts("laige-step 1");
-    for (int tick = 0; tick <= TICKS; tick++) {
-        /* Keep each step's result: running the tick again could reroll a flaky bug. */
-        for (int i = 0; tick > 0 && i < STEPS; i++) {
-            steps[i].run(&now);
-            after[i] = now;
-        }
-        printf("%d %016" PRIx64 "\n", tick, hash(&now));
-        if (!stepping) continue;
-
-        char command[16];
-        fflush(stdout);
-        if (!fgets(command, sizeof command, stdin)) break;
-        if (strncmp(command, "dump", 4) == 0) {
-            if (tick == 0) print_section("setup", &now);
-            for (int i = 0; tick > 0 && i < STEPS; i++) print_section(steps[i].label, &after[i]);
-            break;
-        }
+    bool bug = false;
+    for (int i = 1; i < argc; i++) {
+        bug = bug || strcmp(argv[i], "--bug") == 0;
     }
-    return fflush(stdout) != 0;
+    static Game game;
+    laige_run run;
+    laige_open(&run, argc, argv, 100, visit, &game);
+    setup(&game, run.identity.seed);
+
+    /* A bot stands in for the player, and kicks a ball on every 25th tick. */
+    unsigned char ball = 0;
+    while (laige_next_with(&run, &ball, run.tick % 25 == 24)) {
+        kick(&game, run.input, run.input_size);
+        laige_step(&run, "kick");
+        fall(&game);
+        laige_step(&run, "fall");
+        bounce(&game, bug);
+        laige_step(&run, "bounce");
+        ball = (unsigned char)game.bounces;
+    }
+    return laige_close(&run);
 }

@@ -39,6 +39,9 @@ type Situation struct {
 
 	// OnlyFirstDiffers is set if every later run in a process agreed with the others.
 	OnlyFirstDiffers bool
+
+	// Tracked is set if the game is known to track ordinary Go values.
+	Tracked bool
 }
 
 // A Side is one of the two programs.
@@ -91,6 +94,11 @@ func (s Situation) forStep(step string, clues fields.Clues) string {
 		return "Hooks.AfterRestore wrote to the world, so a side that rolls back or joins late differs from one that does not: let the hook rebuild only what lies outside the world."
 	case step == explain.StepBetweenTicks:
 		return "Something other than a system wrote to the world: look in the renderer, the UI, a preview or a hook for a write through a pointer to this field, and give that code a copy."
+	case step == explain.StepSetup && s.Tracked:
+		return "Setup did not make the same state twice: let it give every tracked package variable its first value, and look for a loop over a map, a clock or math/rand."
+	case s.Tracked && (s.Cause == explain.FreshWorld || s.Cause == explain.Rollback):
+		return step + " depends on something that a snapshot does not hold: a package variable, a variable of its closure, a skipped field, or a pointer to a part of a tracked value that was kept from Setup. " +
+			"Track it, reach it through the tracked pointer, or rebuild it in Hooks.AfterRestore."
 	case clues.Has(fields.Step):
 		return "The two sides run different steps at this point: compare their lists of systems and the order."
 	case clues.Has(fields.Input):

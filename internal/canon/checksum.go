@@ -2,6 +2,8 @@ package canon
 
 import (
 	"github.com/zeebo/xxh3"
+
+	"github.com/laige-go/laige/internal/graph"
 )
 
 // A Summer computes checksums, and keeps its memory from one to the next. The
@@ -9,6 +11,9 @@ import (
 // and docs/formats.md specifies it.
 type Summer struct {
 	columns []column
+
+	// parts has the hash of each part of the tracked values' image.
+	parts [graph.Parts]uint64
 
 	// scratch holds the words of one hash.
 	scratch [64]byte
@@ -39,7 +44,7 @@ func (m *Summer) Sum(s *State) uint64 { return m.Update(s, nil) }
 // Summer's last checksum. If changed is nil, any may have.
 func (m *Summer) Update(s *State, changed []bool) uint64 {
 	schema := s.Schema
-	if len(m.columns) != len(schema.Components) {
+	if m.columns == nil || len(m.columns) != len(schema.Components) {
 		m.columns = make([]column, len(schema.Components))
 		changed = nil
 	}
@@ -53,6 +58,14 @@ func (m *Summer) Update(s *State, changed []bool) uint64 {
 	var values, generators uint64
 	for i := range m.columns {
 		values += m.columns[i].digest
+	}
+	if schema.HasTracked() {
+		for i, part := range s.Image() {
+			if changed == nil || changed[schema.FirstTracked()+i] {
+				m.parts[i] = xxh3.Hash(part)
+			}
+		}
+		values += m.hashWords(m.parts[:]...)
 	}
 	for i, key := range schema.systemKeys {
 		if g := s.generator(i); s.counts(i) {

@@ -82,6 +82,10 @@ func (s *Schema) write(w *packed.Writer) {
 	for _, index := range s.Order {
 		w.Int(index)
 	}
+	w.Int(len(s.Tracked))
+	for _, name := range s.Tracked {
+		w.Text(name)
+	}
 }
 
 func readSchema(r *packed.Reader) *Schema {
@@ -99,6 +103,9 @@ func readSchema(r *packed.Reader) *Schema {
 	}
 	for range s.Systems {
 		s.Order = append(s.Order, r.Int("a system's index", len(s.Systems)-1))
+	}
+	for range r.Int("the number of tracked values", MaxTracked) {
+		s.Tracked = append(s.Tracked, readName(r))
 	}
 	if hasRepeats(s.componentNames()) || hasRepeats(s.Systems) || hasRepeats(s.Order) {
 		r.Failf("a component or a system comes twice")

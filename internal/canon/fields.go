@@ -15,52 +15,66 @@ type Scope int
 
 // The scopes.
 const (
-	// Everything covers the entities, the generators, and the order of free
-	// slots and archetypes.
+	// Everything covers the entities, the tracked values, the generators, and the
+	// order of free slots and archetypes.
 	Everything Scope = iota
-	// Entities covers only the entities and their components, as the diff of
-	// the C++ tools does.
+	// Entities covers only what the game sees: the entities and their components,
+	// as the diff of the C++ tools does, and the tracked values.
 	Entities
 )
 
 // Fields lists the whole state.
-func (s *State) Fields() fields.List { return s.FieldsUnlike(nil, Everything) }
+func (s *State) Fields() fields.List {
+	return func(yield func(fields.Field) bool) {
+		l := lister{State: s, yield: yield}
+		if l.list(Everything) {
+			s.trackedFields(yield)
+		}
+	}
+}
 
-// FieldsUnlike lists the fields of s, but passes over most of those that
-// another state has alike. It does so without printing them, so that the cost
-// of a comparison follows the difference. The other state may be nil, or of
-// another schema.
-func (s *State) FieldsUnlike(other *State, scope Scope) fields.List {
+// fieldsUnlike lists the fields of s but for its tracked values, and passes over
+// most of those that another state has alike. It does so without printing them,
+// so that the cost of a comparison follows the difference. The other state may be
+// of another schema.
+func (s *State) fieldsUnlike(other *State, scope Scope) fields.List {
 	return func(yield func(fields.Field) bool) {
 		l := lister{State: s, other: other, yield: yield}
-		if l.entities() && scope == Everything && l.generators() && l.freeStack() {
-			l.archetypes()
-		}
+		l.list(scope)
 	}
 }
 
 // Compare finds the fields in which two states differ, and lists at most limit
 // of them. The finding names the given step.
-func Compare(step string, a, b *State, scope Scope, limit int) (fields.Finding, error) {
-	if sameBytes(a, b, scope) {
-		return fields.Finding{Step: step}, nil
+func Compare(step string, a, b *State, scope Scope, limit int) (finding fields.Finding, err error) {
+	finding = fields.NewFinding(step, limit)
+	if !sameBytes(a, b, scope) {
+		finding, err = fields.Diff(step, a.fieldsUnlike(b, scope), b.fieldsUnlike(a, scope), limit)
 	}
-	return fields.Diff(step, a.FieldsUnlike(b, scope), b.FieldsUnlike(a, scope), limit)
+	if err != nil {
+		return finding, err
+	}
+	tracked, err := CompareTracked(step, a, b, limit)
+	finding.Extend(tracked)
+	return finding, err
 }
 
 // Equal reports whether two states have the same fields.
 func Equal(a, b *State, scope Scope) bool {
+	if !sameTracked(a, b) {
+		return false
+	}
 	finding, err := Compare("", a, b, scope, 0)
 	return err == nil && finding.Count == 0
 }
 
-// sameBytes is the quick proof of equality. States can be equal without it,
-// because of the values that columns have left over.
+// sameBytes is the quick proof that all but the tracked values are equal. States
+// can be equal without it, because of the values that columns have left over.
 func sameBytes(a, b *State, scope Scope) bool {
-	if len(a.Regions) != len(b.Regions) {
+	if a.Schema.FirstTracked() != b.Schema.FirstTracked() {
 		return false
 	}
-	for i := range a.Regions {
+	for i := range a.Schema.FirstTracked() {
 		ignored := scope == Entities && i == Generators
 		if !ignored && !bytes.Equal(a.Regions[i], b.Regions[i]) {
 			return false
@@ -74,6 +88,10 @@ type lister struct {
 	*State
 	other *State
 	yield func(fields.Field) bool
+}
+
+func (l *lister) list(scope Scope) bool {
+	return l.entities() && (scope == Entities || l.generators() && l.freeStack() && l.archetypes())
 }
 
 func (l *lister) entities() bool {

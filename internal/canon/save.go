@@ -14,7 +14,7 @@ var SaveFormat = packed.Format{Name: "save", Magic: text.SaveMagic, Version: 1}
 // CheckFits reports a state that is too large for a reader to accept.
 func (s *State) CheckFits() error {
 	if size := s.Size(); size > MaxBytes {
-		return fault.Budget.Errorf("the world's used slots take %d bytes, and a file holds at most %d; make a large, rare component a singleton, or split it", size, MaxBytes)
+		return fault.Budget.Errorf("the world's state takes %d bytes, and a file holds at most %d; make a large, rare component a singleton, or leave out tracked values that never change", size, MaxBytes)
 	}
 	return nil
 }

@@ -2,7 +2,7 @@
 // are the same on every target, with a schema that names them. The fields, the
 // checksum, saves and the journal all work on this form, so none needs the game.
 //
-// It builds on the mechanisms layout, fields and packed, and on package prng.
+// It builds on the mechanisms layout, graph, fields and packed, and on package prng.
 // Package sim imports it, and never the reverse.
 package canon
 
@@ -22,6 +22,7 @@ const (
 	MaxComponents = 256
 	MaxPerEntity  = 32
 	MaxSystems    = 256
+	MaxTracked    = 256
 )
 
 // An Edition is a set of rules, as sim.Game.Edition chooses it.
@@ -91,6 +92,9 @@ type Schema struct {
 	// the order they run.
 	Systems []string
 	Order   []int
+
+	// Tracked has the names of the tracked values, sorted.
+	Tracked []string
 
 	componentKeys, systemKeys []uint64
 
@@ -171,6 +175,7 @@ func (s *Schema) Differences(t *Schema, sName, tName string) []string {
 		}
 	}
 	compareNames("system", s.Systems, t.Systems)
+	compareNames("tracked value", s.Tracked, t.Tracked)
 	return lines
 }
 

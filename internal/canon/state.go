@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+
+	"github.com/laige-go/laige/internal/graph"
 )
 
 var le = binary.LittleEndian
@@ -39,7 +41,8 @@ const (
 	Generations
 	// ArchetypeOf has a u16 for each slot: an index of Archetypes, or FreeSlot.
 	ArchetypeOf
-	// FirstColumn is the region of the first component. The others follow it.
+	// FirstColumn is the region of the first component. The others follow it,
+	// and then the image of the tracked values, if the game has any.
 	FirstColumn
 )
 
@@ -51,13 +54,18 @@ const (
 )
 
 // RegionCount returns how many regions a state has.
-func (s *Schema) RegionCount() int { return FirstColumn + len(s.Components) }
+func (s *Schema) RegionCount() int {
+	if s.HasTracked() {
+		return s.FirstTracked() + graph.Parts
+	}
+	return s.FirstTracked()
+}
 
 // BySlot reports whether a region has an item for each slot. Such a region
 // grows at its start, and any other at its end.
 func (s *Schema) BySlot(region int) bool {
 	if region >= FirstColumn {
-		return !s.Components[region-FirstColumn].Singleton
+		return region < s.FirstTracked() && !s.Components[region-FirstColumn].Singleton
 	}
 	return region >= Generations
 }
@@ -71,6 +79,9 @@ func (s *Schema) MaxSize(region int) int64 {
 		return int64(s.Edition.MaxArchetypes()+1) * ArchetypeSize
 	case FreeStack, Generations, ArchetypeOf:
 		return 2 * int64(s.Config.Capacity)
+	}
+	if region >= s.FirstTracked() {
+		return graph.MaxBytes
 	}
 	size := int64(s.Components[region-FirstColumn].size())
 	if s.BySlot(region) {
@@ -113,7 +124,7 @@ func (s *State) Floor() int { return s.Schema.Config.Capacity - len(s.Regions[Ge
 func (s *State) Len() int { return (len(s.Regions[Generations]) - len(s.Regions[FreeStack])) / 2 }
 
 // IsEmpty reports whether the state holds nothing of the game's.
-func (s *State) IsEmpty() bool { return s.Len() == 0 }
+func (s *State) IsEmpty() bool { return s.Len() == 0 && !s.Schema.HasTracked() }
 
 func (s *State) generation(slot int) int {
 	return int(le.Uint16(s.Regions[Generations][2*(slot-s.Floor()):]))

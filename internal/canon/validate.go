@@ -14,12 +14,15 @@ func (s *State) CheckStructure() error {
 	if err := s.checkArchetypes(); err != nil {
 		return err
 	}
-	return s.checkSlots()
+	if err := s.checkSlots(); err != nil {
+		return err
+	}
+	return s.checkTracked()
 }
 
 func (s *State) checkSizes() error {
 	slots := len(s.Regions[Generations]) / 2
-	for i, region := range s.Regions {
+	for i, region := range s.Regions[:s.Schema.FirstTracked()] {
 		size := int64(len(region))
 		want := s.Schema.MaxSize(i)
 		switch {

@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -31,6 +32,12 @@ func (c Clues) Has(kinds ...Kind) bool {
 
 // Only reports whether all the differing fields are of one kind.
 func (c Clues) Only(kind Kind) bool { return c.kinds == 1<<kind }
+
+func (c *Clues) merge(other Clues) {
+	c.Draws = cmp.Or(c.Draws, other.Draws)
+	c.Rounding = c.Rounding || other.Rounding
+	c.kinds |= other.kinds
+}
 
 func (c *Clues) note(f explain.Field, kind Kind) {
 	// A field that one side lacks says nothing about arithmetic or draws.

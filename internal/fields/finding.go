@@ -18,6 +18,28 @@ type Finding struct {
 	// inA holds the first differing fields that A has, and onlyInB the first
 	// that it lacks. Each is sorted by position and has at most limit of them.
 	inA, onlyInB []placed
+
+	// appended holds the first of the fields that come after all those.
+	appended []explain.Field
+}
+
+// NewFinding returns a finding without fields, which will list at most limit.
+func NewFinding(step string, limit int) Finding { return Finding{Step: step, limit: limit} }
+
+// Append counts a differing field that comes after all the others.
+func (f *Finding) Append(field explain.Field, kind Kind) {
+	f.Count++
+	f.Clues.note(field, kind)
+	if len(f.appended) < f.limit {
+		f.appended = append(f.appended, field)
+	}
+}
+
+// Extend appends all the fields of another finding.
+func (f *Finding) Extend(other Finding) {
+	f.Count += other.Count
+	f.Clues.merge(other.Clues)
+	f.appended = append(f.appended, other.Fields()...)
 }
 
 // Single returns the finding of one differing field.
@@ -56,7 +78,7 @@ func (f *Finding) Fields() (merged []explain.Field) {
 	// a and b index the two lists, and onlyInA counts the merged fields that B
 	// lacks. A position less the unshared fields before it counts shared ones.
 	var a, b, onlyInA int
-	for len(merged) < min(f.limit, f.Count) {
+	for len(merged) < min(f.limit, len(f.inA)+len(f.onlyInB)) {
 		if a == len(f.inA) || b < len(f.onlyInB) && f.onlyInB[b].position-b <= f.inA[a].position-onlyInA {
 			merged = append(merged, f.onlyInB[b].Field)
 			b++
@@ -68,5 +90,5 @@ func (f *Finding) Fields() (merged []explain.Field) {
 		}
 		a++
 	}
-	return merged
+	return append(merged, f.appended[:min(len(f.appended), f.limit-len(merged))]...)
 }

@@ -236,6 +236,8 @@ func (r *Reader) Apply() error {
 		}
 	}
 	if !r.tick.IsEmpty() {
+		// The check below reads all the tracked values, however few have changed.
+		r.budget.Work -= int64(r.State.TrackedSize())
 		if err := r.State.CheckStructure(); err != nil {
 			r.in.Failf("the world after tick %d is impossible: %v", r.tick.Number, err)
 		}

@@ -6,8 +6,8 @@
 // A flaky bug cannot be run again, so every check that names a step keeps a
 // journal of the very run that diverges.
 //
-// It builds on the mechanisms canon, fields, packed and platform. Package sim
-// imports it, and never the reverse.
+// It builds on the mechanisms canon, track, fields, packed and platform. Package
+// sim imports it, and never the reverse.
 package journal
 
 import (
@@ -66,9 +66,10 @@ func (j *Journal) Stop() {
 func (j *Journal) restart() {
 	view := j.port.View()
 	if len(j.shadow.Regions) != len(view.Regions) {
-		// With room for the largest state, no later tick has to allocate.
+		// With room for the largest state, no later tick has to allocate. Tracked
+		// values have no largest state, and grow as they must.
 		j.shadow.Regions = make([][]byte, len(view.Regions))
-		for i := range j.shadow.Regions {
+		for i := range view.Schema.FirstTracked() {
 			j.shadow.Regions[i] = make([]byte, 0, view.Schema.MaxSize(i))
 		}
 		j.changed = make([]bool, len(view.Regions))

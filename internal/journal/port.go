@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/track"
 )
 
 // A Port is a world's side of its journals. The engine tells it of each step.
@@ -17,6 +18,9 @@ type Port struct {
 
 	// Pristine reports whether the world is as Setup left it.
 	Pristine func() bool
+
+	// Tracker follows the world's tracked values, and is nil if there are none.
+	Tracker *track.Tracker
 
 	journals []*Journal
 }

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// This file holds the module's only use of unsafe outside system calls.
+// This file holds all the unsafe code for components.
 
 const bigEndian = cpu.IsBigEndian
 

@@ -41,6 +41,9 @@ var kinds = [...]struct {
 // IsLeaf reports whether a value of the kind is one number or truth value.
 func (k Kind) IsLeaf() bool { return Bool <= k && k <= Pinned }
 
+// Size returns the bytes that a leaf of the kind takes.
+func (k Kind) Size() int { return kinds[k].size }
+
 // A Type describes canonical bytes. It owes nothing to package reflect, so a
 // save can carry one, and be read without its game.
 type Type struct {

@@ -29,6 +29,7 @@ func (t *test) explain(p pass, d *divergence) (*explain.Report, error) {
 	t.diverged = true
 	t.last = d.played
 	situation, err := t.diagnose(p, d)
+	situation.Tracked = t.tracker != nil
 	return new(advice.Report(found.Tick, found.Finding, situation)), err
 }
 

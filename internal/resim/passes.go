@@ -21,20 +21,22 @@ func (t *test) playPlainly(e *sim.Engine) error {
 	return nil
 }
 
-// playInFreshWorlds moves to a new world before every tick, as a late joiner does once.
+// playInFreshWorlds moves to a new world again and again, as a late joiner does once.
 func (t *test) playInFreshWorlds(e *sim.Engine) error {
 	var state sim.Snapshot
 	for input, err := range t.frames {
 		if err != nil {
 			return err
 		}
-		e.Snapshot(&state)
-		e, err = sim.NewEngine(t.Game)
-		if err != nil {
-			return err
-		}
-		if err := t.restore(e, &state); err != nil {
-			return err
+		if t.wantsFreshWorld() {
+			e.Snapshot(&state)
+			e, err = t.setUp()
+			if err != nil {
+				return err
+			}
+			if err := t.restore(e, &state); err != nil {
+				return err
+			}
 		}
 		if err := t.step(e, input); err != nil {
 			return err

@@ -9,9 +9,12 @@
 package resim
 
 import (
+	"time"
+
 	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/hashstream"
 	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -26,13 +29,24 @@ type Reference struct {
 
 	activity advice.Activity
 
+	// If the game tracks any values, tracker is the world's and start is its first state.
+	tracker *track.Tracker
+	start   sim.Snapshot
+
+	// began and took measure the run, to tell what else is costly.
+	began time.Time
+	took  time.Duration
+
 	// err is the first failure to record.
 	err error
 }
 
 // Record makes a reference of the ticks that an engine runs from now on.
 func Record(e *sim.Engine) *Reference {
-	r := &Reference{first: e.World().Tick()}
+	r := &Reference{first: e.World().Tick(), tracker: trackerOf(e), began: time.Now()}
+	if r.tracker != nil {
+		e.Snapshot(&r.start)
+	}
 	r.journal.Follow(e.World())
 	r.tape = journal.NewTape(r.journal.State())
 	r.addChecksum()

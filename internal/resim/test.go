@@ -1,11 +1,16 @@
 package resim
 
 import (
+	"cmp"
 	"errors"
 	"iter"
+	"log/slog"
+	"time"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -21,6 +26,13 @@ type Options struct {
 
 	// Depth is how many ticks a rollback goes back, and Limit how many fields a report lists.
 	Depth, Limit int
+
+	// FreshEvery is how many ticks lie between fresh worlds. If it is 0, every tick
+	// gets one until Setup proves costly.
+	FreshEvery uint64
+
+	// Logger hears of what the test leaves unchecked. It may be nil.
+	Logger *slog.Logger
 
 	// Progress is called for every tick that runs, so that a caller can tell
 	// slow from hung. Ticks that are run again do not add to the work done.
@@ -47,7 +59,14 @@ const Passes = 3
 
 // Test returns nil if every tick of every pass matches the reference. Otherwise
 // side A of the report is the reference.
-func (r *Reference) Test(opts Options) (*explain.Report, error) { return r.test(opts, passes) }
+func (r *Reference) Test(opts Options) (*explain.Report, error) {
+	if r.tracker != nil {
+		if err := r.tracker.CanRestore(); err != nil {
+			return nil, fault.At("no sync test is possible", err)
+		}
+	}
+	return r.test(opts, passes)
+}
 
 func (r *Reference) test(opts Options, passes []pass) (*explain.Report, error) {
 	// The reference is complete, so the memory of its journal can serve the passes.
@@ -56,7 +75,9 @@ func (r *Reference) test(opts Options, passes []pass) (*explain.Report, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	t := &test{Options: opts, reference: r, journal: &r.journal, last: r.frames()}
+	r.took = time.Since(r.began)
+	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	t := &test{Options: opts, reference: r, journal: &r.journal, tracker: r.tracker, last: r.frames()}
 	for _, p := range passes {
 		err := t.run(p.play)
 		if d, ok := errors.AsType[*divergence](err); ok {
@@ -83,6 +104,14 @@ type test struct {
 	// journal follows whichever world is running.
 	journal *journal.Journal
 
+	// tracker is that of the latest world, if the game tracks any values.
+	tracker           *track.Tracker
+	warnedOfLeftovers bool
+
+	// Every frame up to freshUntil gets a fresh world, whatever FreshEvery says.
+	setups     setups
+	freshUntil uint64
+
 	// last is how many frames a pass plays.
 	last uint64
 
@@ -106,14 +135,9 @@ func (*divergence) Error() string { return "diverged" }
 // run plays one pass in a new world.
 func (t *test) run(play func(*test, *sim.Engine) error) error {
 	t.played, t.checked = 0, 0
-	e, err := sim.NewEngine(t.Game)
+	e, err := t.setUpAtStart()
 	if err != nil {
 		return err
-	}
-	if t.Start != nil {
-		if err := e.Restore(t.Start); err != nil {
-			return err
-		}
 	}
 	t.journal.Follow(e.World())
 	if err := t.check(e); err != nil {

@@ -32,6 +32,20 @@ func Word(s string) string {
 	return strconv.Quote(s)
 }
 
+// IsTerm is [IsWord] for the name or the value of a field, which may hold a
+// quoted string, as game.Owners["ann"] does.
+func IsTerm(s string) bool {
+	return IsWord(strings.ReplaceAll(s, `"`, "'")) && (s[0] != '"' || len(s) > 1 && s[len(s)-1] == '"')
+}
+
+// Term returns s, quoted unless it is a term.
+func Term(s string) string {
+	if IsTerm(s) {
+		return s
+	}
+	return strconv.Quote(s)
+}
+
 // Printable escapes the characters in s that would break a line of a report
 // or control a terminal.
 func Printable(s string) string {

@@ -5,7 +5,7 @@
 // Values run from -32768 to just under 32768 in steps of 1/65536. Every
 // operation saturates, and rounds to nearest with ties to even.
 //
-// The package may import the standard library alone.
+// The package may import only the standard library and our helper for JSON.
 package fpx
 
 import (

@@ -22,6 +22,7 @@ var (
 	ticksFlag   = cli.Number[uint64]("ticks", 1, 1_000_000)
 	jobsFlag    = cli.Number("jobs", 1, 1024)
 	timeoutFlag = cli.Timeout.Or(10 * time.Second)
+	noSyncFlag  = cli.Switch("no-sync-test")
 )
 
 // endlessTicks is the length of a run for a game that has no default.
@@ -33,12 +34,13 @@ func gameMode(others []string) cli.Mode {
 	return cli.Mode{
 		Name:     "a game",
 		Check:    CheckOut,
-		Flags:    SweepFlags(ticksFlag, play.Config, jobsFlag, timeoutFlag),
+		Flags:    SweepFlags(ticksFlag, play.Config, jobsFlag, timeoutFlag, noSyncFlag),
 		Operands: 1,
 		Help: `  --ticks N      the length of each game (default: the game's, else 600)
   --config FILE  a JSON file that overrides the game's config
   --jobs N       games at once (default: one for each core)
   --timeout D    how long a tick may take before it is a hang (default 10s)
+  --no-sync-test look only for failures, in a game that cannot be restored
 `,
 		Run: func(t *cli.Tool) error {
 			game, err := chooseTarget(t, others)
@@ -85,6 +87,7 @@ func fuzzGame(t *cli.Tool, game sim.Game) error {
 		Ticks:     cmp.Or(ticksFlag.Get(t), game.Ticks, endlessTicks),
 		Jobs:      cmp.Or(jobsFlag.Get(t), runtime.GOMAXPROCS(0)),
 		Timeout:   timeoutFlag.Get(t),
+		NoSync:    noSyncFlag.Get(t),
 		Progress:  t.Stderr.Progress("fuzzing"),
 		Shrinking: func() { t.Stderr.Status("shrinking") },
 	}

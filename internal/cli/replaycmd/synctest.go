@@ -1,6 +1,8 @@
 package replaycmd
 
 import (
+	"math"
+
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/replay"
@@ -9,15 +11,18 @@ import (
 var (
 	syncTestFlag = cli.Switch("sync-test")
 	depthFlag    = cli.Number("depth", 1, replay.MaxDepth).Or(replay.DefaultDepth)
+	freshFlag    = cli.Number[uint64]("fresh-every", 1, math.MaxUint32)
 )
 
 var syncTestMode = cli.Mode{
 	Name:   "--sync-test",
 	Chosen: syncTestFlag.Get,
 	Check:  needLog,
-	Flags:  logFlags(syncTestFlag, depthFlag, cli.Entries),
-	Help:   "  --log LOG --sync-test [--depth N]  find state that snapshots miss\n",
-	Run:    syncTest,
+	Flags:  logFlags(syncTestFlag, depthFlag, freshFlag, cli.Entries),
+	Help: `  --log LOG --sync-test [--depth N]  find state that snapshots miss
+      [--fresh-every N]              run Setup again only every N ticks
+`,
+	Run: syncTest,
 }
 
 type syncJSON struct {
@@ -36,7 +41,10 @@ func syncTest(t *cli.Tool) error {
 		return err
 	}
 	defer log.Close()
-	opts := replay.SyncOptions{Depth: depthFlag.Get(t), Entries: cli.Entries.Get(t), Progress: t.Stderr.Progress("sync test")}
+	opts := replay.SyncOptions{
+		Depth: depthFlag.Get(t), FreshEvery: freshFlag.Get(t),
+		Entries: cli.Entries.Get(t), Progress: t.Stderr.Progress("sync test"),
+	}
 	report, err := replay.SyncTest(game, log, opts)
 	if err != nil {
 		return play.Stopped(t, "sync_test", err)

@@ -64,7 +64,8 @@ func TestProgramsLinkOnlyWhatTheyRun(t *testing.T) {
 		}
 	}
 	for _, pkg := range []string{"/sim/fpx", "/sim/f32", "/sim/prng"} {
-		if deps := goList(t, "{{if not .Standard}}{{.ImportPath}}{{end}}", "-deps", module+pkg); len(deps) != 1 {
+		// They are the package itself, and the helper for JSON.
+		if deps := goList(t, "{{if not .Standard}}{{.ImportPath}}{{end}}", "-deps", module+pkg); len(deps) != 2 {
 			t.Errorf("%s needs more than the standard library: %v", pkg, deps)
 		}
 	}

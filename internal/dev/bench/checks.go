@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/laige-go/laige/internal/dev/rts"
+	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -31,14 +32,24 @@ func measuredGames() []sim.Game {
 		return game
 	}
 
-	full := crowd(65536, 2, 1000)
+	// A crowd replaces entities from a list outside the world, which a sync test
+	// would rightly report. So this one replaces none, and all of it moves.
+	full := crowd(65536, 2, 0)
 	full.Name = "full"
 	populate := full.Setup
 	full.Setup = func(w *sim.World) error {
-		for i := range 59 {
+		for i := range 58 {
 			w.AddSystem(sim.System{Name: "idle" + strconv.Itoa(i), Run: func(*sim.Tick) error { return nil }})
 		}
-		return populate(w)
+		err := populate(w)
+		positions := sim.Lookup[games.Position](w)
+		w.AddSystem(sim.System{Name: "move", Run: func(*sim.Tick) error {
+			for _, p := range positions.All() {
+				p.Y = p.Y.Add(p.X)
+			}
+			return nil
+		}})
+		return err
 	}
 	return []sim.Game{rtsWith("sound", 0), rtsWith("faulty", 1), full}
 }

@@ -40,6 +40,7 @@ func main() {
 	p.checkTable()
 	libraryTable(scratch)
 	stateTable()
+	trackedTable()
 	allocationTable(scratch)
 }
 

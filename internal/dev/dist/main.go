@@ -77,10 +77,12 @@ func build(version, platform string) (name string, archive []byte, err error) {
 	return name + ".tar.gz", b.Bytes(), cmp.Or(addErr, tarErr, gzipErr)
 }
 
-// stage fills a directory with the tools and the manual.
+// stage fills a directory with the tools, the manual and the header for C.
 func stage(dir, version, goos, goarch string) error {
-	if err := os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs")); err != nil {
-		return err
+	for _, name := range []string{"docs", "include"} {
+		if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(name)); err != nil {
+			return err
+		}
 	}
 	for _, name := range []string{"LICENSE", "README.md"} {
 		text, err := os.ReadFile(name)

@@ -7,7 +7,7 @@
 //     "# exit N" says, and print the lines under it, stdout and stderr together.
 //     There "..." is any lines, and "…" any text. In a "console varies" block,
 //     the numbers and the list of fields may differ.
-//   - go, starting with "// NAME.go": the file is written.
+//   - go or c, starting with "// NAME.go" or "// NAME.c": the file is written.
 //   - diff, starting with "--- PATH": the "-" line is replaced with the "+" line.
 //
 // Other blocks and the prose are checked for flags, make targets and links.
@@ -130,8 +130,9 @@ func (s *shell) runPage(page string) {
 				command, want, _ := strings.Cut(step+"\n", "\n")
 				s.expect(command, want, kind == "console varies")
 			}
-		case kind == "go" && strings.HasSuffix(first, ".go"):
+		case (kind == "go" || kind == "c") && strings.HasSuffix(first, "."+kind):
 			path := filepath.Join(s.dir, strings.TrimPrefix(first, "// "))
+			must(0, os.MkdirAll(filepath.Dir(path), 0o777))
 			must(0, os.WriteFile(path, []byte(rest), 0o666))
 		case kind == "diff":
 			path := filepath.Join(s.dir, strings.TrimPrefix(first, "--- "))

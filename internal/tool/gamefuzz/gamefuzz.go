@@ -38,6 +38,8 @@ type Fuzzer struct {
 	Jobs int
 	// Timeout is how long one tick may take before it counts as a hang.
 	Timeout time.Duration
+	// NoSync leaves out the sync test after each run.
+	NoSync bool
 
 	// Progress is called after each run of the sweep, one call at a time.
 	Progress func(done, total uint64)
@@ -174,7 +176,7 @@ func (f *Fuzzer) search(ctx context.Context) (*Finding, error) {
 			Ticks:     f.Ticks,
 			Style:     style(run % uint64(styleCount)),
 			StyleSeed: rand.Uint64(),
-			Sync:      true,
+			Sync:      !f.NoSync,
 		}
 		j.Config.Seed = rand.Uint64()
 		c, err := f.delegate(ctx, j)

@@ -16,6 +16,7 @@ import (
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/resim"
+	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -75,6 +76,9 @@ func Work(game sim.Game, out io.Writer) error {
 	failure, err := w.do()
 	if tickError, ok := errors.AsType[*sim.TickError](err); ok {
 		failure = failureOf(tickError)
+	} else if errors.Is(err, track.ErrNoImport) {
+		w.send(message{Refusal: fault.Detail(err) + "; add one, or pass --no-sync-test"})
+		return nil
 	} else if err != nil {
 		w.send(message{Refusal: fault.Detail(err)})
 		return nil

@@ -45,7 +45,8 @@ func (p *Page) Follow(a, b *sim.World) {
 	if p.timeline == nil {
 		p.timeline = newTimeline(a, min(lastTick(p.logs[0]), lastTick(p.logs[1])))
 	}
-	p.timeline.add(a.Tick(), sim.Diff(a, b, 0).ByComponent)
+	diff := sim.Diff(a, b, 0)
+	p.timeline.add(a.Tick(), append(diff.ByComponent, diff.Tracked))
 }
 
 func lastTick(log *replay.Log) uint64 {

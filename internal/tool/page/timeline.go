@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -20,7 +21,8 @@ type timeline struct {
 	reached uint64
 	// span is the number of ticks in a column.
 	span uint64
-	// rows is indexed by component ID. Row 0 counts whole entities.
+	// rows is indexed by component ID. Row 0 counts whole entities, and the last
+	// the fields of tracked values, if the game has any.
 	rows []row
 }
 
@@ -44,6 +46,9 @@ func newTimeline(w *sim.World, last uint64) *timeline {
 	}
 	for _, c := range w.Components() {
 		t.rows = append(t.rows, row{name: c.Name})
+	}
+	if journal.PortOf(w).Tracker != nil {
+		t.rows = append(t.rows, row{name: "tracked fields"})
 	}
 	return t
 }

@@ -106,7 +106,10 @@ func checkSave(file []byte) (accepted bool, err error) {
 	if err != nil || e.Restore(&snapshot) != nil {
 		return true, nil // It is a sound save of some other game.
 	}
-	if got, _ := listFields(e.World().Fields()); got != want {
+	// Tracked values may come in another order than a world would give them, and so under other names.
+	got, _ := listFields(e.World().Fields())
+	got, _, _ = strings.Cut(got, "\n"+trackedName)
+	if !strings.HasPrefix(want, got) {
 		return true, errors.New("a world has other fields than the save that it was restored from")
 	}
 	// The game may fail on odd values, but the world has to stay one that can be.
@@ -122,7 +125,7 @@ func checkSave(file []byte) (accepted bool, err error) {
 func listFields(list iter.Seq2[string, string]) (string, error) {
 	var b strings.Builder
 	for name, value := range list {
-		if !text.IsWord(name) || !text.IsWord(value) {
+		if !text.IsTerm(name) || !text.IsTerm(value) {
 			return "", fmt.Errorf("the field %q %q would break a report", name, value)
 		}
 		b.WriteString(name + " " + value + "\n")

@@ -6,7 +6,7 @@ import (
 )
 
 // sampleGame is small, but has every part that a state can have: a singleton, a
-// tag, padding, a bool, freed slots and generators that have drawn.
+// tag, padding, a bool, freed slots, generators that have drawn and tracked values.
 var sampleGame = sim.Game{
 	Name:    "sample",
 	Edition: 2,
@@ -20,6 +20,22 @@ var sampleGame = sim.Game{
 		type Tag struct{}
 		type Score struct{ Total float64 }
 		unit, tag, score := sim.Register[Unit](w), sim.Register[Tag](w), sim.Singleton[Score](w)
+		type Link struct {
+			Next  *Link
+			Held  any
+			Names map[string]*int
+			Path  []int
+		}
+		list := &Link{Names: map[string]*int{}}
+		sim.Track(w, trackedName, list)
+		w.AddSystem(sim.System{Name: "link", Run: func(t *sim.Tick) error {
+			if t.Number%4 == 0 {
+				list.Path = append(list.Path, len(list.Path))
+				list.Names = map[string]*int{"first": &list.Path[0]}
+				list.Next = &Link{Next: list.Next, Held: list, Path: list.Path[1:]}
+			}
+			return nil
+		}})
 		w.AddSystem(sim.System{Name: "spawn", Run: func(t *sim.Tick) error {
 			if unit.Len() < 8 {
 				w.CreateLater(unit.With(Unit{Alive: true, X: fpx.FromInt(t.Rand.Range(0, 9))}))
@@ -42,6 +58,9 @@ var sampleGame = sim.Game{
 		return nil
 	},
 }
+
+// trackedName is that of the sample's tracked value, whose fields come last.
+const trackedName = "list"
 
 // The sample is our own, so an error in playing or saving it is a bug.
 func must[T any](value T, err error) T {

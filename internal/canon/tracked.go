@@ -1,0 +1,72 @@
+package canon
+
+import (
+	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/graph"
+)
+
+// A state with tracked values has the parts of their image as its last regions.
+
+// HasTracked reports whether the game tracks any values.
+func (s *Schema) HasTracked() bool { return len(s.Tracked) > 0 }
+
+// FirstTracked returns the region after the last column.
+func (s *Schema) FirstTracked() int { return FirstColumn + len(s.Components) }
+
+// Image returns the image of the tracked values, which the state must have.
+func (s *State) Image() *graph.Image { return (*graph.Image)(s.Regions[s.Schema.FirstTracked():]) }
+
+// TrackedSize returns the bytes of that image, or 0 if there is none.
+func (s *State) TrackedSize() int {
+	size := 0
+	for _, part := range s.Regions[s.Schema.FirstTracked():] {
+		size += len(part)
+	}
+	return size
+}
+
+func (s *State) checkTracked() error {
+	if !s.Schema.HasTracked() {
+		return nil
+	}
+	_, err := graph.Parse(*s.Image())
+	return err
+}
+
+// trackedFields lists the tracked values, if there are any.
+func (s *State) trackedFields(yield func(fields.Field) bool) {
+	if !s.Schema.HasTracked() {
+		return
+	}
+	// The image is sound, as CheckStructure has seen to.
+	if g, err := graph.Parse(*s.Image()); err == nil {
+		g.Fields(yield)
+	}
+}
+
+// sameTracked reports whether two states have the same tracked values, or both none.
+func sameTracked(a, b *State) bool {
+	if a.Schema.HasTracked() && b.Schema.HasTracked() {
+		return a.Image().Equal(b.Image())
+	}
+	return a.Schema.HasTracked() == b.Schema.HasTracked()
+}
+
+// CompareTracked is [Compare] for the tracked values alone.
+func CompareTracked(step string, a, b *State, limit int) (fields.Finding, error) {
+	if sameTracked(a, b) {
+		return fields.NewFinding(step, limit), nil
+	}
+	if !a.Schema.HasTracked() || !b.Schema.HasTracked() {
+		return fields.Diff(step, a.trackedFields, b.trackedFields, limit)
+	}
+	graphA, err := graph.Parse(*a.Image())
+	if err != nil {
+		return fields.Finding{}, err
+	}
+	graphB, err := graph.Parse(*b.Image())
+	if err != nil {
+		return fields.Finding{}, err
+	}
+	return graph.Diff(step, graphA, graphB, limit)
+}

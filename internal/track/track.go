@@ -1,0 +1,265 @@
+// Package track turns ordinary Go values into the images of package graph, and
+// back. It is what lets a world carry the state of a game that was never written
+// for it.
+//
+// Reflection compiles a shape for each type once (plan.go). A scan then follows
+// every reference (scan.go), orders the keys of maps (keys.go), joins memory that
+// overlaps (overlap.go) and writes the image (encode.go). A snapshot goes back
+// into its own world in place (snapshot.go), and into another through its image
+// (load.go).
+//
+// All the unsafe code for this is here. Beyond what package reflect says, it
+// assumes that a slice is a pointer and two ints, a map one pointer, and an
+// interface two, of which the first stands for the type that it holds.
+//
+// It builds on the mechanisms graph and layout. Package sim imports it, and never
+// the reverse.
+package track
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/graph"
+)
+
+// A Root is one tracked value.
+type Root struct {
+	Name string
+
+	// Pointer is a pointer that is not nil.
+	Pointer reflect.Value
+
+	// Export, if set, brings the value up to date before it is read. Import then
+	// hands it back to the game after a restore, and is nil if that cannot be done.
+	Export func()
+	Import func() error
+}
+
+// Options apply to all of a tracker's roots.
+type Options struct {
+	// Skips name fields to leave out, as Type.Field.
+	Skips []string
+
+	// Types are those that interfaces may come to hold.
+	Types []reflect.Type
+}
+
+// A Tracker follows the tracked values of one world.
+type Tracker struct {
+	// roots are sorted by name. rootList is the shape of their pointers.
+	roots    []Root
+	pointers []unsafe.Pointer
+	rootList *shape
+
+	scanner scanner
+
+	// failure is the error of the latest scan.
+	failure error
+
+	// displaced is set once another tracker has claimed one of the roots.
+	displaced *atomic.Bool
+
+	// While isParked, parked has the values, and their memory is the rival's to use.
+	isParked bool
+	parked   Snapshot
+	rival    *Tracker
+}
+
+// New starts to track values. Its error says what cannot be tracked, and what to do.
+func New(roots []Root, opts Options) (*Tracker, error) {
+	t := &Tracker{roots: slices.SortedFunc(slices.Values(roots), func(a, b Root) int { return cmp.Compare(a.Name, b.Name) })}
+	t.scanner = scanner{planner: plannerFor(opts.Skips), known: survey{}, boxed: map[reflect.Type]*shape{}, boxedPointers: map[unsafe.Pointer]*shape{}}
+	if err := t.listRoots(); err != nil {
+		return nil, err
+	}
+	err := t.scanner.known.add(t.rootList, "")
+	for _, declared := range opts.Types {
+		_, refusal := t.scanner.declare(declared, "an interface")
+		err = cmp.Or(err, refusal)
+	}
+	if err == nil {
+		err = t.refresh()
+	}
+	// Only now are the types in interfaces known.
+	for _, skip := range opts.Skips {
+		if err == nil {
+			err = t.scanner.known.checkSkip(skip)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.register()
+	return t, nil
+}
+
+func (t *Tracker) listRoots() error {
+	t.rootList = &shape{image: &graph.Type{Kind: graph.Struct, Name: "tracked"}}
+	for _, root := range t.roots {
+		pointer := t.scanner.planner.plan(reflect.PointerTo(root.Pointer.Type().Elem()))
+		if pointer.image.Kind != graph.Pointer || pointer.elem.size.memory == 0 {
+			return fault.Invalid.Errorf("cannot track %s: a %s holds no state; functions, channels and locks are left out", root.Name, root.Pointer.Type().Elem())
+		}
+		t.rootList.addField(root.Name, t.rootList.size.memory, pointer)
+		t.rootList.size.memory += pointer.size.memory
+		t.pointers = append(t.pointers, root.Pointer.UnsafePointer())
+	}
+	t.rootList.finish()
+	return nil
+}
+
+// refresh scans the values as they are now.
+func (t *Tracker) refresh() error {
+	t.failure = nil
+	for _, root := range t.roots {
+		if root.Export != nil && t.failure == nil {
+			t.failure = call(root.Name, "Export", func() error {
+				root.Export()
+				return nil
+			})
+		}
+	}
+	if t.failure == nil {
+		t.failure = t.scanner.scan(t.rootList, unsafe.Pointer(unsafe.SliceData(t.pointers)))
+	}
+	return t.failure
+}
+
+// call runs a method of the game's, and turns a panic into an error.
+func call(root, method string, code func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v", value)
+		}
+		if err != nil {
+			err = fmt.Errorf("the %s method of %s failed: %w", method, root, err)
+		}
+	}()
+	return code()
+}
+
+// View returns the image of the values. It is valid until the tracker is next used.
+// If there can be none, it returns one that holds the error and equals no other,
+// so that no check passes on it.
+func (t *Tracker) View() *graph.Image {
+	if t.isParked {
+		return &t.parked.Image
+	}
+	if err := t.refresh(); err != nil {
+		return errorImage(err)
+	}
+	return &t.scanner.image
+}
+
+func errorImage(err error) *graph.Image {
+	message := fmt.Sprintf("%v (%x)", err, rand.Uint64())
+	list := &graph.Type{Kind: graph.Struct, Name: "tracked", Fields: []graph.Field{{Name: "untracked", Type: &graph.Type{Kind: graph.String, Name: "string"}}}}
+	image := &graph.Image{graph.Blocks: le.AppendUint64(nil, 1<<32), graph.Data: le.AppendUint64(nil, uint64(len(message))<<32), graph.Text: []byte(message)}
+	image[graph.Types], _ = graph.AppendTypes(nil, []*graph.Type{list})
+	return image
+}
+
+// Check returns why the values have no image, if the latest attempt gave none
+// and that is still so. Otherwise it costs nothing.
+func (t *Tracker) Check() error {
+	if t.failure == nil {
+		return nil
+	}
+	return t.refresh()
+}
+
+// Snapshot copies the values into s. Reusing s allocates nothing, as a rule.
+func (t *Tracker) Snapshot(s *Snapshot) {
+	if image := t.View(); image == &t.scanner.image {
+		// The next scan writes these parts anew, so the snapshot may take them.
+		s.Image[graph.Types] = append(s.Image[graph.Types][:0], image[graph.Types]...)
+		for part := graph.Blocks; part < graph.Parts; part++ {
+			s.Image[part], image[part] = image[part], s.Image[part]
+		}
+	} else {
+		s.Image.CopyFrom(image)
+	}
+	s.Err = t.failure
+	s.blocks = s.blocks[:0]
+	if s.origin != t.rootList {
+		// The copies may be of another planner's shapes.
+		s.copies = nil
+	}
+	s.origin = nil
+	if s.Err == nil && !t.isParked {
+		s.origin = t.rootList
+		s.fill(&t.scanner)
+	}
+}
+
+// Restore puts the values back as they were in s, which may be another tracker's.
+// If it fails they are unchanged. Otherwise call [Tracker.Import] next.
+func (t *Tracker) Restore(s *Snapshot) error {
+	if err := cmp.Or(t.CanRestore(), s.Err); err != nil {
+		return err
+	}
+	if s.origin == t.rootList {
+		s.restoreInPlace(&t.scanner.copies)
+	} else if err := t.load(s.Image, true); err != nil {
+		return err
+	}
+	t.claim()
+	return nil
+}
+
+// Load is Restore for an image that may come from anyone.
+func (t *Tracker) Load(image graph.Image) error {
+	if err := t.CanRestore(); err != nil {
+		return err
+	}
+	if err := t.load(image, false); err != nil {
+		return err
+	}
+	t.claim()
+	return nil
+}
+
+// ErrNoImport is in the error of a tracker that cannot restore.
+var ErrNoImport = errors.New("has no Import method, so it cannot be restored")
+
+// CanRestore returns an error if some root has no way back into the game.
+func (t *Tracker) CanRestore() error {
+	for _, root := range t.roots {
+		if root.Export != nil && root.Import == nil {
+			return fault.Invalid.Errorf("the exporter of %s %w", root.Name, ErrNoImport)
+		}
+	}
+	return nil
+}
+
+// Import hands the restored values of exporters back to the game.
+func (t *Tracker) Import() error {
+	for _, root := range t.roots {
+		if root.Import == nil {
+			continue
+		}
+		if err := call(root.Name, "Import", root.Import); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// PathInto names a reference that led into the given memory in the latest scan, if one did.
+func (t *Tracker) PathInto(memory []byte) (path string, ok bool) {
+	start := uintptr(unsafe.Pointer(unsafe.SliceData(memory)))
+	for i := range t.scanner.spans {
+		if sp := &t.scanner.spans[i]; sp.role == graph.Memory && sp.address()-start < uintptr(len(memory)) {
+			return t.scanner.pathToSpan(int32(i)), true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,175 @@
+package sim
+
+import (
+	"reflect"
+	"slices"
+	"unicode"
+
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/track"
+)
+
+// Track makes the value behind a pointer a part of the world, with all that it
+// leads to. It is then hashed, snapshotted, saved and named like any component,
+// so a game that already exists needs no entities at all. Its fields have names
+// such as name.Units[3].Path[0].X.
+//
+// Track follows pointers, slices, maps, strings and interfaces, exported or not.
+// What points to the same memory is a part of the state; addresses, the order of
+// maps and spare capacity are not. It leaves out functions, channels, locks, the
+// world's own handles, and fields with the tag laige:"-" or a [Skip]. A restore
+// leaves those alone.
+//
+// Restoring a snapshot of the same world puts every object back at its address.
+// Restoring a save, or a snapshot of another world, keeps only the tracked
+// pointer, so systems should reach everything through that.
+//
+// Track belongs in the Setup of an edition 2 game. What cannot be tracked, such
+// as an [unsafe.Pointer], ends Setup with an error that names it. If it turns up
+// only later, in an interface, a tick fails instead.
+func Track[T any](w *World, name string, pointer *T, options ...TrackOption) {
+	w.track(track.Root{Name: name, Pointer: reflect.ValueOf(pointer)}, options)
+}
+
+// An Exporter describes state that [Track] cannot walk, such as that of a C library.
+type Exporter[S any] interface {
+	// Export returns a copy of the state as ordinary Go values. It must change
+	// nothing, and is called whenever the world is hashed, saved or compared.
+	Export() S
+}
+
+// An Importer is an [Exporter] that can be restored.
+type Importer[S any] interface {
+	Exporter[S]
+
+	// Import replaces the state with one that Export has returned, here or in
+	// another process. It may come from a save, so check what you rely on.
+	Import(S) error
+}
+
+// TrackVia is [Track] for what an exporter returns. Unless that is an [Importer]
+// too, [Engine.Restore] returns an error, and all else works.
+func TrackVia[S any](w *World, name string, exporter Exporter[S], options ...TrackOption) {
+	state := new(S)
+	root := track.Root{Name: name, Pointer: reflect.ValueOf(state), Export: func() { *state = exporter.Export() }}
+	if importer, ok := exporter.(Importer[S]); ok {
+		root.Import = func() error { return importer.Import(*state) }
+	}
+	w.track(root, options)
+}
+
+// A TrackOption says more about the types that a world tracks. It applies to all
+// of the world's tracked values, because they may share memory.
+type TrackOption struct{ options track.Options }
+
+// Skip leaves fields out, as the tag laige:"-" does in a type of your own. Each
+// is written Type.Field. One that names nothing ends Setup with an error.
+//
+// Skip what differs between machines and does not affect play, such as timers,
+// textures and caches.
+func Skip(fields ...string) TrackOption { return TrackOption{track.Options{Skips: fields}} }
+
+// Types lists, by a value of each, the types that tracked interfaces may come to
+// hold. A save can be loaded only if its types are listed here, or have been in
+// an interface in this process already.
+func Types(values ...any) TrackOption {
+	var option TrackOption
+	for _, value := range values {
+		option.options.Types = append(option.options.Types, reflect.TypeOf(value))
+	}
+	return option
+}
+
+// tracking gathers the calls of Setup. Its values may still be incomplete, so
+// nothing looks at them until it returns.
+type tracking struct {
+	roots   []track.Root
+	options track.Options
+}
+
+// reservedNames start the names of the world's own fields.
+var reservedNames = []string{"entity", "rng", "free", "archetype"}
+
+func (w *World) track(root track.Root, options []TrackOption) {
+	w.mustBeInSetup("tracking " + root.Name)
+	t := &w.tracking
+	switch {
+	case w.edition != canon.Named:
+		refuse(fault.Invalid.Errorf("cannot track %s: the hash of the C++ engine would not see it; set Game.Edition to 2", root.Name))
+	case !isRootName(root.Name):
+		refuse(fault.Invalid.Errorf("cannot track %q: a name has up to 64 letters, digits, _ and -, and starts with a letter", root.Name))
+	case root.Pointer.IsNil():
+		refuse(fault.Invalid.Errorf("cannot track %s: the pointer is nil", root.Name))
+	case slices.Contains(reservedNames, root.Name) && mayBeIndexed(root.Pointer.Type().Elem()):
+		refuse(fault.Invalid.Errorf("cannot track %s: the world's own fields have names such as %[1]s[0]; choose another", root.Name))
+	case slices.ContainsFunc(t.roots, func(other track.Root) bool { return other.Name == root.Name }):
+		refuse(fault.Invalid.Errorf("%s is tracked twice; give each value its own name", root.Name))
+	case len(t.roots) == canon.MaxTracked:
+		refuse(fault.Budget.Errorf("cannot track %s: a world has at most %d tracked values; put them in one struct or slice", root.Name, canon.MaxTracked))
+	}
+	t.roots = append(t.roots, root)
+	for _, option := range options {
+		if slices.Contains(option.options.Types, nil) {
+			refuse(fault.Invalid.Errorf("cannot track %s: sim.Types has a nil without a type; write (*T)(nil) or T{}", root.Name))
+		}
+		t.options.Skips = append(t.options.Skips, option.options.Skips...)
+		t.options.Types = append(t.options.Types, option.options.Types...)
+	}
+}
+
+func isRootName(name string) bool {
+	for i, r := range name {
+		if !unicode.IsLetter(r) && (i == 0 || r != '_' && r != '-' && !unicode.IsDigit(r)) {
+			return false
+		}
+	}
+	return name != "" && len(name) <= 64
+}
+
+// mayBeIndexed reports whether the names of a value's fields may start with an index.
+func mayBeIndexed(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Kind() != reflect.Struct
+}
+
+// startTracking comes after Setup.
+func (w *World) startTracking() error {
+	if len(w.tracking.roots) == 0 {
+		return nil
+	}
+	tracker, err := track.New(w.tracking.roots, w.tracking.options)
+	if err != nil {
+		return err
+	}
+	for c, column := range w.columns {
+		// Loading a save would turn such a pointer into one to a copy.
+		if path, ok := tracker.PathInto(column); ok {
+			return fault.Invalid.Errorf(`cannot track %s, which points to the world's own %s; leave it out with the tag laige:"-"`, path, w.components[c].name)
+		}
+	}
+	w.port.Tracker = tracker
+	for _, root := range w.tracking.roots {
+		w.trackedNames = append(w.trackedNames, root.Name)
+	}
+	slices.Sort(w.trackedNames)
+	return nil
+}
+
+// resumeTracking comes before a tick. If another world has had the tracked
+// memory in the meantime, the game hears of it as it would of a restore.
+func (e *Engine) resumeTracking() error {
+	tracker := e.world.port.Tracker
+	if tracker == nil {
+		return nil
+	}
+	return e.guard(inHook, "tracked values", func() error {
+		restored, err := tracker.Resume()
+		if hook := e.world.hooks.AfterRestore; restored && err == nil && hook != nil {
+			hook()
+		}
+		return err
+	})
+}
