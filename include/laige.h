@@ -244,7 +244,7 @@ static inline void laige_print_float_(uint64_t bits, bool narrow) {
 /* laige_print_escaped_ keeps text on one line and in one word. */
 static inline void laige_print_escaped_(const unsigned char *text, size_t size) {
     for (size_t i = 0; i < size; i++) {
-        printf(text[i] <= ' ' || text[i] >= 0x7f || text[i] == '\\' ? "\\x%02x" : "%c", text[i]);
+        printf(text[i] <= ' ' || text[i] == 0x7f || text[i] == '\\' ? "\\x%02x" : "%c", text[i]);
     }
 }
 
@@ -641,8 +641,8 @@ static inline void laige_number_flag_(laige_run *run, int argc, char *const *arg
 }
 
 /* laige_open starts a run of so many ticks, unless the arguments say otherwise.
- * It passes over arguments that it does not know. After an error it has printed
- * that, no tick runs, and laige_close returns 2. */
+ * It passes over arguments that it does not know, but for a stray log. After an
+ * error it has printed that, no tick runs, and laige_close returns 2. */
 static inline void laige_open(laige_run *run, int argc, char *const *argv, uint64_t ticks, laige_visit visit, const void *state) {
     const char *step = getenv("LAIGE_STEP");
     memset(run, 0, sizeof *run);
@@ -666,6 +666,14 @@ static inline void laige_open(laige_run *run, int argc, char *const *argv, uint6
     } else if (log) {
         run->identity = run->reader_.identity;
         run->last_tick_ = run->reader_.frames;
+    }
+    for (int i = 1; i < argc && !log; i++) {
+        /* Two runs that pass over a mistyped --log would agree, and prove nothing. */
+        size_t size = strlen(argv[i]);
+        bool is_output = strncmp(argv[i], "--replay=", 9) == 0 || strcmp(argv[i - 1], "--replay") == 0;
+        if (size > 5 && strcmp(argv[i] + size - 5, ".lgrp") == 0 && !is_output) {
+            laige_fail_(run, argv[i], "to play a log, give --log FILE");
+        }
     }
     laige_number_flag_(run, argc, argv, "--ticks", &run->last_tick_);
     laige_number_flag_(run, argc, argv, "--seed", &run->identity.seed);

@@ -189,3 +189,41 @@ func TestACostlySetupRunsLessOften(t *testing.T) {
 		t.Errorf("got %v after %d setups", got, setups)
 	}
 }
+
+func TestSharingThatHangsOnCapacityIsExplained(t *testing.T) {
+	var warnings bytes.Buffer
+	game := trackedGame(func(w *sim.World) {
+		var trail struct {
+			Path, Checkpoint []uint64
+			Latest           any
+		}
+		sim.Track(w, "trail", &trail)
+		addSystem(w, "walk", func(t *sim.Tick) {
+			trail.Path, trail.Latest = append(trail.Path, t.Number), account{}
+			if t.Number == 10 {
+				trail.Checkpoint = trail.Path
+			}
+		})
+	})
+	game.Logger = slog.New(slog.NewTextHandler(&warnings, nil))
+	got := must(SyncTest(game, logOf(game, 1, idle(20)...), SyncOptions{}))
+	if got == nil || got.Tick != 11 || !strings.Contains(got.Advice, "slices.Clone") {
+		t.Errorf("got %+v", got)
+	}
+	if !strings.Contains(warnings.String(), "sim.Types lists them: replay.account") {
+		t.Errorf("got the warnings %q", &warnings)
+	}
+}
+
+func TestALastTickThatCannotBeTrackedFails(t *testing.T) {
+	game := trackedGame(func(w *sim.World) {
+		held := new(any)
+		sim.Track(w, "held", held)
+		addSystem(w, "hide", func(t *sim.Tick) {
+			if t.Number == 3 {
+				*held = uintptr(1)
+			}
+		})
+	})
+	wantError(t, Play(game, logOf(game, 1, idle(3)...), PlayOptions{Hashes: new(bytes.Buffer)}), sim.ErrInvalidArgument, "held.(uintptr)")
+}

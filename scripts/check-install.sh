@@ -3,6 +3,7 @@
 # from any folder. It needs Linux.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -19,4 +20,8 @@ for tools in "$scratch/installed" "$scratch/$unpacked"; do
   "$tools/laige-run" --replay a.lgrp --hashes a.hashes
   "$tools/laige-replay" --log a.lgrp --expect a.hashes >b.hashes
   "$tools/laige-detcheck" --compare a.hashes b.hashes
+  "$tools/laige-vet" --version | grep '^laige-vet check '
+  { "$tools/laige-detcheck" --package="$checkout/examples/desync" --repeat=50 --locate -- map-order || true; } | grep '^source kind=write '
+  (cd "$checkout" && go vet -vettool="$tools/laige-vet" ./examples/hello)
+  test -f "$scratch/$unpacked/include/laige.h"
 done

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/tracing"
 )
 
 // An Engine advances one world, a tick at a time.
@@ -97,6 +98,10 @@ func (e *Engine) Step(input []byte) error {
 	for _, o := range e.world.observers.all() {
 		err = cmp.Or(err, o.AfterTick(e.world, e.failure))
 	}
+	// A journal or an observer may just have failed to read the tracked values.
+	if tracker := e.world.port.Tracker; tracker != nil && err == nil {
+		return e.guard(inHook, "tracked values", tracker.Check)
+	}
 	return err
 }
 
@@ -133,9 +138,6 @@ func (e *Engine) runTick(input []byte) error {
 	err := e.checkInvariants()
 	if w.hooks.Check != nil {
 		w.port.EndStep(len(w.order))
-	}
-	if tracker := w.port.Tracker; tracker != nil && err == nil {
-		return e.guard(inHook, "tracked values", tracker.Check)
 	}
 	return err
 }
@@ -177,7 +179,9 @@ func (e *Engine) BotInput() ([]byte, error) {
 func (e *Engine) guard(p phase, name string, code func() error) (err error) {
 	w := e.world
 	w.startPhase(p)
+	tracing.Tell(w.tick, name)
 	defer func() {
+		tracing.Tell(w.tick, tracing.End)
 		w.startPhase(betweenTicks)
 		var failure *TickError
 		if value := recover(); value != nil {

@@ -12,9 +12,11 @@ func globalCounter(w *sim.World, fixed bool) error {
 	ship := sim.Register[Ship](w)
 	yard := sim.Singleton[Shipyard](w)
 
-	counter := &lastShip // BUG: no snapshot holds a package variable
+	var counter *int32
 	if fixed {
 		counter = &yard.LastShip
+	} else {
+		counter = &lastShip // BUG: no snapshot holds a package variable
 	}
 	w.AddSystem(sim.System{Name: "launch", Run: func(t *sim.Tick) error {
 		if t.Number%10 == 0 && ship.Len() < 40 {

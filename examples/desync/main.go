@@ -37,6 +37,8 @@ var faults = []struct {
 
 // peer stands for all that is local to one player's machine, such as the
 // camera and the version of a library. It is random unless PEER is set.
+//
+//laige:ok the repaired games use it only for what does not reach the state
 var peer = func() uint64 {
 	if n, err := strconv.ParseUint(os.Getenv("PEER"), 10, 64); err == nil {
 		return n

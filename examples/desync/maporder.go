@@ -1,6 +1,7 @@
 package main
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -20,9 +21,11 @@ func mapOrder(w *sim.World, fixed bool) error {
 		for player := range score.Kills {
 			pending[player] = t.Rand.Range(5, 15)
 		}
-		players := maps.Keys(pending) // BUG: a map's order changes from run to run
+		var players iter.Seq[int]
 		if fixed {
-			players = slices.Values(slices.Sorted(players))
+			players = slices.Values(slices.Sorted(maps.Keys(pending)))
+		} else {
+			players = maps.Keys(pending) // BUG: a map's order changes from run to run
 		}
 		for player := range players {
 			boss.Health -= pending[player]
@@ -58,9 +61,11 @@ func mapOrderDestroy(w *sim.World, fixed bool) error {
 				dead[u.Rank] = e
 			}
 		}
-		ranks := maps.Keys(dead) // BUG: the order of destroying is the order of the free stack
+		var ranks iter.Seq[int32]
 		if fixed {
-			ranks = slices.Values(slices.Sorted(ranks))
+			ranks = slices.Values(slices.Sorted(maps.Keys(dead)))
+		} else {
+			ranks = maps.Keys(dead) // BUG: the order of destroying is the order of the free stack
 		}
 		for rank := range ranks {
 			w.DestroyLater(dead[rank])

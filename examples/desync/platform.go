@@ -71,9 +71,11 @@ func intWidth(w *sim.World, fixed bool) error {
 	w.AddSystem(sim.System{Name: "watch", Run: func(*sim.Tick) error {
 		const reach = 10_000
 		scout.X -= 320
-		near := int(scout.X)*int(scout.X) < reach*reach // BUG: where int has 32 bits, this overflows
+		var near bool
 		if fixed {
 			near = int64(scout.X)*int64(scout.X) < reach*reach
+		} else {
+			near = int(scout.X)*int(scout.X) < reach*reach // BUG: where int has 32 bits, this overflows
 		}
 		if near {
 			scout.Alarms++

@@ -13,7 +13,7 @@ func viewRNG(w *sim.World, fixed bool) error {
 		w.CreateLater(tower.With(Tower{X: 25 * i}))
 	}
 	// This generator is for whatever only this machine shows.
-	local := prng.New(peer)
+	local := prng.New(peer) //laige:ok it is no part of the state
 
 	w.AddSystem(sim.System{Name: "fire", Run: func(t *sim.Tick) error {
 		camera := local.Range(0, 1000)

@@ -13,10 +13,10 @@ func wallClock(w *sim.World, fixed bool) error {
 	plan := sim.Singleton[Plan](w)
 
 	w.AddSystem(sim.System{Name: "think", Run: func(t *sim.Tick) error {
-		deadline := time.Now().Add(100 * time.Microsecond)
-		more := func() bool { return time.Now().Before(deadline) } // BUG: a faster machine tries more
-		if fixed {
-			more = func() bool { return plan.Tried < 1000 }
+		more := func() bool { return plan.Tried < 1000 }
+		if !fixed {
+			deadline := time.Now().Add(100 * time.Microsecond)
+			more = func() bool { return time.Now().Before(deadline) } // BUG: a faster machine tries more
 		}
 		ideas := prng.New(t.Rand.Uint64())
 		*plan = Plan{}

@@ -94,10 +94,13 @@ func (s Situation) forStep(step string, clues fields.Clues) string {
 		return "Hooks.AfterRestore wrote to the world, so a side that rolls back or joins late differs from one that does not: let the hook rebuild only what lies outside the world."
 	case step == explain.StepBetweenTicks:
 		return "Something other than a system wrote to the world: look in the renderer, the UI, a preview or a hook for a write through a pointer to this field, and give that code a copy."
+	case clues.Has(fields.Sharing) && s.Cause != explain.Unstable:
+		return "Two slices share their memory on one side only. After an append that depends on spare capacity, which no save keeps and which differs between targets: " +
+			"look in " + step + " for an append to a slice that was copied by assignment, and copy it with slices.Clone."
 	case step == explain.StepSetup && s.Tracked:
 		return "Setup did not make the same state twice: let it give every tracked package variable its first value, and look for a loop over a map, a clock or math/rand."
 	case s.Tracked && (s.Cause == explain.FreshWorld || s.Cause == explain.Rollback):
-		return step + " depends on something that a snapshot does not hold: a package variable, a variable of its closure, a skipped field, or a pointer to a part of a tracked value that was kept from Setup. " +
+		return step + " depends on something that a snapshot does not hold: a package variable, a variable of its closure, a skipped field, a function in a field, or a pointer to a part of a tracked value that was kept from Setup. " +
 			"Track it, reach it through the tracked pointer, or rebuild it in Hooks.AfterRestore."
 	case clues.Has(fields.Step):
 		return "The two sides run different steps at this point: compare their lists of systems and the order."

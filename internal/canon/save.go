@@ -16,6 +16,9 @@ func (s *State) CheckFits() error {
 	if size := s.Size(); size > MaxBytes {
 		return fault.Budget.Errorf("the world's state takes %d bytes, and a file holds at most %d; make a large, rare component a singleton, or leave out tracked values that never change", size, MaxBytes)
 	}
+	if s.objects() > maxObjects {
+		return fault.Budget.Errorf("the world has %d tracked objects, and a file holds at most %d; keep small values in slices, not behind pointers", s.objects(), maxObjects)
+	}
 	return nil
 }
 

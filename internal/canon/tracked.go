@@ -1,6 +1,8 @@
 package canon
 
 import (
+	"fmt"
+
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/graph"
 )
@@ -29,8 +31,22 @@ func (s *State) checkTracked() error {
 	if !s.Schema.HasTracked() {
 		return nil
 	}
+	if s.objects() > maxObjects {
+		return fmt.Errorf("there are over %d tracked objects", maxObjects)
+	}
 	_, err := graph.Parse(*s.Image())
 	return err
+}
+
+// maxObjects bounds the memory that it takes to find a fault in a file.
+const maxObjects = 1 << 21
+
+// objects returns the number of blocks in the image, or 0 if there is none.
+func (s *State) objects() int {
+	if !s.Schema.HasTracked() {
+		return 0
+	}
+	return len(s.Image()[graph.Blocks]) / 8
 }
 
 // trackedFields lists the tracked values, if there are any.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -85,7 +84,7 @@ func (t *Tool) finishParsing(c *Command, set *flag.FlagSet, rest []string) error
 		t.logLevel.Set(slog.LevelDebug)
 	}
 	if versionFlag.Get(t) {
-		t.Printf("%s %s (%s %s/%s)\n", text.Printable(t.Name), BuildName(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		t.Printf("%s\n", VersionLine(text.Printable(t.Name)))
 		return nil
 	}
 	return t.runMode(c)

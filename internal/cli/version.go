@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
+	"runtime"
 	"runtime/debug"
 )
 
@@ -21,4 +23,9 @@ func BuildName() string {
 		}
 	}
 	return "devel"
+}
+
+// VersionLine is what a tool prints for --version.
+func VersionLine(tool string) string {
+	return fmt.Sprintf("%s %s (%s %s/%s)", tool, BuildName(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

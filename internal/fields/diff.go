@@ -28,10 +28,11 @@ const (
 	Exact               // It is calculated alike on every CPU, as an integer is.
 	Float32
 	Float64
-	Draws // It counts a generator's draws.
-	Order // It decides the order of later slots or loops.
-	Input // It is a part of a tick's input.
-	Step  // It names a step that only one side runs.
+	Draws   // It counts a generator's draws.
+	Order   // It decides the order of later slots or loops.
+	Input   // It is a part of a tick's input.
+	Sharing // It is a slice of one length, which lies in another on only one side.
+	Step    // It names a step that only one side runs.
 )
 
 // A List yields the fields of a state.

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/fields"
@@ -57,6 +58,11 @@ func (p *Pairing) compare(values [2]leaf, add func(explain.Field, fields.Kind)) 
 		}
 		a, b := p.graphs[0].field(leaves[0]), p.graphs[1].field(leaves[1])
 		// A link to an inserted node prints like any other. The node's fields show it.
+		lengthA, _, sharedA := strings.Cut(a.Value, ",at=")
+		lengthB, _, sharedB := strings.Cut(b.Value, ",at=")
+		if leaves[0].Kind == Slice && lengthA == lengthB && sharedA != sharedB {
+			a.Kind = fields.Sharing
+		}
 		if a.Value != b.Value {
 			add(explain.Field{Name: a.Name, A: a.Value, B: b.Value}, a.Kind)
 		}

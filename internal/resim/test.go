@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/laige-go/laige/explain"
@@ -63,6 +64,10 @@ func (r *Reference) Test(opts Options) (*explain.Report, error) {
 	if r.tracker != nil {
 		if err := r.tracker.CanRestore(); err != nil {
 			return nil, fault.At("no sync test is possible", err)
+		}
+		// This process has met them, so no pass can show that.
+		if names := r.tracker.Undeclared(); len(names) > 0 && opts.Logger != nil {
+			opts.Logger.Warn("replay/undeclared_types", "why", "a new process cannot load a save that holds these, unless sim.Types lists them: "+strings.Join(names, ", "))
 		}
 	}
 	return r.test(opts, passes)

@@ -22,6 +22,7 @@ import (
 	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/internal/platform"
 	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/tracing"
 )
 
 // The protocol's words.
@@ -71,6 +72,7 @@ func Serve(w World, advance func() error, commands io.Reader, stdout io.Writer) 
 		case err == io.EOF:
 			return nil
 		case string(command) == Dump:
+			tracing.Tell(tick, tracing.Dump)
 			dump(out, j.Rewound())
 			return out.Flush()
 		case string(command) != Next:

@@ -26,8 +26,9 @@ type keyOrder struct {
 	// waiting holds the spans of the maps that have pointers in their keys.
 	waiting []int32
 
-	// met holds the clusters of memory as they were when the waiting maps were last looked at.
-	met []metMemory
+	// met holds the clusters of memory as they were when there were metSpans spans.
+	met      []metMemory
+	metSpans int
 
 	// keys holds the bytes of one map's keys, each up to its entry of keyEnds.
 	keys     []byte
@@ -49,7 +50,6 @@ type metMemory struct {
 
 // orderNow orders a map that the scan has just come to, or makes it wait.
 func (sc *scanner) orderNow(index int32) bool {
-	sc.met = sc.met[:0]
 	sc.makeKeys(index, 0)
 	if sc.sawPointer {
 		sc.waiting = append(sc.waiting, index)
@@ -62,13 +62,25 @@ func (sc *scanner) orderNow(index int32) bool {
 	return true
 }
 
-// orderWaiting orders and visits those of the waiting maps that can be ordered best.
+// orderWaiting orders and visits some of the waiting maps.
 func (sc *scanner) orderWaiting() {
-	sc.met = sc.met[:0]
+	// Finding the clusters for each of a long chain of maps would take quadratic
+	// time. Older ones will do, unless they leave every map without an order.
+	if len(sc.spans) < sc.metSpans+sc.metSpans/4 && sc.orderSome() {
+		return
+	}
+	sc.met, sc.metSpans = sc.met[:0], len(sc.spans)
 	for c := range sc.clusters() {
 		first := slices.MinFunc(c.members, func(a, b item) int { return cmp.Compare(a.index, b.index) })
 		sc.met = append(sc.met, metMemory{c.start, c.end, first.index})
 	}
+	if !sc.orderSome() {
+		sc.failToOrder(sc.waiting[0])
+	}
+}
+
+// orderSome takes the maps that can be ordered best, and reports whether there were any.
+func (sc *scanner) orderSome() bool {
 	before := len(sc.waiting)
 	for _, hops := range [...]int{0, contentHops} {
 		sc.waiting = slices.DeleteFunc(sc.waiting, func(index int32) bool {
@@ -80,17 +92,17 @@ func (sc *scanner) orderWaiting() {
 			return true
 		})
 		if len(sc.waiting) < before {
-			return
+			return true
 		}
 	}
-	sc.failToOrder(sc.waiting[0])
+	return false
 }
 
 // contentHops is how many references are followed to tell two keys apart.
 const contentHops = 2
 
 func (sc *scanner) failToOrder(index int32) {
-	sc.fail(fault.Invalid.Errorf("cannot track %s, whose keys have no order: two are NaN, or point to equal values that nothing else leads to; "+
+	sc.fail(fault.Invalid.Errorf("cannot track %s, whose keys have no order: two are NaN, equal times, or pointers to equal values that nothing else leads to; "+
 		"key the map by an ID, or keep what the keys point to in a tracked slice too", sc.pathToSpan(index)))
 }
 

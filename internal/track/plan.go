@@ -2,6 +2,7 @@ package track
 
 import (
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -90,6 +91,8 @@ func (p *planner) compile(t reflect.Type) *shape {
 	case t.Size() == 0:
 	case isLeftOut(t):
 		s.partial = true
+	case isOpaque(t):
+		s.refusal = "is a " + t.String() + ", whose memory only the standard library understands"
 	case s.codec != nil:
 		s.image.Kind = graph.Printed
 	case numberKind(t) != 0:
@@ -263,6 +266,30 @@ func isLeftOut(t reflect.Type) bool {
 }
 
 var leftOutTypes = map[string][]string{
-	"sync":                          {"Mutex", "RWMutex", "Cond", "WaitGroup", "Locker"},
+	"sync":                          {"Mutex", "RWMutex", "Cond", "WaitGroup", "Locker", "Pool"},
 	"github.com/laige-go/laige/sim": {"World", "Engine", "Component", "Query1", "Query2", "Query3", "Query4"},
+}
+
+// isOpaque reports whether a type's fields would lie about it: its pointers lead to
+// more than their types say, or it counts by its address.
+func isOpaque(t reflect.Type) bool {
+	switch t.PkgPath() {
+	case "sync":
+		return t.Name() == "Map"
+	case "reflect", "runtime", "unique", "weak", "internal/abi", "internal/poll", "internal/sync":
+		return t.Kind() == reflect.Struct && t.Name() != "Mutex"
+	}
+	return false
+}
+
+// isStandard reports whether a type is from the standard library, whose fields no game should have to skip.
+func isStandard(t reflect.Type) bool {
+	path := t.PkgPath()
+	first, _, _ := strings.Cut(path, "/")
+	if path == "" || path == "main" || strings.Contains(first, ".") {
+		return false
+	}
+	// A module that is never published may have a name without a dot too.
+	info, ok := debug.ReadBuildInfo()
+	return !ok || !slices.ContainsFunc(append(info.Deps, &info.Main), func(m *debug.Module) bool { return strings.HasPrefix(path+"/", m.Path+"/") })
 }

@@ -98,6 +98,7 @@ func (sc *scanner) scan(roots *shape, pointers unsafe.Pointer) error {
 	sc.copies.reset()
 	sc.order = sc.order[:0]
 	sc.waiting = sc.waiting[:0]
+	sc.metSpans = 0
 	sc.err = nil
 	for sc.err == nil && sc.visited < len(sc.spans) {
 		sc.visitAll()

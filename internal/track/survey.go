@@ -2,6 +2,7 @@ package track
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -18,8 +19,8 @@ func (known survey) add(first *shape, path string) error {
 	type visit struct {
 		shape *shape
 		path  string
-		// skip would leave out the innermost field of the path.
-		skip string
+		// owners are the named structs on the path, each with the field that it takes.
+		owners []owner
 	}
 	found := survey{}
 	for queue := []visit{{shape: first, path: path}}; len(queue) > 0; queue = queue[1:] {
@@ -30,21 +31,21 @@ func (known survey) add(first *shape, path string) error {
 		}
 		found[s] = true
 		if s.refusal != "" {
-			return fault.Invalid.Errorf("cannot track %s, which %s; %s", v.path, s.refusal, remedy(v.skip))
+			return fault.Invalid.Errorf("cannot track %s, which %s; %s", v.path, s.refusal, remedy(v.owners))
 		}
 		switch {
 		case s.image.Kind == graph.Pointer:
-			queue = append(queue, visit{s.elem, v.path, v.skip})
+			queue = append(queue, visit{s.elem, v.path, v.owners})
 		case s.elem != nil:
-			queue = append(queue, visit{s.elem, v.path + "[...]", v.skip})
+			queue = append(queue, visit{s.elem, v.path + "[...]", v.owners})
 		}
 		for _, f := range s.fields {
-			next := visit{f.shape, v.path, v.skip}
+			next := visit{f.shape, v.path, v.owners}
 			if s.mapType == nil {
 				next.path = strings.TrimPrefix(v.path+"."+f.name, ".")
 			}
 			if s.goType != nil && s.goType.Name() != "" {
-				next.skip = bareName(s.goType) + "." + f.name
+				next.owners = append(slices.Clip(v.owners), owner{s.goType, f.name})
 			}
 			queue = append(queue, next)
 		}
@@ -55,10 +56,18 @@ func (known survey) add(first *shape, path string) error {
 	return nil
 }
 
-func remedy(skip string) string {
+type owner struct {
+	goType reflect.Type
+	field  string
+}
+
+// remedy names the innermost field that is the game's or a library's.
+func remedy(owners []owner) string {
 	how := `the tag laige:"-"`
-	if skip != "" {
-		how = fmt.Sprintf("sim.Skip(%q)", skip)
+	for _, o := range owners {
+		if !isStandard(o.goType) {
+			how = fmt.Sprintf("sim.Skip(%q)", bareName(o.goType)+"."+o.field)
+		}
 	}
 	return "if it holds state, export that with sim.TrackVia, and if not, leave it out with " + how
 }

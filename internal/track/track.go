@@ -20,6 +20,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -61,6 +62,9 @@ type Tracker struct {
 
 	scanner scanner
 
+	// atStart has the types in interfaces that every world of the game knows.
+	atStart map[reflect.Type]*shape
+
 	// failure is the error of the latest scan.
 	failure error
 
@@ -73,10 +77,20 @@ type Tracker struct {
 	rival    *Tracker
 }
 
+// builtins are known to every process, so no game has to declare them.
+var builtins = []reflect.Type{
+	reflect.TypeFor[bool](), reflect.TypeFor[string](), reflect.TypeFor[float32](), reflect.TypeFor[float64](),
+	reflect.TypeFor[int](), reflect.TypeFor[int8](), reflect.TypeFor[int16](), reflect.TypeFor[int32](), reflect.TypeFor[int64](),
+	reflect.TypeFor[uint](), reflect.TypeFor[uint8](), reflect.TypeFor[uint16](), reflect.TypeFor[uint32](), reflect.TypeFor[uint64](),
+}
+
 // New starts to track values. Its error says what cannot be tracked, and what to do.
 func New(roots []Root, opts Options) (*Tracker, error) {
 	t := &Tracker{roots: slices.SortedFunc(slices.Values(roots), func(a, b Root) int { return cmp.Compare(a.Name, b.Name) })}
 	t.scanner = scanner{planner: plannerFor(opts.Skips), known: survey{}, boxed: map[reflect.Type]*shape{}, boxedPointers: map[unsafe.Pointer]*shape{}}
+	for _, builtin := range builtins {
+		t.scanner.planner.planBoxed(builtin)
+	}
 	if err := t.listRoots(); err != nil {
 		return nil, err
 	}
@@ -97,6 +111,7 @@ func New(roots []Root, opts Options) (*Tracker, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.atStart = maps.Clone(t.scanner.boxed)
 	t.register()
 	return t, nil
 }
@@ -251,6 +266,18 @@ func (t *Tracker) Import() error {
 		}
 	}
 	return nil
+}
+
+// Undeclared names the types that interfaces have held since the start, and that
+// a new process would not know.
+func (t *Tracker) Undeclared() (names []string) {
+	for goType, s := range t.scanner.boxed {
+		if t.atStart[goType] == nil && !slices.Contains(builtins, goType) {
+			names = append(names, s.image.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // PathInto names a reference that led into the given memory in the latest scan, if one did.

@@ -4,10 +4,12 @@ import (
 	"container/heap"
 	"container/list"
 	"fmt"
+	"log"
 	"math"
 	"math/big"
 	oldrand "math/rand"
 	"math/rand/v2"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -100,6 +102,28 @@ func TestAMillionNodesNeedNoDeepStackAndNoLongNames(t *testing.T) {
 	}
 	b.Value = -1
 	wantLines(t, differences(tracker.View(), other.View()), fmt.Sprintf("game.Next{%d}.Value a=%[1]d b=-1\n", n-1))
+}
+
+// Each node is met only as a key, so the scan waits for one map after another.
+func TestAChainOfMapsTakesLinearTime(t *testing.T) {
+	type town struct {
+		ID    int
+		Roads map[*town]int
+	}
+	newChain := func() *town {
+		last := &town{}
+		for id := range 20_000 {
+			next := &town{ID: id + 1, Roads: map[*town]int{last: 1}}
+			if last.Roads != nil {
+				last.Roads[next] = 2
+			}
+			last = next
+		}
+		return last
+	}
+	if !tracking(newChain()).View().Equal(tracking(newChain()).View()) {
+		t.Error("equal chains differ")
+	}
 }
 
 func TestAnInsertedElementIsAllThatDiffers(t *testing.T) {
@@ -309,6 +333,14 @@ func TestWhatCannotBeDoneRightIsAnError(t *testing.T) {
 	wantError(t, errorOf(&map[*unit]bool{{}: true, {}: true}), "no order")
 	wantError(t, errorOf(&map[chan int]bool{}), "no order")
 	wantError(t, errorOf(new(func())), "holds no state")
+	type service struct {
+		Cache sync.Map
+		Log   *log.Logger
+		Peer  netip.Addr
+	}
+	wantError(t, errorOf(&service{}), "game.Cache, which is a sync.Map", `sim.Skip("service.Cache")`)
+	wantError(t, errorOf(&service{}, "service.Cache"), "game.Peer", `sim.Skip("service.Peer")`)
+	wantError(t, errorOf(&service{Log: log.Default()}, "service.Cache", "service.Peer"), "game.Log.out", `laige:"-"`)
 
 	type scratch struct {
 		Cursor *int

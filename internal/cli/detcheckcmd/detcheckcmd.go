@@ -1,7 +1,7 @@
 // Package detcheckcmd is laige-detcheck, which compares the hashes of two runs.
 // Each mode is in a file of its own.
 //
-// It may import the cli core, the libraries, the mechanisms and the matrix. It
+// It may import the cli core, the libraries, the mechanisms and the tools' parts. It
 // plays no game itself, and no game's program links it.
 package detcheckcmd
 
@@ -23,11 +23,13 @@ var Command = &cli.Command{
 		compareMode,
 		combinedMode,
 		matrixMode,
+		packageMode,
 		pairMode,
 	},
 	Usage: "Usage: $0 MODE [flags] [-- arguments for the scenarios]\n\n",
 	Notes: `
   --explain [--entries N]     name the tick, system and fields that differ
+  --locate                    name the source lines too (--package, --matrix)
   --repeat N                  run up to N times, for bugs that come and go
   --arg-a=ARG, --arg-b=ARG    an argument for one side; repeatable
   --exec-a=CMD, --exec-b=CMD  a launcher, such as qemu-aarch64 or wine
@@ -39,6 +41,7 @@ Exit: 0 match, 1 divergence, 2 anything else.
 
 Examples:
   $0 --run-a=./game --run-b=./game --repeat 20 --explain
+  $0 --package=. --repeat 20 --locate
   $0 --matrix=. --explain -- --log match.lgrp
 `,
 }
@@ -60,11 +63,13 @@ func scenarioFlags(own ...cli.Flag) []cli.Flag {
 
 // checkEntries refuses --entries where there would be nothing to list.
 func checkEntries(t *cli.Tool) error {
-	if cli.Entries.Given(t) && !explainFlag.Get(t) {
+	if cli.Entries.Given(t) && !explains(t) {
 		return t.UsageError("--entries needs --explain")
 	}
 	return nil
 }
+
+func explains(t *cli.Tool) bool { return explainFlag.Get(t) || locateFlag.Get(t) }
 
 // options returns the flags as the library takes them.
 func options(t *cli.Tool) detcheck.Options {
@@ -73,7 +78,7 @@ func options(t *cli.Tool) detcheck.Options {
 		Timeout:  cli.Timeout.Get(t),
 		Repeat:   repeatFlag.Get(t),
 		Serial:   serialFlag.Get(t),
-		Explain:  explainFlag.Get(t),
+		Explain:  explains(t),
 		Entries:  cli.Entries.Get(t),
 		Stderr:   os.Stderr,
 	}

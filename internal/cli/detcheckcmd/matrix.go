@@ -9,6 +9,7 @@ import (
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/matrix"
 )
 
@@ -21,7 +22,7 @@ var matrixMode = cli.Mode{
 	Name:     "--matrix",
 	Chosen:   matrixFlag.Given,
 	Check:    checkEntries,
-	Flags:    scenarioFlags(matrixFlag, targetsFlag),
+	Flags:    scenarioFlags(matrixFlag, targetsFlag, locateFlag),
 	Trailing: true,
 	Help: `  --matrix=PACKAGE [--targets=L]  compare a Go package's native build with
                                   ` + strings.Join(matrix.Targets, ",") + "\n",
@@ -107,7 +108,8 @@ func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 			t.Printf("matrix target=%s %s\n", target, outcome(r))
 		}
 	}
-	result, err := m.Check(ctx, target, optionsPrinting(t, printLine))
+	check, err := m.Check(ctx, target, optionsPrinting(t, printLine))
+	result := check.Result
 	if ctx.Err() != nil && !result.Diverged {
 		return verdictJSON{}, cli.ExitTrouble
 	}
@@ -120,10 +122,38 @@ func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 	}
 	advise(t, result)
 	verdict := verdictToJSON([2]string{"native", target}, result)
-	if result.Diverged {
-		return verdict, cli.ExitFailure
+	if !result.Diverged {
+		return verdict, cli.ExitOK
 	}
-	return verdict, cli.ExitOK
+	t.Stdout.Flush()
+	if explains(t) && check.MayBeFusion() {
+		verdict.Fusion = proveFusion(ctx, t, m, target, check)
+	}
+	verdict.Source = findLines(ctx, t, m.Builder(), check.Sides, result)
+	return verdict, cli.ExitFailure
+}
+
+// proveFusion prints and returns whether fused arithmetic is why a target diverges.
+func proveFusion(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target string, check matrix.Check) string {
+	t.Stderr.Status("building " + target + " without fusion")
+	isCause, err := m.IsFusion(ctx, check, options(t))
+	if err != nil {
+		t.Say("cannot tell whether fusion is the cause: %v", err)
+		return ""
+	}
+	result := "not_cause"
+	if isCause {
+		result = "cause"
+	}
+	if !cli.JSON.Get(t) {
+		t.Printf("fusion target=%s result=%s\n", target, result)
+		t.Stdout.Flush()
+	}
+	if isCause {
+		t.Say("The sides agree once nothing is fused. Either round each product, as in float64(x*y) + z, or build every release with %s. "+
+			"That flag is for debugging the compiler, and a later Go may drop it, so keep this check in CI.", gobuild.NoFusion)
+	}
+	return result
 }
 
 func skipTarget(t *cli.Tool, target string, err error) (verdictJSON, cli.ExitCode) {

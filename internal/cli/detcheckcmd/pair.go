@@ -39,7 +39,7 @@ var pairMode = cli.Mode{
 
 func needPair(t *cli.Tool) error {
 	if !sideA.program.Given(t) || !sideB.program.Given(t) {
-		return t.UsageError("--run-a and --run-b are required, unless you give --scenario, --compare or --matrix")
+		return t.UsageError("--run-a and --run-b are required, unless you give --scenario, --compare, --package or --matrix")
 	}
 	return checkEntries(t)
 }

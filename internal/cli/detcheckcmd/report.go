@@ -40,13 +40,27 @@ func (p *printer) verdict(r detcheck.Result) {
 }
 
 func (p *printer) report(r detcheck.Result) error {
-	if cli.JSON.Get(p.Tool) {
-		cli.PrintJSON(p.Tool, detcheckJSON{Mode: "detcheck", Scenario: p.names.scenario, verdictJSON: verdictToJSON(p.names.sides, r)})
-	} else {
+	p.explanation(r)
+	return p.conclude(r, nil)
+}
+
+// explanation prints all that is known before any source line is.
+func (p *printer) explanation(r detcheck.Result) {
+	if !cli.JSON.Get(p.Tool) {
 		p.verdict(r)
 		printExplanation(p.Tool, r)
 	}
+	p.Stdout.Flush()
 	advise(p.Tool, r)
+}
+
+// conclude ends the report, and returns its exit code.
+func (p *printer) conclude(r detcheck.Result, sources []sourceJSON) error {
+	if cli.JSON.Get(p.Tool) {
+		verdict := verdictToJSON(p.names.sides, r)
+		verdict.Source = sources
+		cli.PrintJSON(p.Tool, detcheckJSON{Mode: "detcheck", Scenario: p.names.scenario, verdictJSON: verdict})
+	}
 	if repeat := repeatFlag.Get(p.Tool); r.Diverged && repeat > 1 {
 		p.Say("diverged in run %d of at most %d", r.Runs, repeat)
 	}
@@ -97,6 +111,8 @@ type verdictJSON struct {
 	RunA          *sideJSON        `json:"run_a,omitempty"`
 	RunB          *sideJSON        `json:"run_b,omitempty"`
 	Explain       *cli.ExplainJSON `json:"explain,omitempty"`
+	Fusion        string           `json:"fusion,omitempty"`
+	Source        []sourceJSON     `json:"source,omitempty"`
 }
 
 type sideJSON struct {

@@ -22,7 +22,7 @@ var layers = []string{
 	`^/internal/cli/\w+cmd`,
 	`^/internal/cli`,
 	`^/internal/tool/`,
-	`^/(replay|detcheck|blackbox)`,
+	`^/(replay|detcheck|blackbox|vet)`,
 	`^/internal/resim`,
 	`^/sim$`,
 	`^/(explain|internal/)`,

@@ -36,11 +36,15 @@ type Settings struct {
 	AMD64 string
 
 	Unoptimized bool
+
+	// Unfused rounds every product, through a flag that is meant for debugging the compiler.
+	Unfused bool
 }
 
 // A Builder builds one main package, into a temporary directory. Close it.
 type Builder struct {
-	pkg string
+	// Package is its name for the go command, when that runs in WorkDir.
+	Package, WorkDir string
 
 	// Dir is the temporary directory, in which callers may keep files too.
 	Dir string
@@ -57,12 +61,30 @@ func New(ctx context.Context, pkg string) (*Builder, error) {
 	if err != nil {
 		return nil, fault.IO.Wrap(err)
 	}
-	b := &Builder{pkg: pkg, Dir: dir}
+	b := &Builder{Package: pkg, Dir: dir}
+	// A directory may be in another module than this process is.
+	if info, err := os.Stat(pkg); err == nil && info.IsDir() {
+		b.Package, b.WorkDir = ".", pkg
+	}
 	if err := b.prepare(ctx); err != nil {
 		b.Close()
 		return nil, fault.Invalid.Errorf("cannot build %s: %w", text.Word(pkg), err)
 	}
 	return b, nil
+}
+
+// Native is [New], and also returns the path of a plain build.
+func Native(ctx context.Context, pkg string) (*Builder, string, error) {
+	b, err := New(ctx, pkg)
+	if err != nil {
+		return nil, "", err
+	}
+	path, err := b.Build(ctx, Settings{})
+	if err != nil {
+		b.Close()
+		return nil, "", fault.Invalid.Errorf("cannot build %s: %w", text.Word(pkg), err)
+	}
+	return b, path, nil
 }
 
 func (b *Builder) prepare(ctx context.Context) error {
@@ -76,7 +98,7 @@ func (b *Builder) prepare(ctx context.Context) error {
 	// An empty GOFLAGS would let the one of "go env -w" back in, so this adds a default.
 	b.goFlags = strings.Join(append([]string{"-compiler=gc"}, kept...), " ")
 
-	name, err := b.Go(ctx, Settings{}, "list", "-f", "{{.Name}}", "--", b.pkg)
+	name, err := b.Go(ctx, Settings{}, "list", "-f", "{{.Name}}", "--", b.Package)
 	if err == nil && name != "main" {
 		return errors.New("it must be one main package")
 	}
@@ -86,16 +108,22 @@ func (b *Builder) prepare(ctx context.Context) error {
 // Close deletes the builds.
 func (b *Builder) Close() { os.RemoveAll(b.Dir) }
 
-// Build builds the package, and returns the program's path.
-func (b *Builder) Build(ctx context.Context, s Settings) (string, error) {
+// NoFusion is the flag of [Settings.Unfused].
+const NoFusion = "-gcflags=all=-d=fmahash=qn"
+
+// Build builds the package, with more flags for the go command, and returns the program's path.
+func (b *Builder) Build(ctx context.Context, s Settings, flags ...string) (string, error) {
 	b.builds++
 	// Windows needs the suffix, and the rest do not mind.
 	path := filepath.Join(b.Dir, strconv.Itoa(b.builds)+".exe")
-	args := []string{"build", "-o", path}
+	args := append([]string{"build", "-o", path}, flags...)
+	if s.Unfused {
+		args = append(args, NoFusion)
+	}
 	if s.Unoptimized {
 		args = append(args, "-gcflags=all=-N -l")
 	}
-	if _, err := b.Go(ctx, s, append(args, "--", b.pkg)...); err != nil {
+	if _, err := b.Go(ctx, s, append(args, "--", b.Package)...); err != nil {
 		return "", err
 	}
 	return path, s.verify(path)
@@ -104,14 +132,36 @@ func (b *Builder) Build(ctx context.Context, s Settings) (string, error) {
 // Go runs the go command under the settings, and returns its output.
 func (b *Builder) Go(ctx context.Context, s Settings, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Env = b.Environment(s)
+	cmd.Dir, cmd.Env = b.WorkDir, b.Environment(s)
 	out, err := cmd.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		lines := strings.Split(strings.TrimSpace(string(failed.Stderr)), "\n")
-		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "#") })
-		return "", errors.New(text.Printable(strings.Join(lines[:min(len(lines), 3)], "; ")))
+		return "", newFailure(string(failed.Stderr))
 	}
 	return strings.TrimSpace(string(out)), err
+}
+
+// A Failure is what the go command says when it fails.
+type Failure struct {
+	// Packages are those that did not compile.
+	Packages []string
+
+	messages []string
+}
+
+func newFailure(stderr string) *Failure {
+	f := new(Failure)
+	for line := range strings.SplitSeq(strings.TrimSpace(stderr), "\n") {
+		if pkg, ok := strings.CutPrefix(line, "# "); ok {
+			f.Packages = append(f.Packages, pkg)
+		} else {
+			f.messages = append(f.messages, line)
+		}
+	}
+	return f
+}
+
+func (f *Failure) Error() string {
+	return text.Printable(strings.Join(f.messages[:min(len(f.messages), 3)], "; "))
 }
 
 // Environment returns the environment in which the go command follows the settings.
@@ -119,6 +169,11 @@ func (b *Builder) Environment(s Settings) []string {
 	s = s.complete()
 	// An interrupted go leaves its work behind, so that goes where Close will find it.
 	env := append(os.Environ(), "GOTMPDIR="+b.Dir, "GOOS="+s.OS, "GOARCH="+s.Arch, "GOAMD64="+s.AMD64, "GO386=sse2", "GOARM64=v8.0")
+	if b.WorkDir != "" {
+		// The go command trusts PWD, if that is where it runs.
+		dir, _ := filepath.Abs(b.WorkDir)
+		env = append(env, "PWD="+dir)
+	}
 	if b.goFlags != "" {
 		env = append(env, "GOFLAGS="+b.goFlags)
 	}
@@ -133,6 +188,12 @@ func (s Settings) complete() Settings {
 	s.Arch = cmp.Or(s.Arch, runtime.GOARCH)
 	s.AMD64 = cmp.Or(s.AMD64, "v1")
 	return s
+}
+
+// Fuses reports whether the compiler may fuse a product and a sum under the settings.
+func (s Settings) Fuses() bool {
+	s = s.complete()
+	return !s.Unfused && platform.Build{{Name: platform.Arch, Value: s.Arch}, {Name: platform.Level, Value: s.AMD64}}.Fuses()
 }
 
 // verify holds a program's build info against the settings.

@@ -11,9 +11,9 @@ import (
 	"syscall"
 
 	"github.com/laige-go/laige/detcheck"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/tool/gobuild"
+	"github.com/laige-go/laige/internal/tool/locate"
 )
 
 // A Matrix holds the builds of one package. Close it.
@@ -31,14 +31,9 @@ func skip(format string, args ...any) error { return &SkipError{fmt.Sprintf(form
 
 // New builds the native scenario, which will run with args.
 func New(ctx context.Context, pkg string, args []string) (*Matrix, error) {
-	builder, err := gobuild.New(ctx, pkg)
+	builder, path, err := gobuild.Native(ctx, pkg)
 	if err != nil {
 		return nil, err
-	}
-	path, err := builder.Build(ctx, gobuild.Settings{})
-	if err != nil {
-		builder.Close()
-		return nil, fault.Invalid.Errorf("cannot build %s: %w", text.Word(pkg), err)
 	}
 	return &Matrix{builder: builder, native: detcheck.Scenario{Path: path, Args: args, Env: plainEnvironment()}}, nil
 }
@@ -46,11 +41,20 @@ func New(ctx context.Context, pkg string, args []string) (*Matrix, error) {
 // Close deletes the builds.
 func (m *Matrix) Close() { m.builder.Close() }
 
-// Check compares the native build, as side A, with one of [Targets].
-func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options) (detcheck.Result, error) {
+// Builder returns what builds the package.
+func (m *Matrix) Builder() *gobuild.Builder { return m.builder }
+
+// A Check is the comparison of the native build, as side A, with a target.
+type Check struct {
+	detcheck.Result
+	Sides [2]locate.Side
+}
+
+// Check compares the native build with one of [Targets].
+func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options) (Check, error) {
 	p, err := m.planFor(ctx, target)
 	if err != nil {
-		return detcheck.Result{}, err
+		return Check{}, err
 	}
 	other := m.native
 	other.Launcher = p.launcher
@@ -60,18 +64,48 @@ func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options
 	if p.build != (gobuild.Settings{}) {
 		other.Path, err = m.builder.Build(ctx, p.build)
 		if ctx.Err() != nil {
-			return detcheck.Result{}, ctx.Err()
+			return Check{}, ctx.Err()
 		}
 		if err != nil {
-			return detcheck.Result{}, skip("the build failed: %v", err)
+			return Check{}, skip("the build failed: %v", err)
 		}
 	}
-	result, err := detcheck.Run(ctx, m.native, other, opts)
+	c := Check{Sides: [2]locate.Side{{Scenario: m.native}, {Scenario: other, Build: p.build}}}
+	c.Result, err = detcheck.Run(ctx, m.native, other, opts)
 	if broken, ok := errors.AsType[*detcheck.ScenarioError](err); ok && broken.Side == "run-b" && errors.Is(err, syscall.ENOEXEC) {
-		return result, skip("this machine cannot run %s programs", target)
+		return c, skip("this machine cannot run %s programs", target)
 	}
-	if result.Warning == "" {
-		result.Warning = p.shortfall
+	if c.Warning == "" {
+		c.Warning = p.shortfall
 	}
-	return result, err
+	return c, err
+}
+
+// MayBeFusion reports whether the sides are other builds, of which one may fuse.
+func (c Check) MayBeFusion() bool {
+	a, b := c.Sides[0].Build, c.Sides[1].Build
+	return c.Diverged && a != b && (a.Fuses() || b.Fuses())
+}
+
+// IsFusion builds each side that may fuse again without that, and reports whether
+// they then agree to the end. A flaky program that happens to agree proves nothing.
+func (m *Matrix) IsFusion(ctx context.Context, c Check, opts detcheck.Options) (bool, error) {
+	if c.Explanation != nil && c.Explanation.Cause == explain.Unstable {
+		return false, nil
+	}
+	for i := range c.Sides {
+		side := &c.Sides[i]
+		if !side.Build.Fuses() {
+			continue
+		}
+		side.Build.Unfused = true
+		var err error
+		side.Scenario.Path, err = m.builder.Build(ctx, side.Build)
+		if err != nil {
+			return false, err
+		}
+	}
+	plain := detcheck.Options{MaxTicks: opts.MaxTicks, Timeout: opts.Timeout, Serial: opts.Serial}
+	result, err := detcheck.Run(ctx, c.Sides[0].Scenario, c.Sides[1].Scenario, plain)
+	return !result.Diverged, err
 }

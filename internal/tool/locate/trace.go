@@ -1,0 +1,235 @@
+package locate
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/laige-go/laige/internal/tool/instrument"
+	"github.com/laige-go/laige/internal/tool/probe"
+	"github.com/laige-go/laige/sim/fpx"
+)
+
+// A trace is one side's record of a step, as a tree of calls.
+type trace struct {
+	// root stands for the engine, which makes the outermost calls.
+	root node
+
+	// names has the text of each string, by its hash.
+	names map[uint64]string
+
+	cut bool
+}
+
+// A frame is one call of a function.
+type frame struct {
+	site      *instrument.Site
+	arguments values
+	nodes     []node
+
+	// spawned is set for the first function of another goroutine.
+	spawned bool
+}
+
+// A node is one execution of a site.
+type node struct {
+	site          *instrument.Site
+	reads, writes values
+	calls         []*frame
+}
+
+// values are a list of them, as a trace has it. Most are never looked at twice.
+type values []byte
+
+// leaves returns the leaves of each value.
+func (v values) leaves() (all [][]probe.Leaf) {
+	p := parser{rest: v}
+	for range p.count() {
+		var leaves []probe.Leaf
+		for range p.count() {
+			leaves = append(leaves, probe.Leaf{Kind: probe.Kind(p.number()), Bits: p.number()})
+		}
+		all = append(all, leaves)
+	}
+	return all
+}
+
+// A parser reads varints. After an error it reads zeros.
+type parser struct {
+	rest []byte
+	bad  bool
+}
+
+func (p *parser) number() uint64 {
+	n, size := binary.Uvarint(p.rest)
+	if size <= 0 {
+		p.rest, p.bad = nil, true
+		return 0
+	}
+	p.rest = p.rest[size:]
+	return n
+}
+
+// count reads the length of a list, which cannot have more items than there are bytes.
+func (p *parser) count() int { return int(min(p.number(), uint64(len(p.rest)))) }
+
+func (p *parser) values() values {
+	start := p.rest
+	for range p.count() {
+		for range 2 * p.count() {
+			p.number()
+		}
+	}
+	return start[:len(start)-len(p.rest)]
+}
+
+var errBadTrace = errors.New("a trace is damaged")
+
+func parseTrace(data []byte, sites []*instrument.Site) (*trace, error) {
+	t := &trace{names: map[uint64]string{}}
+	// Frame 0 is the engine's.
+	frames := []*frame{nil}
+	for p := (parser{rest: data}); len(p.rest) > 0; {
+		event := probe.Event(p.number())
+		if event == probe.Cut {
+			t.cut = true
+			break
+		}
+		if event == probe.Name {
+			hash, size := p.number(), p.count()
+			t.names[hash], p.rest = string(p.rest[:size]), p.rest[size:]
+			continue
+		}
+		number, site := p.number(), p.number()
+		entering := event == probe.Enter || event == probe.Spawn
+		if entering {
+			// Frames are numbered in order, so only the caller's number says anything.
+			number = p.number()
+		}
+		list := p.values()
+		if p.bad || site >= uint64(len(sites)) || number >= uint64(len(frames)) || number == 0 && !entering {
+			return nil, errBadTrace
+		}
+		if f := frames[number]; entering {
+			callee := &frame{site: sites[site], arguments: list, spawned: event == probe.Spawn}
+			frames = append(frames, callee)
+			caller := &t.root
+			if f != nil && len(f.nodes) > 0 {
+				caller = &f.nodes[len(f.nodes)-1]
+			}
+			caller.calls = append(caller.calls, callee)
+		} else {
+			f.add(event, sites[site], list)
+		}
+	}
+	return t, nil
+}
+
+func (f *frame) add(event probe.Event, site *instrument.Site, list values) {
+	last := len(f.nodes) - 1
+	switch {
+	case event == probe.Before:
+		f.nodes = append(f.nodes, node{site: site, reads: list})
+	case event == probe.Leave && last >= 0 && f.nodes[last].site.Kind == instrument.Return:
+		f.nodes[last].writes = list
+	case event == probe.After && last >= 0 && f.nodes[last].site == site && f.nodes[last].writes == nil:
+		f.nodes[last].writes = list
+	}
+}
+
+// print writes a leaf as a report writes a field. It has no spaces.
+func (t *trace) print(leaf probe.Leaf) string {
+	switch leaf.Kind {
+	case probe.Bool:
+		return strconv.FormatBool(leaf.Bits != 0)
+	case probe.Int:
+		return strconv.FormatInt(int64(leaf.Bits), 10)
+	case probe.Uint:
+		return strconv.FormatUint(leaf.Bits, 10)
+	case probe.Float32:
+		return strconv.FormatFloat(float64(math.Float32frombits(uint32(leaf.Bits))), 'g', -1, 32)
+	case probe.Float64:
+		return strconv.FormatFloat(math.Float64frombits(leaf.Bits), 'g', -1, 64)
+	case probe.Fixed:
+		return fpx.FromRaw(int32(leaf.Bits)).String()
+	case probe.Text:
+		return strings.ReplaceAll(strconv.Quote(t.names[leaf.Bits]), " ", `\x20`)
+	case probe.Address:
+		if leaf.Bits == 0 {
+			return "nil"
+		}
+		return "0x" + strconv.FormatUint(leaf.Bits, 16)
+	}
+	return ""
+}
+
+// A cursor goes through the nodes of a frame, and knows how far the function has
+// come: through which pass of which loops, to which site. That is what lines two
+// frames up again after they have taken different branches.
+type cursor struct {
+	nodes []node
+
+	// progress has, for each loop around the node, its offset and its pass, and
+	// then the node's own offset. It grows as the function runs, but for a goto.
+	progress []int
+	passes   []int
+}
+
+func newCursor(f *frame) *cursor {
+	c := new(cursor)
+	if f != nil {
+		c.nodes = f.nodes
+	}
+	c.arrive()
+	return c
+}
+
+// take returns the next node.
+func (c *cursor) take() *node {
+	n := &c.nodes[0]
+	c.nodes = c.nodes[1:]
+	c.arrive()
+	return n
+}
+
+func (c *cursor) arrive() {
+	c.progress = c.progress[:0]
+	if len(c.nodes) == 0 {
+		c.progress = append(c.progress, math.MaxInt)
+		return
+	}
+	site := c.nodes[0].site
+	depth := len(site.Loops)
+	c.passes = append(c.passes, make([]int, max(depth-len(c.passes), 0))...)[:depth]
+	if site.IsHead() {
+		c.passes[depth-1]++
+	}
+	for i, head := range site.Loops {
+		c.progress = append(c.progress, head.Offset, c.passes[i])
+	}
+	c.progress = append(c.progress, site.Offset)
+}
+
+// aligned yields the nodes of two frames side by side. One that only one side has
+// comes with nil. Either frame may be nil.
+func aligned(frames [2]*frame) func(yield func([2]*node) bool) {
+	return func(yield func([2]*node) bool) {
+		a, b := newCursor(frames[0]), newCursor(frames[1])
+		for len(a.nodes)+len(b.nodes) > 0 {
+			var nodes [2]*node
+			order := slices.Compare(a.progress, b.progress)
+			if order <= 0 {
+				nodes[0] = a.take()
+			}
+			if order >= 0 {
+				nodes[1] = b.take()
+			}
+			if !yield(nodes) {
+				return
+			}
+		}
+	}
+}

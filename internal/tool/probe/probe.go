@@ -1,0 +1,212 @@
+package probe
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"runtime"
+	"strconv"
+	"sync"
+	"sync/atomic"
+)
+
+// These variables say which step to trace, from which tick on, and where to save the trace.
+const (
+	StepVariable = "LAIGE_TRACE_STEP"
+	FromVariable = "LAIGE_TRACE_FROM"
+	FileVariable = "LAIGE_TRACE_FILE"
+)
+
+// MaxBytes bounds a trace. One that would be longer ends in a Cut event.
+const MaxBytes = 32 << 20
+
+// An Event is a sort of record in a trace.
+type Event byte
+
+// The events.
+const (
+	Enter  Event = iota + 1 // A function is called, with these arguments.
+	Spawn                   // It is Enter for the first function of another goroutine.
+	Leave                   // A function returns these results.
+	Before                  // A statement is about to read these values.
+	After                   // It has written these.
+	Name
+	Cut
+)
+
+// tracing is set while the chosen step runs.
+var tracing atomic.Bool
+
+// concurrent is set once probed code has started a goroutine. Until then nothing
+// asks which goroutine is running, which is slow.
+var concurrent atomic.Bool
+
+var trace struct {
+	sync.Mutex
+	recorder
+
+	// Frames are numbered through all steps, and first is this step's first.
+	first, next uint64
+
+	// main is the goroutine that runs the step, and running has the frame that each is in.
+	main    uint64
+	running map[uint64]uint64
+}
+
+// Start begins a new trace, in place of the last.
+func Start() {
+	trace.Lock()
+	defer trace.Unlock()
+	trace.reset()
+	trace.first = trace.next + 1
+	trace.main = goroutine()
+	trace.running = map[uint64]uint64{}
+	tracing.Store(true)
+}
+
+// Stop ends the trace, and returns it. It is valid until the next Start.
+func Stop() []byte {
+	tracing.Store(false)
+	trace.Lock()
+	defer trace.Unlock()
+	return trace.data
+}
+
+// Hook returns the function that the engine calls around each step, or nil if no
+// trace is wanted. The engine ends a step with the name end, and says dump when
+// the checker asks for the tick.
+func Hook(end, dump string) func(tick uint64, step string) {
+	// A plain run is never asked.
+	if os.Getenv("LAIGE_STEP") == "" {
+		return nil
+	}
+	from, _ := strconv.ParseUint(os.Getenv(FromVariable), 10, 64)
+	wanted, path := os.Getenv(StepVariable), os.Getenv(FileVariable)
+	return func(tick uint64, step string) {
+		switch {
+		case step == end:
+			Stop()
+		case step == dump:
+			// The checker says so if the file is missing.
+			_ = os.WriteFile(path, Stop(), 0o600)
+		case step == wanted && tick >= from:
+			Start()
+		}
+	}
+}
+
+// goroutine returns the number of the running goroutine, which only a stack trace tells.
+func goroutine() uint64 {
+	var stack [32]byte
+	digits, _, _ := bytes.Cut(bytes.TrimPrefix(stack[:runtime.Stack(stack[:], false)], []byte("goroutine ")), []byte(" "))
+	number, _ := strconv.ParseUint(string(digits), 10, 64)
+	return number
+}
+
+// Going comes before each statement that starts a goroutine.
+func Going() { concurrent.Store(true) }
+
+// Values are those of a site's operands.
+type Values []any
+
+// A Frame is one call of a probed function. Its methods may be called only if it is On.
+type Frame struct {
+	On bool
+	*call
+}
+
+type call struct{ number, caller, goroutine uint64 }
+
+// Begin returns the frame for a function that has just been called.
+func Begin() Frame {
+	if !tracing.Load() {
+		return Frame{}
+	}
+	return Frame{true, new(call)}
+}
+
+// Enter records the call.
+func (f Frame) Enter(site int, arguments Values) {
+	if concurrent.Load() {
+		f.goroutine = goroutine()
+	}
+	trace.Lock()
+	defer trace.Unlock()
+	if f.goroutine == 0 {
+		f.goroutine = trace.main
+	}
+	trace.next++
+	f.number, f.caller = trace.next, trace.running[f.goroutine]
+	event, caller := Enter, f.caller
+	if caller == 0 && f.goroutine != trace.main {
+		event, caller = Spawn, trace.running[trace.main]
+	}
+	trace.running[f.goroutine] = f.number
+	trace.record(event, arguments, relative(f.number), uint64(site), relative(caller))
+}
+
+// relative numbers the frames of this step from 1, and all others 0.
+func relative(frame uint64) uint64 { return max(frame+1, trace.first) - trace.first }
+
+// Leave records the return.
+func (f Frame) Leave(site int, results Values) { f.record(Leave, site, results, f.caller) }
+
+// Before records what a statement is about to read. It returns true, so that it
+// can be a part of a condition.
+func (f Frame) Before(site int, values Values) bool {
+	f.record(Before, site, values, f.number)
+	return true
+}
+
+// After records what a statement has written.
+func (f Frame) After(site int, values Values) { f.record(After, site, values, f.number) }
+
+// Branch records the outcome of a condition, and returns it. The frame need not be On.
+func (f Frame) Branch(site int, outcome bool) bool {
+	if f.On {
+		f.After(site, Values{outcome})
+	}
+	return outcome
+}
+
+// record adds an event, after which the goroutine is in the given frame.
+func (f Frame) record(event Event, site int, values Values, running uint64) {
+	trace.Lock()
+	defer trace.Unlock()
+	// A goroutine may outlive the step that started it.
+	if tracing.Load() && f.number >= trace.first {
+		trace.running[f.goroutine] = running
+		trace.record(event, values, relative(f.number), uint64(site))
+	}
+}
+
+// Try evaluates operands that may panic, as p.x does in "p != nil && p.x > 0".
+// Those from the first that does are left out.
+func Try(evaluate func(*Values)) (values Values) {
+	defer func() { _ = recover() }()
+	evaluate(&values)
+	return values
+}
+
+// Add is for the function given to Try.
+func (v *Values) Add(value any) { *v = append(*v, value) }
+
+func (r *recorder) record(event Event, values Values, numbers ...uint64) {
+	if r.cut {
+		return
+	}
+	if len(r.data) > MaxBytes {
+		r.cut = true
+		r.data = append(r.data, byte(Cut))
+		return
+	}
+	// Names are written while the values are taken apart, so the event is put together aside.
+	r.event = append(r.event[:0], byte(event))
+	for _, n := range append(numbers, uint64(len(values))) {
+		r.event = binary.AppendUvarint(r.event, n)
+	}
+	for _, value := range values {
+		r.addValue(value)
+	}
+	r.data = append(r.data, r.event...)
+}

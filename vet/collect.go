@@ -1,0 +1,353 @@
+package vet
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/laige-go/laige/internal/hazard"
+)
+
+type cursor = inspector.Cursor
+
+// A collector adds one package to a graph.
+type collector struct {
+	*analysis.Pass
+	root     cursor
+	graph    *graph
+	accepted map[line]bool
+
+	// own lists the package's units, ids has the ID of each, and isOwn has those.
+	own   []cursor
+	ids   map[ast.Node]string
+	isOwn map[string]bool
+
+	// uses has the live mentions of each variable, and declarations the place of each variable and function.
+	uses         map[types.Object][]cursor
+	declarations map[types.Object]cursor
+
+	// roots has the roles that the engine's fields give to units, and bots the units that are bots.
+	roots map[string]role
+	bots  map[string]bool
+
+	// handovers has where each of those roots, which may be another package's, is given to the engine.
+	handovers map[string]token.Pos
+}
+
+func newCollector(pass *analysis.Pass, in *inspector.Inspector) *collector {
+	return &collector{
+		Pass: pass, root: in.Root(), graph: newGraph(), accepted: map[line]bool{},
+		ids: map[ast.Node]string{}, isOwn: map[string]bool{},
+		uses: map[types.Object][]cursor{}, declarations: map[types.Object]cursor{},
+		roots: map[string]role{}, bots: map[string]bool{}, handovers: map[string]token.Pos{},
+	}
+}
+
+func (c *collector) collect() {
+	for file := range c.root.Children() {
+		// Tests plant faults on purpose.
+		if !strings.HasSuffix(c.Fset.File(file.Node().Pos()).Name(), "_test.go") {
+			c.readAccepted(file.Node().(*ast.File))
+			c.index(file)
+		}
+	}
+	for _, u := range c.own {
+		c.findRoots(u)
+	}
+	for _, u := range c.own {
+		c.link(u)
+	}
+	c.findEffects()
+	for _, u := range c.own {
+		// A comment before a declaration accepts all of it.
+		if _, isLiteral := u.Node().(*ast.FuncLit); isLiteral || !c.accepted[c.lineOf(u.Node().Pos())] {
+			c.check(u)
+		}
+	}
+}
+
+// isDead reports whether a node is a branch that a constant condition rules out.
+func (c *collector) isDead(n cursor) bool {
+	kind := n.ParentEdgeKind()
+	if kind != edge.IfStmt_Body && kind != edge.IfStmt_Else {
+		return false
+	}
+	value := c.TypesInfo.Types[n.Parent().Node().(*ast.IfStmt).Cond].Value
+	return value != nil && constant.BoolVal(value) == (kind == edge.IfStmt_Else)
+}
+
+// index finds the units of a file, and where names are declared and used.
+func (c *collector) index(file cursor) {
+	file.Inspect(nil, func(n cursor) bool {
+		if c.isDead(n) {
+			return false
+		}
+		switch node := n.Node().(type) {
+		case *ast.FuncDecl:
+			if f, ok := c.TypesInfo.Defs[node.Name].(*types.Func); ok && node.Body != nil {
+				c.addUnit(n, c.idOf(f), c.Pkg.Name()+"."+hazard.Name(f))
+				if node.Recv != nil {
+					c.graph.Methods[methodKey(f)] = append(slices.Clip(c.graph.Methods[methodKey(f)]), c.idOf(f))
+				}
+			}
+		case *ast.FuncLit:
+			c.addUnit(n, c.Pkg.Path()+"/"+c.Fset.Position(node.Pos()).String(), "the func at "+c.place(node.Pos()))
+		case *ast.ValueSpec:
+			if v := c.TypesInfo.Defs[node.Names[0]]; v != nil && isPackageVariable(v) {
+				c.addUnit(n, c.idOf(v), c.Pkg.Name()+"."+v.Name())
+			}
+		case *ast.Ident:
+			if object := c.TypesInfo.Uses[node]; object != nil {
+				c.uses[object] = append(c.uses[object], n)
+			} else if object := c.TypesInfo.Defs[node]; object != nil {
+				c.declarations[object] = n
+			}
+		}
+		return true
+	})
+}
+
+func (c *collector) addUnit(n cursor, id, name string) {
+	c.own = append(c.own, n)
+	c.ids[n.Node()], c.isOwn[id] = id, true
+	c.graph.Units[id] = &unit{Name: name, Reads: map[string]bool{}, Writes: map[string]bool{}}
+}
+
+// idOf returns the ID of a function or a variable.
+func (c *collector) idOf(object types.Object) string {
+	if f, ok := object.(*types.Func); ok && f.Name() != "init" {
+		return f.Origin().FullName()
+	}
+	if isPackageVariable(object) {
+		return object.Pkg().Path() + "." + object.Name()
+	}
+	return c.Pkg.Path() + "/" + c.Fset.Position(object.Pos()).String()
+}
+
+func (c *collector) place(pos token.Pos) string {
+	position := c.Fset.Position(pos)
+	return fmt.Sprintf("%s:%d", filepath.Base(position.Filename), position.Line)
+}
+
+func isPackageVariable(object types.Object) bool {
+	v, ok := object.(*types.Var)
+	return ok && v.Pkg() != nil && v.Parent() == v.Pkg().Scope()
+}
+
+// methodKey is alike for an interface's method and those that implement it.
+func methodKey(f *types.Func) string {
+	key := f.Id()
+	for _, list := range []*types.Tuple{f.Signature().Params(), f.Signature().Results()} {
+		key += "/"
+		for v := range list.Variables() {
+			key += v.Type().String() + ","
+		}
+	}
+	return key
+}
+
+// within yields the live nodes of a unit, but not those of the literals in it.
+func (c *collector) within(u cursor) func(yield func(cursor) bool) {
+	return func(yield func(cursor) bool) {
+		more := true
+		u.Inspect(nil, func(n cursor) bool {
+			if !more || c.isDead(n) {
+				return false
+			}
+			more = n == u || yield(n)
+			_, isLiteral := n.Node().(*ast.FuncLit)
+			return n == u || !isLiteral
+		})
+	}
+}
+
+// unitAround returns the innermost unit that has a node.
+func (c *collector) unitAround(n cursor) (u cursor, id string) {
+	for u := range n.Enclosing() {
+		if id, ok := c.ids[u.Node()]; ok {
+			return u, id
+		}
+	}
+	return cursor{}, ""
+}
+
+// mentioned returns the ID of the unit that a node is or names, if any.
+func (c *collector) mentioned(n ast.Node) string {
+	switch n := n.(type) {
+	case *ast.FuncLit:
+		return c.ids[n]
+	case *ast.SelectorExpr:
+		return c.mentioned(n.Sel)
+	case *ast.Ident:
+		object := c.TypesInfo.Uses[n]
+		if _, isFunc := object.(*types.Func); isFunc || isPackageVariable(object) {
+			return c.idOf(object)
+		}
+	}
+	return ""
+}
+
+// fieldRoles has the engine's fields that hold a game's code. A bot has no role.
+var fieldRoles = map[string]role{"Setup": inSetup, "Run": inTick, "Check": inTick, "AfterRestore": inRestore, "Bot": 0}
+
+// findRoots notes what a unit gives to the engine: code to run, and variables to track.
+func (c *collector) findRoots(u cursor) {
+	give := func(field, value ast.Expr) {
+		if selector, ok := field.(*ast.SelectorExpr); ok {
+			field = selector.Sel
+		}
+		name, ok := field.(*ast.Ident)
+		if !ok || !isOfEngine(c.TypesInfo.Uses[name]) {
+			return
+		}
+		r, ok := fieldRoles[name.Name]
+		switch id := c.mentioned(ast.Unparen(value)); {
+		case ok && r == 0:
+			c.bots[id] = true
+		case ok && id != "":
+			c.roots[id], c.handovers[id] = r, value.Pos()
+		}
+	}
+	for n := range c.within(u) {
+		switch node := n.Node().(type) {
+		case *ast.KeyValueExpr:
+			give(node.Key, node.Value)
+			c.nameSystem(n.Parent().Node(), node.Value)
+		case *ast.AssignStmt:
+			for i := range min(len(node.Lhs), len(node.Rhs)) {
+				give(node.Lhs[i], node.Rhs[i])
+			}
+		case *ast.CallExpr:
+			callee := typeutil.Callee(c.TypesInfo, node)
+			if isOfEngine(callee) && slices.Contains([]string{"Register", "AddSystem", "SetHooks", "Track", "TrackVia"}, callee.Name()) {
+				c.graph.Units[c.ids[u.Node()]].SetsUp = true
+			}
+			if isOfEngine(callee) && strings.HasPrefix(callee.Name(), "Track") && len(node.Args) > 2 {
+				c.noteTracked(node.Args[2])
+			}
+		}
+	}
+}
+
+// nameSystem calls a function literal by the name of the system that it is the code of, if it is.
+func (c *collector) nameSystem(holder ast.Node, value ast.Expr) {
+	literal, ok := holder.(*ast.CompositeLit)
+	if !ok || c.ids[value] == "" || c.TypesInfo.TypeOf(literal).String() != hazard.Engine+".System" {
+		return
+	}
+	for _, element := range literal.Elts {
+		if name := c.TypesInfo.Types[element.(*ast.KeyValueExpr).Value].Value; name != nil && name.Kind() == constant.String {
+			c.graph.Units[c.ids[value]].Name = "system " + name.String()
+		}
+	}
+}
+
+func isOfEngine(object types.Object) bool {
+	return object != nil && object.Pkg() != nil && object.Pkg().Path() == hazard.Engine
+}
+
+// isEngine is false for the games that the module has, as examples and for its tests.
+func isEngine(path string) bool {
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(hazard.Engine, "/sim"))
+	return ok && (rest == "" || rest[0] == '/') && !slices.ContainsFunc([]string{"/examples/", "/games", "/testdata/"}, func(part string) bool { return strings.Contains(rest, part) })
+}
+
+// link notes the units that a unit may call.
+func (c *collector) link(u cursor) {
+	own := c.graph.Units[c.ids[u.Node()]]
+	if _, isLiteral := u.Node().(*ast.FuncLit); !isLiteral && c.accepted[c.lineOf(u.Node().Pos())] {
+		return
+	}
+	for n := range c.within(u) {
+		if _, isSelector := n.Node().(*ast.SelectorExpr); isSelector || c.accepted[c.lineOf(n.Node().Pos())] {
+			continue
+		}
+		next := call{Unit: c.mentioned(n.Node()), pos: n.Node().Pos()}
+		if outer, ok := n.Parent().Node().(*ast.CallExpr); ok && n.ParentEdgeKind() == edge.CallExpr_Args {
+			next.Once = c.calleeName(outer) == "sync.Do" || strings.HasPrefix(c.calleeName(outer), "sync.Once")
+		}
+		if name, ok := n.Node().(*ast.Ident); ok {
+			// Every type has methods such as String, which are for people.
+			if f, ok := c.TypesInfo.Uses[name].(*types.Func); ok && isAbstract(f) && f.Name() != "String" && f.Name() != "Error" {
+				next.Method = methodKey(f)
+			}
+		}
+		if next.Unit != "" && !c.bots[next.Unit] && !c.isBot(n.Node()) && !c.isForShow(n) {
+			own.Calls = append(own.Calls, next)
+		}
+	}
+}
+
+func isAbstract(f *types.Func) bool {
+	return f.Signature().Recv() != nil && types.IsInterface(f.Signature().Recv().Type())
+}
+
+// signature returns that of a function's declaration or literal, or nil.
+func (c *collector) signature(n ast.Node) *types.Signature {
+	if decl, ok := n.(*ast.FuncDecl); ok {
+		return c.TypesInfo.Defs[decl.Name].Type().(*types.Signature)
+	}
+	if literal, ok := n.(*ast.FuncLit); ok {
+		return c.TypesInfo.TypeOf(literal).(*types.Signature)
+	}
+	return nil
+}
+
+// takes reports whether a function has a parameter that points to a type of the engine.
+func (c *collector) takes(n ast.Node, typeName string) bool {
+	s := c.signature(n)
+	return s != nil && slices.ContainsFunc(slices.Collect(s.Params().Variables()), func(v *types.Var) bool {
+		return v.Type().String() == "*"+hazard.Engine+"."+typeName
+	})
+}
+
+func (c *collector) isBot(n ast.Node) bool {
+	return c.takes(n, "Tick") && c.signature(n).Params().Len() == 1 && c.signature(n).Results().Len() == 1 && c.signature(n).Results().At(0).Type().String() == "[]byte"
+}
+
+// ownRoots returns the roots of this package. Games hand their code to the engine
+// through helpers and tables too, so it also goes by what a function takes and does.
+func (c *collector) ownRoots() map[string]role {
+	roots := map[string]role{}
+	for _, u := range c.own {
+		id := c.ids[u.Node()]
+		decl, isDecl := u.Node().(*ast.FuncDecl)
+		switch {
+		case isDecl && (hasDirective(decl.Doc, rootDirective) || exportedFlag && decl.Name.IsExported()):
+			roots[id] = inTick
+		case c.takes(u.Node(), "Tick") && !c.isBot(u.Node()) && !c.isReachedOnlyByCalls(u):
+			roots[id] = inTick
+		case c.takes(u.Node(), "World") && c.graph.Units[id].SetsUp:
+			roots[id] = inSetup
+		}
+	}
+	maps.Copy(roots, c.roots)
+	return roots
+}
+
+// isReachedOnlyByCalls reports whether a function is never used as a value, and so
+// is no system itself. It may be a helper of the bot.
+func (c *collector) isReachedOnlyByCalls(u cursor) bool {
+	decl, ok := u.Node().(*ast.FuncDecl)
+	if !ok {
+		return false
+	}
+	uses := c.uses[c.TypesInfo.Defs[decl.Name]]
+	return len(uses) > 0 && !slices.ContainsFunc(uses, func(use cursor) bool {
+		if use.ParentEdgeKind() == edge.SelectorExpr_Sel {
+			use = use.Parent()
+		}
+		return use.ParentEdgeKind() != edge.CallExpr_Fun
+	})
+}

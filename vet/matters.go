@@ -1,0 +1,108 @@
+package vet
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+)
+
+// matters reports whether the value of an expression may reach the state. One that
+// only goes to the screen, a log or a field that is left out does not.
+func (c *collector) matters(e cursor) bool { return c.flows(e, map[*types.Var]bool{}) }
+
+func (c *collector) flows(e cursor, seen map[*types.Var]bool) bool {
+	for ; ; e = e.Parent() {
+		kind, index := e.ParentEdge()
+		switch parent := e.Parent().Node().(type) {
+		case *ast.CallExpr:
+			if c.shows(parent) {
+				return false
+			}
+			// A method's result carries its receiver on, but an argument may be kept.
+			if kind == edge.CallExpr_Args && c.effectOf(parent) != changesNothing {
+				return true
+			}
+		case ast.Expr:
+		case *ast.AssignStmt:
+			if kind == edge.AssignStmt_Lhs {
+				// This use is the target, and an update of it goes nowhere else.
+				return false
+			}
+			targets := parent.Lhs
+			if len(parent.Rhs) > 1 {
+				targets = targets[index : index+1]
+			}
+			return slices.ContainsFunc(targets, func(target ast.Expr) bool { return c.holderMatters(target, seen) })
+		case *ast.ValueSpec:
+			return slices.ContainsFunc(parent.Names, func(name *ast.Ident) bool { return c.holderMatters(name, seen) })
+		case *ast.IncDecStmt:
+			return false
+		case *ast.ExprStmt, *ast.DeferStmt:
+			call, ok := e.Node().(*ast.CallExpr)
+			return ok && c.effectOf(call) == changesAnything
+		case *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt:
+			return c.decides(e.Parent(), seen)
+		default:
+			return true
+		}
+		if kind == edge.IndexExpr_Index && c.isTarget(e.Parent()) {
+			return true
+		}
+	}
+}
+
+// isTarget reports whether an expression is, or is the start of, what a statement writes.
+func (c *collector) isTarget(e cursor) bool {
+	for e.ParentEdgeKind() == edge.SelectorExpr_X || e.ParentEdgeKind() == edge.IndexExpr_X {
+		e = e.Parent()
+	}
+	return (e.ParentEdgeKind() == edge.AssignStmt_Lhs || e.ParentEdgeKind() == edge.IncDecStmt_X) && !c.isLeftOut(e.Node().(ast.Expr))
+}
+
+// holderMatters reports whether what is written to a target may reach the state.
+func (c *collector) holderMatters(target ast.Expr, seen map[*types.Var]bool) bool {
+	if name, ok := target.(*ast.Ident); ok && name.Name == "_" || c.isLeftOut(target) {
+		return false
+	}
+	v, indirect := c.base(change{target: target})
+	switch {
+	case v == nil || indirect && !c.isFresh(v) || v.Kind() == types.ResultVar:
+		return true
+	case c.graph.Tracked[c.idOf(v)]:
+		return true
+	case seen[v]:
+		return false
+	case v.Exported() && isPackageVariable(v):
+		return true
+	}
+	seen[v] = true
+	return slices.ContainsFunc(c.uses[v], func(use cursor) bool { return c.flows(use, seen) })
+}
+
+// decides reports whether a statement does anything that matters, so that its condition does.
+func (c *collector) decides(statement cursor, seen map[*types.Var]bool) bool {
+	for n := range c.within(statement) {
+		switch node := n.Node().(type) {
+		case *ast.ReturnStmt:
+			return true
+		case *ast.BranchStmt:
+			if node.Tok != token.FALLTHROUGH {
+				return true
+			}
+		}
+		for _, ch := range c.changes(n.Node()) {
+			if ch.target == nil || ch.through && !c.isOwnMemory(ch) || c.holderMatters(ch.target, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *collector) isOwnMemory(ch change) bool {
+	v, _ := c.base(ch)
+	return v != nil && c.isFresh(v)
+}
