@@ -5,7 +5,7 @@ BUILD   := -trimpath -ldflags '-X github.com/laige-go/laige/internal/cli.version
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build demo test extra release race lint cross fuzz bench install dist api clean
+.PHONY: build demo test extra web release race lint cross fuzz bench install dist api clean
 
 build: ## the tools and the Go examples, in bin/
 	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
@@ -21,7 +21,13 @@ test: ## uncached, because scripts use files and programs that the cache cannot 
 	go test -tags purego -short ./internal/fnv1a ./internal/tool/games
 
 extra: ## the nested module, whose tests need other modules
-	go test -C extra -count=1 ./...
+	go test -C extra -count=1 ./examples/... ./kubernetes
+
+web: ## lint and type-check the page's script and style, and try it in Chromium; needs npm
+	cd extra/page && npm ci --no-audit --no-fund && npx tsc
+	mkdir -p .cache/web && cd internal/tool/page && cp page.css ../../../.cache/web && cat film.js map.js plot.js page.js > ../../../.cache/web/script.js
+	cd .cache/web && ../../extra/page/node_modules/.bin/biome lint --error-on-warnings .
+	go test -C extra -count=1 ./page
 
 release: ## check today's tools against the released ones; needs the Git history
 	go test -count=1 -v -run TestRelease ./internal/dev/release -build

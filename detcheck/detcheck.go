@@ -66,6 +66,12 @@ type Options struct {
 	Explain bool
 	Entries int
 
+	// Only and Ignore compare the sides by some of their fields, in place of their
+	// hashes: by the names and values of those that match a pattern of Only, if there
+	// is one, and none of Ignore. In a pattern, * stands for any text. One that
+	// matches nothing on either side is an error. The sides must speak the step protocol.
+	Only, Ignore []string
+
 	// Stderr receives the scenarios' stderr. If it is nil, that is discarded.
 	Stderr *os.File
 

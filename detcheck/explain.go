@@ -76,7 +76,10 @@ func (p *pair) cause(ctx context.Context, divergence uint64) explain.Cause {
 	p.opts.Stderr = nil
 	rerun := func(ctx context.Context, side int) error { return p.rerunHashes(ctx, side, divergence) }
 	if byHashes, _ := compare(&p.plain[0].hashes, &p.plain[1].hashes); !byHashes.Diverged {
-		rerun = func(ctx context.Context, side int) error { return p.rerunChecksums(ctx, side, divergence) }
+		rerun = func(ctx context.Context, side int) error { return p.rerunToEnd(ctx, side, divergence, checksumsOf) }
+	}
+	if !p.opts.filter().IsZero() {
+		rerun = func(ctx context.Context, side int) error { return p.rerunToEnd(ctx, side, divergence, hashesOf) }
 	}
 	for range reruns {
 		if err := p.both(ctx, rerun); err != nil {
@@ -110,15 +113,18 @@ func (p *pair) rerunHashes(ctx context.Context, side int, last uint64) error {
 	return nil
 }
 
-// rerunChecksums is rerunHashes for a divergence that only the checksums show.
-// Those come at the end of a run, so it cannot stop early.
-func (p *pair) rerunChecksums(ctx context.Context, side int, last uint64) error {
+func hashesOf(r *recording) *hashstream.Tape    { return &r.hashes }
+func checksumsOf(r *recording) *hashstream.Tape { return &r.checksums }
+
+// rerunToEnd is rerunHashes for a run that cannot stop early, because its
+// checksums or its misses come at the end.
+func (p *pair) rerunToEnd(ctx context.Context, side int, last uint64, tapeOf func(*recording) *hashstream.Tape) error {
 	var again recording
 	defer again.close()
 	if err := p.record(ctx, side, &again); err != nil {
 		return err
 	}
-	tick, differs, err := hashstream.FirstDifference(&p.plain[side].checksums, &again.checksums)
+	tick, differs, err := hashstream.FirstDifference(tapeOf(&p.plain[side]), tapeOf(&again))
 	if err == nil && differs && tick <= last {
 		return errUnstable
 	}

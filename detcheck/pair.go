@@ -3,12 +3,14 @@ package detcheck
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"time"
 
 	"github.com/laige-go/laige/internal/checksums"
 	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/internal/pattern"
 )
 
 // A pair is one run of each side.
@@ -28,6 +30,9 @@ type recording struct {
 
 	// checksums is empty unless the scenario is a Go game that left them.
 	checksums hashstream.Tape
+
+	// misses are the patterns that matched none of its fields.
+	misses []pattern.Miss
 }
 
 func (r *recording) close() {
@@ -41,12 +46,18 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 	defer p.plain[0].close()
 	defer p.plain[1].close()
 	start := time.Now()
-	err := p.both(ctx, func(ctx context.Context, side int) error { return p.record(ctx, side, &p.plain[side]) })
-	if err := cmp.Or(ctx.Err(), err); err != nil {
+	err := p.recordBoth(ctx)
+	if errors.Is(err, errNoFilter) {
+		return p.checkByDumps(ctx, runs)
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	p.took = time.Since(start)
 	result, err := p.judge()
+	if err == nil && !result.Diverged {
+		err = pattern.Refuse(missedByBoth(p.plain[0].misses, p.plain[1].misses))
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -58,6 +69,11 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 		result.Explanation = new(p.explain(ctx, result))
 	}
 	return result, nil
+}
+
+func (p *pair) recordBoth(ctx context.Context) error {
+	err := p.both(ctx, func(ctx context.Context, side int) error { return p.record(ctx, side, &p.plain[side]) })
+	return cmp.Or(ctx.Err(), err)
 }
 
 // judge goes by the hashes, as the C++ tool does. Only if they agree to the end
@@ -104,6 +120,9 @@ func (p *pair) both(ctx context.Context, job func(ctx context.Context, side int)
 
 // record runs a side to its end.
 func (p *pair) record(ctx context.Context, side int, into *recording) error {
+	if !p.opts.filter().IsZero() {
+		return p.recordKept(ctx, side, into)
+	}
 	// Without a temporary directory, the hashes still give a verdict.
 	dir, _ := os.MkdirTemp("", "laige-checksums-")
 	defer os.RemoveAll(dir)

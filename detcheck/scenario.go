@@ -2,6 +2,7 @@ package detcheck
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -53,7 +54,7 @@ func (s Scenario) environment() []string {
 	}
 	return slices.DeleteFunc(slices.Clone(env), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return name == step.Variable || name == step.Offer || name == checksums.Variable
+		return name == step.Variable || name == step.Offer || name == step.Filter || name == checksums.Variable
 	})
 }
 
@@ -67,6 +68,10 @@ func (s Scenario) start(ctx context.Context, opts Options, req request) (*run, e
 	if req.stepVersion > 0 {
 		env = append(env, step.Variable+"=1", step.Offer+"="+strconv.Itoa(req.stepVersion))
 		longest = step.MaxLine
+		if filter := opts.filter(); !filter.IsZero() {
+			patterns, _ := json.Marshal(filter) // They are strings.
+			env = append(env, step.Filter+"="+string(patterns))
+		}
 	}
 	argv := slices.Concat(s.Launcher, []string{locate(s.Path)}, s.Args)
 	p, err := proc.Start(ctx, proc.Command{Argv: argv, Env: env, Stdin: req.stepVersion > 0, Stderr: opts.Stderr, Silence: opts.Timeout})
@@ -125,7 +130,7 @@ func (r *run) next() (uint64, error) {
 	case err != nil:
 		return 0, err
 	case r.ticks == r.maxTicks:
-		return 0, fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or %s", r.maxTicks, fault.RaiseMaxTicks)
+		return 0, r.tooLong()
 	}
 	r.ticks++
 	return hash, nil
@@ -138,4 +143,8 @@ func (s Scenario) sameAs(t Scenario) bool {
 	infoT, errT := os.Stat(locate(t.Path))
 	sameProgram := s.Path == t.Path || errS == nil && errT == nil && os.SameFile(infoS, infoT)
 	return sameProgram && slices.Equal(s.Args, t.Args) && slices.Equal(s.Launcher, t.Launcher) && slices.Equal(s.Env, t.Env)
+}
+
+func (r *run) tooLong() error {
+	return fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or %s", r.maxTicks, fault.RaiseMaxTicks)
 }

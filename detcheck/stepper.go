@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/internal/platform"
@@ -88,7 +87,7 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 		return catch{}, err
 	}
 	if greetings[0] == step.Greeting2 {
-		return compareJournals(runs, fields.Limit(s.opts.Entries))
+		return compareJournals(runs, s.opts.comparison())
 	}
 	return compareText(runs, tick, fields.Limit(s.opts.Entries))
 }
@@ -161,7 +160,7 @@ func sendBoth(runs [2]*run, command string) error {
 	return cmp.Or(onSide(0, runs[0].Send(command)), onSide(1, runs[1].Send(command)))
 }
 
-func compareJournals(runs [2]*run, limit int) (catch, error) {
+func compareJournals(runs [2]*run, comparison journal.Comparison) (catch, error) {
 	var found catch
 	var ticks [2]journal.Run
 	for side, r := range runs {
@@ -175,10 +174,10 @@ func compareJournals(runs [2]*run, limit int) (catch, error) {
 	found.layouts = a.State.Schema.Differences(b.State.Schema, sideNames[0], sideNames[1])
 	var err error
 	if a.Tick.Ran {
-		found.Difference, err = journal.Comparison{Limit: limit, Input: true}.Blame(a, b)
+		found.Difference, err = comparison.Blame(a, b)
 	} else {
 		found.Tick = a.State.Tick
-		found.Finding, err = canon.Compare(explain.StepSetup, a.State, b.State, canon.Everything, limit)
+		found.Finding, err = comparison.Compare(explain.StepSetup, a.State, b.State)
 	}
 	return found, err
 }

@@ -11,6 +11,10 @@ type Player struct {
 	engine *sim.Engine
 	log    *Log
 	frames *frameIndex
+
+	// keyframes is nil until the first Seek. failed is set if only a restore lets the engine go on.
+	keyframes *keyframes
+	failed    bool
 }
 
 // A frameIndex reads a log's frames in any order, and quickly in sequence.
@@ -58,7 +62,11 @@ func (p *Player) Step() error {
 	if err != nil {
 		return err
 	}
-	return p.engine.Step(input)
+	err = p.engine.Step(input)
+	if p.failed = err != nil; !p.failed {
+		p.keep()
+	}
+	return err
 }
 
 // nextInput returns the input of the tick after the world's.
@@ -92,7 +100,7 @@ func (x *frameIndex) after(frames uint64) ([]byte, error) {
 func (p *Player) RunTo(tick uint64) error {
 	w := p.engine.World()
 	if tick < w.Tick() {
-		return fault.Invalid.Errorf("cannot run to tick %d, because the world is at tick %d; restore an earlier snapshot first", tick, w.Tick())
+		return fault.Invalid.Errorf("cannot run to tick %d, because the world is at tick %d; use Player.Seek, or restore an earlier snapshot first", tick, w.Tick())
 	}
 	for w.Tick() < tick {
 		if err := p.Step(); err != nil {

@@ -122,6 +122,15 @@ func snapshotRoom(w *World) int {
 	return max(2*len(w.archetypes), 32)
 }
 
+func (w *World) snapshotSize() int {
+	const perSlot, perArchetype, perTrackedByte = 6, 96, 4
+	size := perSlot*w.config.Capacity + snapshotRoom(w)*(perArchetype+8*len(w.alive)) + perTrackedByte*w.view().TrackedSize()
+	for _, column := range w.columns {
+		size += len(column)
+	}
+	return size
+}
+
 // Restore puts the world back as it was in s, and calls the AfterRestore hook.
 // The snapshot may come from another engine with the same game and config, or
 // from a save. For a save of other names, types or config, the error says which

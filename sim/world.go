@@ -81,9 +81,10 @@ func newWorld(game *Game) *World {
 	w.run = journal.NewRunID()
 	w.botRand = prng.Substream(game.Config.Seed, botStream)
 	w.port = journal.Port{
-		View:     w.view,
-		Run:      func() journal.RunID { return w.run },
-		Pristine: func() bool { return w.tick == 0 && w.Checksum() == w.setupChecksum },
+		View:         w.view,
+		SnapshotSize: w.snapshotSize,
+		Run:          func() journal.RunID { return w.run },
+		Pristine:     func() bool { return w.tick == 0 && w.Checksum() == w.setupChecksum },
 	}
 	w.portHandle = journal.NewHandle(&w.port)
 	w.allLoop.world = w

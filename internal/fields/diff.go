@@ -49,6 +49,37 @@ func Pairs(list List) iter.Seq2[string, string] {
 	}
 }
 
+// Where returns the fields of a list whose names are kept.
+func Where(list List, keep func(name string) bool) List {
+	return func(yield func(Field) bool) {
+		for f := range list {
+			if keep(f.Name) && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// Concat returns the fields of several lists, one after the other.
+func Concat(lists ...List) List {
+	return func(yield func(Field) bool) {
+		for _, list := range lists {
+			for f := range list {
+				if !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Names returns the names in a list.
+func Names(list List) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		list(func(f Field) bool { return yield(f.Name) })
+	}
+}
+
 // A Section is the state after one step of a tick.
 type Section struct {
 	Label  string

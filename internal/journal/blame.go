@@ -11,6 +11,7 @@ import (
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/pattern"
 )
 
 // A Run is one run of a tick, with the state that it began from. Comparing or
@@ -38,6 +39,17 @@ type Comparison struct {
 
 	// Input makes different input a difference, at the step "start".
 	Input bool
+
+	// Matcher, if set, keeps the only fields that count.
+	Matcher *pattern.Matcher
+}
+
+// Compare compares two states, in the name of a step.
+func (c Comparison) Compare(step string, a, b *canon.State) (fields.Finding, error) {
+	if c.Matcher != nil {
+		return canon.CompareKept(step, a, b, c.Matcher, c.Limit)
+	}
+	return canon.Compare(step, a, b, c.Scope, c.Limit)
 }
 
 // Blame finds the first step after which two runs of a tick differ. It is the
@@ -62,7 +74,7 @@ func (c Comparison) Blame(a, b Run) (Difference, error) {
 		if !changedA && !changedB {
 			continue
 		}
-		d.Finding, err = canon.Compare(stop.name, a.State, b.State, c.Scope, c.Limit)
+		d.Finding, err = c.Compare(stop.name, a.State, b.State)
 		if err != nil || d.Count > 0 {
 			return d, err
 		}
@@ -86,7 +98,7 @@ func (c Comparison) beforeInput(sides [2]*cursor) (Difference, error) {
 	_, errB := sides[1].advanceTo(afterRestore)
 	err := cmp.Or(errA, errB)
 	if err == nil {
-		d.Finding, err = canon.Compare(name, sides[0].State, sides[1].State, c.Scope, c.Limit)
+		d.Finding, err = c.Compare(name, sides[0].State, sides[1].State)
 	}
 	return d, err
 }

@@ -203,6 +203,7 @@ func (r *Reader) Next() (*Tick, error) {
 	}
 	var ok bool
 	r.tick, ok = ParseRecord(number, r.record)
+	r.tick.fromFile = true
 	if !ok || !r.tick.wellFormed(r.State.Schema) {
 		r.in.Failf("the steps of tick %d are cut off or out of order", number)
 	}

@@ -22,6 +22,9 @@ type Journal struct {
 	// comparison in place of one for each system.
 	WholeTicks bool
 
+	// Regions, if set, marks the only regions to follow. The others go stale in the shadow.
+	Regions []bool
+
 	// OnTick, if set, is called after each tick, failed or not.
 	OnTick func(*Tick)
 
@@ -172,6 +175,9 @@ func (j *Journal) record(l label) {
 	steps := appendStepHead(j.tick.steps, l)
 	empty := len(steps)
 	for region, now := range view.Regions {
+		if j.Regions != nil && !j.Regions[region] {
+			continue
+		}
 		before := len(steps)
 		steps = j.appendChange(steps, region, now)
 		j.changed[region] = j.changed[region] || len(steps) > before

@@ -19,6 +19,9 @@ type Port struct {
 	// Pristine reports whether the world is as Setup left it.
 	Pristine func() bool
 
+	// SnapshotSize estimates the bytes that a snapshot of the world takes.
+	SnapshotSize func() int
+
 	// Tracker follows the world's tracked values, and is nil if there are none.
 	Tracker *track.Tracker
 

@@ -25,6 +25,9 @@ type Tick struct {
 	// steps holds, for each step that changed something, its label as a varint,
 	// a u32 length, and its changes.
 	steps []byte
+
+	// fromFile is set for a tick that a stranger may have made.
+	fromFile bool
 }
 
 // A label says whose step it is. Files store these numbers.

@@ -95,3 +95,31 @@ func formatFloat(f float64, bits uint64, width int) string {
 	}
 	return strconv.FormatFloat(f, 'g', -1, width)
 }
+
+// Leaves calls visit for each number that lies in the bytes from start up to end,
+// with its offset. If neither of two values is nil, it leaves out those that they have alike.
+func (t *Type) Leaves(name string, start, end int, values [2][]byte, visit func(name string, kind Kind, offset int)) {
+	var walk func(t *Type, name []byte, offset int)
+	wanted := func(t *Type, offset int) bool {
+		return t.Data > 0 && offset < end && offset+t.Size > start && (values[0] == nil || !t.sameIn(values[0], values[1], offset))
+	}
+	walk = func(t *Type, name []byte, offset int) {
+		switch t.Kind {
+		case Array:
+			for i := max(start-offset, 0) / t.Elem.Size; i < t.Len && offset+i*t.Elem.Size < end; i++ {
+				if wanted(t.Elem, offset+i*t.Elem.Size) {
+					walk(t.Elem, append(strconv.AppendInt(append(name, '['), int64(i), 10), ']'), offset+i*t.Elem.Size)
+				}
+			}
+		case Struct:
+			for _, f := range t.Fields {
+				if !f.isBlank() && wanted(f.Type, offset+f.Offset) {
+					walk(f.Type, append(append(name, '.'), f.Name...), offset+f.Offset)
+				}
+			}
+		default:
+			visit(string(name), t.Kind, offset)
+		}
+	}
+	walk(t, append(make([]byte, 0, 128), name...), 0)
+}

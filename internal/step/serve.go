@@ -9,17 +9,21 @@ package step
 import (
 	"bufio"
 	"encoding/base64"
+	"encoding/json"
+	"errors"
 	"io"
 	"iter"
 	"os"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/hashstream"
 	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/pattern"
 	"github.com/laige-go/laige/internal/platform"
 	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/internal/tracing"
@@ -39,6 +43,16 @@ const (
 
 	Next = "next"
 	Dump = "dump"
+
+	// The rest is for version 2. Filter holds patterns as JSON, and the hashes are
+	// then those of the kept fields. After Run the scenario waits for no more
+	// commands, and its last line is End and the patterns that missed.
+	Filter = "LAIGE_STEP_FILTER"
+	Run    = "run"
+	End    = "end "
+
+	// Window names a file, in which a dump also leaves the latest ticks as a black box.
+	Window = "LAIGE_STEP_WINDOW"
 )
 
 // Requested reports whether a checker has asked this process to step.
@@ -53,18 +67,23 @@ type World interface {
 // Serve plays the scenario's end of the protocol. The function advance runs the
 // world's next tick, or returns io.EOF after the last.
 func Serve(w World, advance func() error, commands io.Reader, stdout io.Writer) error {
-	var j journal.Journal
-	j.Follow(w)
-	defer j.Stop()
-	greeting, hash, dump := Greeting1, w.DeepHash, writeText
+	s := &server{world: w, advance: advance, out: bufio.NewWriter(stdout)}
+	s.journal.Follow(w)
+	defer s.journal.Stop()
+	greeting, dump := Greeting1, writeText
+	s.hash = w.DeepHash
 	if offer, _ := strconv.Atoi(os.Getenv(Offer)); offer >= 2 {
-		greeting, hash, dump = Greeting2, j.Checksum, writeJournal
+		greeting, dump = Greeting2, writeJournal
+		if err := s.chooseChecksum(os.Getenv(Filter)); err != nil {
+			return err
+		}
 	}
-	lines, out := text.NewLines(commands, 64), bufio.NewWriter(stdout)
-	out.WriteString(greeting + "\n")
-	for tick := uint64(0); ; tick++ {
-		out.Write(hashstream.AppendLine(out.AvailableBuffer(), tick, hash()))
-		if err := out.Flush(); err != nil {
+	window := keepWindow(&s.journal, os.Getenv(Window))
+	lines := text.NewLines(commands, 64)
+	s.out.WriteString(greeting + "\n")
+	for {
+		s.writeHash()
+		if err := s.out.Flush(); err != nil {
 			return err
 		}
 		command, err := lines.Next()
@@ -72,9 +91,12 @@ func Serve(w World, advance func() error, commands io.Reader, stdout io.Writer) 
 		case err == io.EOF:
 			return nil
 		case string(command) == Dump:
-			tracing.Tell(tick, tracing.Dump)
-			dump(out, j.Rewound())
-			return out.Flush()
+			tracing.Tell(s.line, tracing.Dump)
+			window.save()
+			dump(s.out, s.journal.Rewound())
+			return s.out.Flush()
+		case string(command) == Run && s.matcher != nil:
+			return s.run()
 		case string(command) != Next:
 			return fault.Malformed.Errorf("%s is set, so stdin must say %q or %q, not %s", Variable, Next, Dump, text.Quote(command))
 		}
@@ -86,6 +108,62 @@ func Serve(w World, advance func() error, commands io.Reader, stdout io.Writer) 
 			return err
 		}
 	}
+}
+
+// A server is the scenario's end of one conversation.
+type server struct {
+	world   World
+	advance func() error
+	out     *bufio.Writer
+	journal journal.Journal
+
+	hash func() uint64
+	line uint64
+
+	// matcher is nil unless there is a filter.
+	matcher *pattern.Matcher
+}
+
+func (s *server) chooseChecksum(filterJSON string) error {
+	s.hash = s.journal.Checksum
+	if filterJSON == "" {
+		return nil
+	}
+	var filter pattern.Filter
+	if err := json.Unmarshal([]byte(filterJSON), &filter); err != nil {
+		return fault.Malformed.Errorf("%s holds no filter: %w", Filter, err)
+	}
+	s.matcher = pattern.NewMatcher(filter)
+	sum := journal.NewKeptSum(s.journal.State().Schema, s.matcher)
+	s.hash = func() uint64 { return sum.Of(journal.PortOf(s.world).View()) }
+	return nil
+}
+
+func (s *server) writeHash() {
+	s.out.Write(hashstream.AppendLine(s.out.AvailableBuffer(), s.line, s.hash()))
+	s.line++
+}
+
+// run plays to the end. No dump can follow, so it needs no journal.
+func (s *server) run() error {
+	s.journal.Stop()
+	flushed := time.Now()
+	for err := s.advance(); err != io.EOF; err = s.advance() {
+		if err != nil {
+			return errors.Join(err, s.out.Flush())
+		}
+		s.writeHash()
+		// The checker takes a long silence for a hang.
+		if time.Since(flushed) > 100*time.Millisecond {
+			flushed = time.Now()
+			if err := s.out.Flush(); err != nil {
+				return err
+			}
+		}
+	}
+	misses, _ := json.Marshal(s.matcher.Misses(fields.Names(journal.PortOf(s.world).View().Fields()))) // They are strings.
+	s.out.WriteString(End + string(misses) + "\n")
+	return s.out.Flush()
 }
 
 func writeText(out *bufio.Writer, run journal.Run) {

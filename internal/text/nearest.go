@@ -15,7 +15,7 @@ func Nearest(word string, candidates []string) int {
 		if len(word) > 2*len(candidate) {
 			continue
 		}
-		d := distance(word, candidate)
+		d := Distance(word, candidate)
 		if len(word) >= 4 && strings.HasPrefix(candidate, word) {
 			// A shortened name is close, however much it leaves out.
 			d = min(d, 2)
@@ -29,8 +29,8 @@ func Nearest(word string, candidates []string) int {
 	return best
 }
 
-// distance counts the single-byte edits that turn a into b.
-func distance(a, b string) int {
+// Distance counts the single-byte edits that turn a into b.
+func Distance(a, b string) int {
 	// This is Levenshtein's table, one row at a time: row[j] is the distance
 	// from the part of a read so far to b[:j].
 	row := make([]int, len(b)+1)

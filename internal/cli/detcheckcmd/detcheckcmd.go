@@ -30,6 +30,8 @@ var Command = &cli.Command{
 	Notes: `
   --explain [--entries N]     name the tick, system and fields that differ
   --locate                    name the source lines too (--package, --matrix)
+  --html FILE                 explain, and write a page of the last ticks
+  --only P, --ignore P        compare these fields alone; * stands for any text
   --repeat N                  run up to N times, for bugs that come and go
   --arg-a=ARG, --arg-b=ARG    an argument for one side; repeatable
   --exec-a=CMD, --exec-b=CMD  a launcher, such as qemu-aarch64 or wine
@@ -58,7 +60,7 @@ func reportFlags(own ...cli.Flag) []cli.Flag { return append(own, explainFlag, c
 
 // scenarioFlags returns the flags of a mode that starts scenarios, after the mode's own.
 func scenarioFlags(own ...cli.Flag) []cli.Flag {
-	return reportFlags(append(own, maxTicksFlag, cli.Timeout, repeatFlag, serialFlag)...)
+	return reportFlags(append(own, maxTicksFlag, cli.Timeout, repeatFlag, serialFlag, cli.Only, cli.Ignore, htmlFlag)...)
 }
 
 // checkEntries refuses --entries where there would be nothing to list.
@@ -69,7 +71,7 @@ func checkEntries(t *cli.Tool) error {
 	return nil
 }
 
-func explains(t *cli.Tool) bool { return explainFlag.Get(t) || locateFlag.Get(t) }
+func explains(t *cli.Tool) bool { return explainFlag.Get(t) || locateFlag.Get(t) || htmlFlag.Given(t) }
 
 // options returns the flags as the library takes them.
 func options(t *cli.Tool) detcheck.Options {
@@ -81,6 +83,8 @@ func options(t *cli.Tool) detcheck.Options {
 		Explain:  explains(t),
 		Entries:  cli.Entries.Get(t),
 		Stderr:   os.Stderr,
+		Only:     cli.Only.All(t),
+		Ignore:   cli.Ignore.All(t),
 	}
 }
 

@@ -25,6 +25,8 @@ type sourceJSON struct {
 	A    string      `json:"a,omitempty"`
 	B    string      `json:"b,omitempty"`
 	Text string      `json:"text"`
+
+	meaning string
 }
 
 // findLines finds and prints the source lines of a divergence, if they are wanted.
@@ -35,7 +37,7 @@ func findLines(ctx context.Context, t *cli.Tool, builder *gobuild.Builder, sides
 	found := locate.Run(ctx, locate.Job{Builder: builder, Sides: sides, Options: options(t), Report: r.Explanation, Status: t.Stderr.Status})
 	var sources []sourceJSON
 	for _, l := range found.Lines {
-		s := sourceJSON{Kind: l.Kind, File: nearPath(l.File, "."), Line: l.Line, A: l.A, B: l.B, Text: lineOf(l.File, l.Line)}
+		s := sourceJSON{Kind: l.Kind, File: nearPath(l.File, "."), Line: l.Line, A: l.A, B: l.B, Text: lineOf(l.File, l.Line), meaning: meaningOf(l)}
 		sources = append(sources, s)
 		if !cli.JSON.Get(t) {
 			t.Printf("source kind=%s at=%v\n", s.Kind, explain.Field{Name: fmt.Sprintf("%s:%d", s.File, s.Line), A: s.A, B: s.B})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/pattern"
 	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/matrix"
@@ -30,11 +31,12 @@ var matrixMode = cli.Mode{
 }
 
 type matrixJSON struct {
-	Mode    string       `json:"mode"`
-	Package string       `json:"package"`
-	Result  string       `json:"result"`
-	Skipped int          `json:"skipped"`
-	Targets []targetJSON `json:"targets"`
+	Mode    string         `json:"mode"`
+	Package string         `json:"package"`
+	Filter  pattern.Filter `json:"filter,omitzero"`
+	Result  string         `json:"result"`
+	Skipped int            `json:"skipped"`
+	Targets []targetJSON   `json:"targets"`
 }
 
 type targetJSON struct {
@@ -47,16 +49,30 @@ func runMatrix(ctx context.Context, t *cli.Tool) error {
 	if err != nil {
 		return err
 	}
+	pager, err := newPager(t)
+	if err != nil {
+		return err
+	}
+	defer pager.close()
 	m, err := matrix.New(ctx, matrixFlag.Get(t), t.Trailing)
 	if err != nil {
 		return cli.InStage("matrix", err)
 	}
 	defer m.Close()
+	m.Prepare = pager.prepare
+	paged := false
 
-	summary := matrixJSON{Mode: "matrix", Package: matrixFlag.Get(t)}
+	summary := matrixJSON{Mode: "matrix", Package: matrixFlag.Get(t), Filter: t.Filter()}
 	worst := cli.ExitOK
 	for _, target := range targets {
-		verdict, code := checkTarget(ctx, t, m, target)
+		verdict, result, code := checkTarget(ctx, t, m, target)
+		// The page is of the first target that diverges, or else of the last.
+		if verdict.Result != skipped && !paged && ctx.Err() == nil {
+			paged = result.Diverged
+			if err := pager.write(names{matrixFlag.Get(t), [2]string{"native", target}}, result, verdict.Source); err != nil {
+				return err
+			}
+		}
 		if ctx.Err() != nil && code != cli.ExitFailure {
 			break
 		}
@@ -99,22 +115,24 @@ func chooseTargets(t *cli.Tool) ([]string, error) {
 const skipped = "SKIPPED"
 
 // checkTarget compares one target with the native build, and prints its lines.
-func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target string) (verdictJSON, cli.ExitCode) {
+func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target string) (verdictJSON, detcheck.Result, cli.ExitCode) {
 	t.Stderr.Status("checking " + target)
 	printed := false
 	printLine := func(r detcheck.Result) {
 		if !printed {
 			printed = true
 			t.Printf("matrix target=%s %s\n", target, outcome(r))
+			printFilter(t)
 		}
 	}
 	check, err := m.Check(ctx, target, optionsPrinting(t, printLine))
 	result := check.Result
 	if ctx.Err() != nil && !result.Diverged {
-		return verdictJSON{}, cli.ExitTrouble
+		return verdictJSON{}, result, cli.ExitTrouble
 	}
 	if err != nil {
-		return skipTarget(t, target, err)
+		verdict, code := skipTarget(t, target, err)
+		return verdict, result, code
 	}
 	if !cli.JSON.Get(t) {
 		printLine(result)
@@ -123,14 +141,14 @@ func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 	advise(t, result)
 	verdict := verdictToJSON([2]string{"native", target}, result)
 	if !result.Diverged {
-		return verdict, cli.ExitOK
+		return verdict, result, cli.ExitOK
 	}
 	t.Stdout.Flush()
 	if explains(t) && check.MayBeFusion() {
 		verdict.Fusion = proveFusion(ctx, t, m, target, check)
 	}
 	verdict.Source = findLines(ctx, t, m.Builder(), check.Sides, result)
-	return verdict, cli.ExitFailure
+	return verdict, result, cli.ExitFailure
 }
 
 // proveFusion prints and returns whether fused arithmetic is why a target diverges.

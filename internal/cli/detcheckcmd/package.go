@@ -3,7 +3,6 @@ package detcheckcmd
 import (
 	"context"
 
-	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/locate"
@@ -31,11 +30,5 @@ func runPackage(ctx context.Context, t *cli.Tool) error {
 	defer builder.Close()
 	a, b := sideA.scenario(t), sideB.scenario(t)
 	a.Path, b.Path = program, program
-	p := &printer{Tool: t, names: names{name, [2]string{name, name}}}
-	result, err := detcheck.Run(ctx, a, b, optionsPrinting(t, p.verdict))
-	if err != nil {
-		return err
-	}
-	p.explanation(result)
-	return p.conclude(result, findLines(ctx, t, builder, [2]locate.Side{{Scenario: a}, {Scenario: b}}, result))
+	return comparePair(ctx, t, names{name, [2]string{name, name}}, [2]locate.Side{{Scenario: a}, {Scenario: b}}, builder)
 }

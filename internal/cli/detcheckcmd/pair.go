@@ -6,6 +6,8 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/tool/gobuild"
+	"github.com/laige-go/laige/internal/tool/locate"
 )
 
 // sideFlags are the flags that describe one side.
@@ -46,12 +48,27 @@ func needPair(t *cli.Tool) error {
 
 func runPair(ctx context.Context, t *cli.Tool) error {
 	a, b := sideA.scenario(t), sideB.scenario(t)
-	p := &printer{Tool: t, names: versus([2]string{a.Path, b.Path})}
-	result, err := detcheck.Run(ctx, a, b, optionsPrinting(t, p.verdict))
+	return comparePair(ctx, t, versus([2]string{a.Path, b.Path}), [2]locate.Side{{Scenario: a}, {Scenario: b}}, nil)
+}
+
+// comparePair runs two sides and reports on them. The builder is nil unless it has built them.
+func comparePair(ctx context.Context, t *cli.Tool, n names, sides [2]locate.Side, builder *gobuild.Builder) error {
+	pager, err := newPager(t)
 	if err != nil {
 		return err
 	}
-	return p.report(result)
+	defer pager.close()
+	p := &printer{Tool: t, names: n}
+	result, err := detcheck.Run(ctx, pager.prepare(0, sides[0].Scenario), pager.prepare(1, sides[1].Scenario), optionsPrinting(t, p.verdict))
+	if err != nil {
+		return err
+	}
+	p.explanation(result)
+	sources := findLines(ctx, t, builder, sides, result)
+	if err := pager.write(n, result, sources); err != nil {
+		return err
+	}
+	return p.conclude(result, sources)
 }
 
 // splitWords splits a launcher at spaces, as go test -exec does: a word may be

@@ -3,9 +3,11 @@ package detcheckcmd
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/pattern"
 	"github.com/laige-go/laige/internal/text"
 )
 
@@ -36,6 +38,7 @@ func (p *printer) verdict(r detcheck.Result) {
 	if !p.printed {
 		p.printed = true
 		printVerdict(p.Tool, p.names, r)
+		printFilter(p.Tool)
 	}
 }
 
@@ -59,7 +62,7 @@ func (p *printer) conclude(r detcheck.Result, sources []sourceJSON) error {
 	if cli.JSON.Get(p.Tool) {
 		verdict := verdictToJSON(p.names.sides, r)
 		verdict.Source = sources
-		cli.PrintJSON(p.Tool, detcheckJSON{Mode: "detcheck", Scenario: p.names.scenario, verdictJSON: verdict})
+		cli.PrintJSON(p.Tool, detcheckJSON{Mode: "detcheck", Scenario: p.names.scenario, Filter: p.Filter(), verdictJSON: verdict})
 	}
 	if repeat := repeatFlag.Get(p.Tool); r.Diverged && repeat > 1 {
 		p.Say("diverged in run %d of at most %d", r.Runs, repeat)
@@ -87,6 +90,24 @@ func printVerdict(t *cli.Tool, n names, r detcheck.Result) {
 		}
 		t.Printf("  run-%c: %s\n", 'a'+i, line)
 	}
+}
+
+// printFilter follows a verdict that does not cover the whole state.
+func printFilter(t *cli.Tool) {
+	if filter := t.Filter(); !filter.IsZero() {
+		t.Printf("filtered %s\n", describeFilter(filter))
+	}
+}
+
+func describeFilter(f pattern.Filter) string {
+	var words []string
+	for _, p := range f.Only {
+		words = append(words, "only="+text.Term(p))
+	}
+	for _, p := range f.Ignore {
+		words = append(words, "ignore="+text.Term(p))
+	}
+	return strings.Join(words, " ")
 }
 
 func printExplanation(t *cli.Tool, r detcheck.Result) {
@@ -136,7 +157,8 @@ func verdictToJSON(labels [2]string, r detcheck.Result) verdictJSON {
 }
 
 type detcheckJSON struct {
-	Mode     string `json:"mode"`
-	Scenario string `json:"scenario"`
+	Mode     string         `json:"mode"`
+	Scenario string         `json:"scenario"`
+	Filter   pattern.Filter `json:"filter,omitzero"`
 	verdictJSON
 }

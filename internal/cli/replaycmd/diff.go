@@ -1,27 +1,21 @@
 package replaycmd
 
 import (
-	"io"
 	"slices"
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/tool/page"
 	"github.com/laige-go/laige/replay"
 )
 
-var (
-	diffFlag = cli.Selector("diff")
-	htmlFlag = cli.Path("html")
-)
+var diffFlag = cli.Selector("diff")
 
 var diffMode = cli.Mode{
 	Name:     "--diff",
 	Chosen:   diffFlag.Given,
 	Check:    refuseLog,
-	Flags:    play.GameFlags(diffFlag, htmlFlag, cli.Entries, cli.JSON),
+	Flags:    play.GameFlags(append([]cli.Flag{diffFlag, cli.Entries, cli.JSON}, pageFlags...)...),
 	Operands: cli.AnyOperands,
 	Help:     "  --diff LOG_A LOG_B [--html FILE]   find the first tick and fields that differ\n",
 	Run:      diff,
@@ -40,7 +34,7 @@ func diff(t *cli.Tool) error {
 		return t.UsageError("--diff needs two log paths")
 	}
 	paths := [2]string(t.Operands)
-	if err := play.ProtectOutput(t, htmlFlag, filekind.Page, paths[0], paths[1], play.ConfigPath(t)); err != nil {
+	if err := checkPage(t, paths[0], paths[1], play.ConfigPath(t)); err != nil {
 		return err
 	}
 	var logs [2]*replay.Log
@@ -58,22 +52,21 @@ func diff(t *cli.Tool) error {
 	}
 
 	opts := replay.DiffOptions{Entries: cli.Entries.Get(t), Progress: t.Stderr.Progress("comparing")}
-	html := htmlFlag.Get(t)
-	picture := page.New(game.Name, paths, logs)
-	if html != "" {
+	picture := &page.Diff{Logs: logs}
+	if htmlFlag.Given(t) {
 		opts.Follow = picture.Follow
 	}
 	result, err := replay.Diff(game, logs[0], logs[1], opts)
 	if err != nil {
 		return play.Stopped(t, "diff", err)
 	}
-	if html != "" {
-		err := safefile.Replace(html, filekind.Page, func(w io.Writer) error { return picture.Write(w, result) })
-		if err != nil {
-			return cli.InStage("html", err)
+	if htmlFlag.Given(t) {
+		p := &page.Page{Game: game.Name, Sides: paths[:]}
+		picture.Describe(p, result)
+		if err := writePage(t, p, matchOfLog(game, logs[0]), matchOfLog(game, logs[1])); err != nil {
+			return err
 		}
 	}
-
 	if cli.JSON.Get(t) {
 		cli.PrintJSON(t, diffToJSON(game.Name, logs, result))
 	} else {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/laige-go/laige/internal/canon"
@@ -12,6 +13,7 @@ import (
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/filekind"
 	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/pattern"
 	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/step"
 	"github.com/laige-go/laige/replay"
@@ -23,7 +25,7 @@ var dumpMode = cli.Mode{
 	Name:   "--dump",
 	Chosen: dumpFlag.Given,
 	Check:  needLog,
-	Flags:  logFlags(dumpFlag, play.Save),
+	Flags:  logFlags(dumpFlag, play.Save, cli.Only, cli.Ignore),
 	Help: `  --log LOG --dump TICK              print the state at a tick, by field
     [--save FILE]                    or save it; LOG may also be a black box
 `,
@@ -38,6 +40,9 @@ type dumpJSON struct {
 }
 
 func dump(t *cli.Tool) error {
+	if play.Save.Given(t) && !t.Filter().IsZero() {
+		return t.UsageError("a save holds the whole state, so --only and --ignore do not go with --save")
+	}
 	if err := play.ProtectOutput(t, play.Save, filekind.Save, play.Log.Get(t), play.ConfigPath(t)); err != nil {
 		return err
 	}
@@ -67,7 +72,7 @@ func dump(t *cli.Tool) error {
 		}
 		// The state in which an invariant broke is the one most worth seeing.
 		if failure := play.FailedTick(err); failure != nil && failure.Tick == tick && !cli.JSON.Get(t) && !play.Save.Given(t) {
-			printFields(t, w.Fields())
+			printFields(t, fields.Pairs(fields.Where(journal.PortOf(w).View().Fields(), pattern.NewMatcher(t.Filter()).Keeps)))
 		}
 		return play.Stopped(t, "dump", err)
 	}
@@ -99,15 +104,30 @@ func dumpBox(t *cli.Tool) error {
 
 func dumpState(t *cli.Tool, state *canon.State, hash uint64) error {
 	report := dumpJSON{Mode: "dump", Game: state.Schema.Game, Tick: state.Tick, Hash: cli.Hex(hash)}
-	switch {
-	case play.Save.Given(t):
+	if play.Save.Given(t) {
 		return saveState(t, state, report)
+	}
+	list, err := keptFields(t, state)
+	switch {
+	case err != nil:
+		return cli.InStage("dump", err)
 	case cli.JSON.Get(t):
-		printWithFields(t, report, fields.Pairs(state.Fields()))
+		printWithFields(t, report, fields.Pairs(list))
 	default:
-		printFields(t, fields.Pairs(state.Fields()))
+		printFields(t, fields.Pairs(list))
 	}
 	return nil
+}
+
+// keptFields refuses a pattern that matches nothing, before any field is printed.
+func keptFields(t *cli.Tool, state *canon.State) (fields.List, error) {
+	if t.Filter().IsZero() {
+		return state.Fields(), nil
+	}
+	matcher := pattern.NewMatcher(t.Filter())
+	var kept []fields.Field
+	state.Schema.Select(matcher).Changes(nil, state, func(c canon.Change) { kept = append(kept, fields.Field{Name: c.Name, Value: c.New}) })
+	return slices.Values(kept), pattern.Refuse(matcher.Misses(fields.Names(state.Fields())))
 }
 
 func saveState(t *cli.Tool, state *canon.State, report dumpJSON) error {

@@ -2,6 +2,7 @@ package replaycmd
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/cli"
@@ -9,6 +10,8 @@ import (
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/platform"
 	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/tool/page"
+	"github.com/laige-go/laige/internal/tool/watch"
 	"github.com/laige-go/laige/replay"
 )
 
@@ -18,7 +21,7 @@ var explainMode = cli.Mode{
 	Name:     "--explain",
 	Chosen:   explainFlag.Given,
 	Check:    checkBoxes,
-	Flags:    []cli.Flag{explainFlag, play.Log, play.Scenario, play.MaxBytes, cli.Entries, cli.JSON},
+	Flags:    append([]cli.Flag{explainFlag, play.Log, play.Scenario, play.MaxBytes, cli.Entries, cli.JSON}, pageFlags...),
 	Operands: 2,
 	Help: `  --explain BOX [--log LOG]          find where a player's run left a replay
   --explain BOX_A BOX_B              find where two players parted, with no game
@@ -37,6 +40,9 @@ func checkBoxes(t *cli.Tool) error {
 }
 
 func explainBoxes(t *cli.Tool) error {
+	if err := checkPage(t, append([]string{play.Log.Get(t)}, t.Operands...)...); err != nil {
+		return err
+	}
 	var boxes []*boxcheck.Box
 	for _, path := range t.Operands {
 		box, err := openBox(t, path)
@@ -54,7 +60,7 @@ func explainBoxes(t *cli.Tool) error {
 	if err != nil {
 		return cli.InStage("box", err)
 	}
-	return reportBoxes(t, boxes[0].Path, boxes[1], result)
+	return reportBoxes(t, boxes[0].Path, matchOfBox(boxes[0]), boxes[1], result)
 }
 
 func explainAgainstReplay(t *cli.Tool, box *boxcheck.Box, opts boxcheck.Options) error {
@@ -67,7 +73,9 @@ func explainAgainstReplay(t *cli.Tool, box *boxcheck.Box, opts boxcheck.Options)
 		if err != nil {
 			return cli.InStage("box", err)
 		}
-		return reportBoxes(t, "a replay here", box, result)
+		replayed := matchOfBox(box)
+		replayed.open = func() (watch.Source, error) { return box.Replay(game) }
+		return reportBoxes(t, "a replay here", replayed, box, result)
 	}
 	log, err := replay.Open(play.Log.Get(t), play.MaxBytes.Get(t))
 	if err != nil {
@@ -78,7 +86,7 @@ func explainAgainstReplay(t *cli.Tool, box *boxcheck.Box, opts boxcheck.Options)
 	if err != nil {
 		return play.Stopped(t, "blackbox", cli.InStage("log", err))
 	}
-	return reportBoxes(t, "a replay of "+play.Log.Get(t), box, result)
+	return reportBoxes(t, "a replay of "+play.Log.Get(t), matchOfLog(game, log), box, result)
 }
 
 type boxesJSON struct {
@@ -107,7 +115,31 @@ func differencesToJSON(differences []platform.Difference) []differenceJSON {
 	return out
 }
 
-func reportBoxes(t *cli.Tool, sideA string, box *boxcheck.Box, r boxcheck.Result) error {
+func pageOfBoxes(sideA string, box *boxcheck.Box, r boxcheck.Result) *page.Page {
+	p := &page.Page{Game: box.Schema.Game, Sides: []string{sideA, box.Path}, Headline: "The sides agree", Fine: r.Report == nil}
+	if r.Report != nil {
+		p.Explain(r.Report)
+	}
+	for _, remark := range slices.Concat(r.Layouts, r.Remarks) {
+		p.Remarks = append(p.Remarks, "Note: "+remark+".")
+	}
+	for title, differences := range map[string][]platform.Difference{"The builds differ": r.Builds, "The notes differ": r.Notes} {
+		table := page.Table{Title: title}
+		for _, d := range differences {
+			table.Rows = append(table.Rows, explain.Field(d))
+		}
+		p.Tables = append(p.Tables, table)
+	}
+	slices.SortFunc(p.Tables, func(a, b page.Table) int { return strings.Compare(a.Title, b.Title) })
+	return p
+}
+
+func reportBoxes(t *cli.Tool, sideA string, a match, box *boxcheck.Box, r boxcheck.Result) error {
+	if htmlFlag.Given(t) {
+		if err := writePage(t, pageOfBoxes(sideA, box, r), a, matchOfBox(box)); err != nil {
+			return err
+		}
+	}
 	verdict := boxesJSON{
 		Mode: "blackbox", Game: box.Schema.Game, Result: "OK", FirstTick: r.First, Ticks: r.Last - r.First + 1,
 		Explain: cli.ExplainToJSON(r.Report), Builds: differencesToJSON(r.Builds), Notes: differencesToJSON(r.Notes),

@@ -20,6 +20,8 @@ var Command = &cli.Command{
 		recoverMode,
 		syncTestMode,
 		dumpMode,
+		watchMode,
+		pageMode,
 		playMode,
 	},
 	Usage: "Usage: $0 MODE [flags]\n\n",
@@ -28,6 +30,7 @@ var Command = &cli.Command{
   --config FILE    the JSON config that the log was recorded with
   --seed S         the seed to expect (default: the config's, else the log's)
   --entries N      how many differences to list, 0..64 (default 16)
+  --only P, --ignore P  choose the fields to show; * stands for any text
   --max-bytes N    the cap on a log (default 128 MiB)
   --json           print the verdict as one JSON object
   --verbose, --version

@@ -59,7 +59,7 @@ func newShell(t *testing.T, prebuilt string) *shell {
 			return err
 		case !entry.IsDir():
 			return os.WriteFile(filepath.Join(s.dir, name), must(os.ReadFile(path)), 0o666)
-		case name == "bin" || name == "dist" || len(name) > 1 && name[0] == '.':
+		case name == "bin" || name == "dist" || entry.Name() == "node_modules" || len(name) > 1 && name[0] == '.':
 			return fs.SkipDir
 		}
 		return os.MkdirAll(filepath.Join(s.dir, name), 0o777)

@@ -12,6 +12,7 @@ import (
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/internal/platform"
+	"github.com/laige-go/laige/internal/tool/watch"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -61,23 +62,46 @@ func (b *Box) Against(a *Box, opts Options) (Result, error) {
 // AgainstReplay compares a box, as side B, with what a game makes of its inputs.
 // The replay starts from Setup if the box does, and otherwise from the box's first state.
 func (b *Box) AgainstReplay(game sim.Game, opts Options) (Result, error) {
-	e, err := sim.NewEngine(game)
+	e, err := b.engine(game)
 	if err != nil {
-		return Result{}, fault.Invalid.Errorf("the box does not fit: it is of the game %q, and with its config this one fails: %s", b.Schema.Game, fault.Detail(err))
-	}
-	here := journal.PortOf(e.World()).View().Schema
-	if differences := b.Schema.Differences(here, "the box", "this game"); len(differences) > 0 && (!b.FromSetup || b.Schema.Game != here.Game) {
-		return Result{}, fault.Invalid.Errorf("the box does not fit: %s; explain it with the build that made it, or against another player's box", strings.Join(differences, "; "))
+		return Result{}, err
 	}
 	c := &comparison{Options: opts, box: b, build: platform.Here(), confirmed: b.Confirmed, resumed: !b.FromSetup}
-	if c.resumed {
-		if err := b.restoreFirst(e); err != nil {
-			return Result{}, err
-		}
-	}
 	side := &replayed{step: func(other *journal.Tick) error { return e.Step(other.Input) }}
 	side.journal.Follow(e.World())
 	return c.run(side, b.First)
+}
+
+// engine returns an engine in the state that a replay of the box starts from.
+func (b *Box) engine(game sim.Game) (*sim.Engine, error) {
+	e, err := sim.NewEngine(game)
+	if err != nil {
+		return nil, fault.Invalid.Errorf("the box does not fit: it is of the game %q, and with its config this one fails: %s", b.Schema.Game, fault.Detail(err))
+	}
+	here := journal.PortOf(e.World()).View().Schema
+	if differences := b.Schema.Differences(here, "the box", "this game"); len(differences) > 0 && (!b.FromSetup || b.Schema.Game != here.Game) {
+		return nil, fault.Invalid.Errorf("the box does not fit: %s; explain it with the build that made it, or against another player's box", strings.Join(differences, "; "))
+	}
+	if b.FromSetup {
+		return e, nil
+	}
+	return e, b.restoreFirst(e)
+}
+
+// Source returns what the box holds, to be watched.
+func (b *Box) Source() (watch.Source, error) {
+	reader, err := b.File.Read()
+	return watch.Recorded(reader), fault.At(b.Path, err)
+}
+
+// Replay returns what a game makes of the box's inputs, to be watched.
+func (b *Box) Replay(game sim.Game) (watch.Source, error) {
+	e, err := b.engine(game)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := b.Source()
+	return watch.Rerun(e, inputs), err
 }
 
 func (b *Box) restoreFirst(e *sim.Engine) error {

@@ -150,7 +150,10 @@ func (s *search) run(ctx context.Context, spareSmall bool) error {
 func (s *search) catch(ctx context.Context, programs [2]string) (traces [2]*trace, report *explain.Report, err error) {
 	// A flaky bug must be traced on every tick, because it may strike on any.
 	step, from := tracedName(s.Report.Step), max(s.Report.Tick, 1)-1
-	opts := detcheck.Options{MaxTicks: s.Options.MaxTicks, Timeout: s.Options.Timeout, Serial: s.Options.Serial, Explain: true}
+	opts := detcheck.Options{
+		MaxTicks: s.Options.MaxTicks, Timeout: s.Options.Timeout, Serial: s.Options.Serial, Explain: true,
+		Only: s.Options.Only, Ignore: s.Options.Ignore,
+	}
 	if s.Report.Cause == explain.Unstable {
 		from, opts.Repeat = 0, max(32, 4*min(s.Options.Repeat, 1<<20))
 	}

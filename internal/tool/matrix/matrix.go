@@ -18,6 +18,9 @@ import (
 
 // A Matrix holds the builds of one package. Close it.
 type Matrix struct {
+	// Prepare, if set, may change each side of a check before it runs.
+	Prepare func(side int, s detcheck.Scenario) detcheck.Scenario
+
 	builder *gobuild.Builder
 	native  detcheck.Scenario
 }
@@ -71,7 +74,11 @@ func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options
 		}
 	}
 	c := Check{Sides: [2]locate.Side{{Scenario: m.native}, {Scenario: other, Build: p.build}}}
-	c.Result, err = detcheck.Run(ctx, m.native, other, opts)
+	native := m.native
+	if m.Prepare != nil {
+		native, other = m.Prepare(0, native), m.Prepare(1, other)
+	}
+	c.Result, err = detcheck.Run(ctx, native, other, opts)
 	if broken, ok := errors.AsType[*detcheck.ScenarioError](err); ok && broken.Side == "run-b" && errors.Is(err, syscall.ENOEXEC) {
 		return c, skip("this machine cannot run %s programs", target)
 	}
@@ -105,7 +112,7 @@ func (m *Matrix) IsFusion(ctx context.Context, c Check, opts detcheck.Options) (
 			return false, err
 		}
 	}
-	plain := detcheck.Options{MaxTicks: opts.MaxTicks, Timeout: opts.Timeout, Serial: opts.Serial}
+	plain := detcheck.Options{MaxTicks: opts.MaxTicks, Timeout: opts.Timeout, Serial: opts.Serial, Only: opts.Only, Ignore: opts.Ignore}
 	result, err := detcheck.Run(ctx, c.Sides[0].Scenario, c.Sides[1].Scenario, plain)
 	return !result.Diverged, err
 }

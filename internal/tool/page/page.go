@@ -1,99 +1,119 @@
-// Package page draws the diff of two logs as one offline HTML page.
+// Package page draws a match, or two sides of one, as one HTML file that needs no
+// network. The answer is plain HTML. A script adds the means to move through the
+// ticks, from a film that is embedded in the file.
 //
-// It may import the public libraries and the mechanisms under internal/, but
-// never internal/cli or internal/dev.
+// It may import the public libraries, the mechanisms and package watch, but never internal/cli.
 package page
 
 import (
-	_ "embed"
-	"fmt"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
 	"html/template"
 	"io"
+	"strings"
 	"sync"
 
+	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/text"
-	"github.com/laige-go/laige/replay"
-	"github.com/laige-go/laige/sim"
 )
 
-//go:embed page.html
-var source string
+//go:embed page.html page.css *.js
+var sources embed.FS
 
-// pageTemplate parses the template on demand, so that other commands do not pay
-// for it at start-up.
+// source returns embedded files, end to end.
+func source(names ...string) string {
+	var b strings.Builder
+	for _, name := range names {
+		content, _ := sources.ReadFile(name) // The compiler has seen to it.
+		b.Write(content)
+	}
+	// A checkout with CRLF would have a script that fails its hash, because browsers read LF.
+	return strings.ReplaceAll(b.String(), "\r\n", "\n")
+}
+
+// The template is parsed on first use, because most runs draw no page. It makes
+// markup harmless, but would let control characters through.
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Parse(source))
+	return template.Must(template.New("page").Funcs(template.FuncMap{"text": text.Printable}).Parse(source("page.html")))
 })
 
-// A Page gathers what a diff shows.
+// A Page is what there is to show.
 type Page struct {
-	game     string
-	paths    [2]string
-	logs     [2]*replay.Log
-	timeline *timeline
+	Game string
+
+	// Sides says what side a is, and side b if there is one.
+	Sides []string
+
+	// Headline is the answer, and Step is named after it. Fine is set if nothing is wrong.
+	Headline, Step string
+	Fine           bool
+
+	// Remarks follow the headline.
+	Remarks []string
+
+	// Report is nil unless the sides differ.
+	Report *explain.Report
+
+	// Window says which part of the match the film has, if not all.
+	Window string
+
+	Lines  []Line
+	Tables []Table
+
+	// These are nil if there is nothing to draw.
+	chart *chart
+	film  *film
 }
 
-// New returns the page for two logs of a game.
-func New(game string, paths [2]string, logs [2]*replay.Log) *Page {
-	// The template makes markup harmless, but would let control characters through.
-	return &Page{game: text.Printable(game), paths: [2]string{text.Printable(paths[0]), text.Printable(paths[1])}, logs: logs}
+// A Line is a place in the source that led to the difference.
+type Line struct{ Place, Text, Meaning, A, B string }
+
+// A Table has facts about both sides.
+type Table struct {
+	Title string
+	Rows  []explain.Field
 }
 
-// Follow is the hook for [replay.DiffOptions]. It adds one tick to the timeline,
-// which starts at the first divergent tick.
-func (p *Page) Follow(a, b *sim.World) {
-	if p.timeline == nil {
-		p.timeline = newTimeline(a, min(lastTick(p.logs[0]), lastTick(p.logs[1])))
+// Explain makes a report the page's answer.
+func (p *Page) Explain(r *explain.Report) {
+	p.Report, p.Step = r, r.Step
+	p.Headline = "Divergent at tick " + itoa(r.Tick)
+	if r.Unavailable == explain.BeforeWindow {
+		p.Headline = "Already divergent at tick " + itoa(r.Tick)
 	}
-	diff := sim.Diff(a, b, 0)
-	p.timeline.add(a.Tick(), append(diff.ByComponent, diff.Tracked))
-}
-
-func lastTick(log *replay.Log) uint64 {
-	if start := log.Start(); start != nil {
-		return start.Tick() + log.Frames()
-	}
-	return log.Frames()
+	p.Remarks = append(p.Remarks, r.Advice)
 }
 
 // A view is the data that page.html is filled with.
 type view struct {
-	replay.DiffResult
-	Game     string
-	Paths    [2]string
-	Frames   [2]uint64
-	Identity []identityRow
-	// MoreFields counts the differing fields that the explanation does not list.
-	MoreFields int
-	// Chart is nil unless Follow was called.
+	*Page
 	Chart *chart
+
+	// MoreFields counts the differing fields that the report does not list.
+	MoreFields int
+
+	Style template.CSS
+
+	// These are empty without a film.
+	Film, ScriptHash string
+	Script           template.JS
+	LeftOut          []string
 }
 
-type identityRow struct{ Name, A, B string }
-
-// Write writes the page for the diff's result.
-func (p *Page) Write(w io.Writer, result replay.DiffResult) error {
-	a, b := p.logs[0].Identity(), p.logs[1].Identity()
-	hex := func(n uint64) string { return fmt.Sprintf("%016x", n) }
-	// Names and values are printable already, but an error in the advice may quote anything.
-	result.Explanation.Advice = text.Printable(result.Explanation.Advice)
-	v := view{
-		DiffResult: result,
-		Game:       p.game,
-		Paths:      p.paths,
-		Frames:     [2]uint64{p.logs[0].Frames(), p.logs[1].Frames()},
-		MoreFields: result.Explanation.Count - len(result.Explanation.Fields),
-		Identity: []identityRow{
-			{"Frames", fmt.Sprint(p.logs[0].Frames()), fmt.Sprint(p.logs[1].Frames())},
-			{"Seed", hex(a.Seed), hex(b.Seed)},
-			{"Tick rate (Hz)", fmt.Sprint(a.TickRate), fmt.Sprint(b.TickRate)},
-			{"Component schema", hex(a.SchemaHash), hex(b.SchemaHash)},
-			{"Math backend", a.Backend.String(), b.Backend.String()},
-			{"Config hash", hex(a.ConfigHash), hex(b.ConfigHash)},
-		},
+// Write writes the page.
+func (p *Page) Write(w io.Writer) error {
+	v := view{Page: p, Chart: p.chart, Style: template.CSS(source("page.css"))}
+	if p.Report != nil {
+		v.MoreFields = p.Report.Count - len(p.Report.Fields)
 	}
-	if p.timeline != nil {
-		v.Chart = p.timeline.chart(result.InputTick)
+	if p.film != nil {
+		script := source("film.js", "map.js", "plot.js", "page.js")
+		hash := sha256.Sum256([]byte(script))
+		v.Script, v.ScriptHash = template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
+		// This alphabet has nothing that HTML must escape.
+		v.Film = base64.URLEncoding.EncodeToString(p.film.encode(p.Report))
+		v.LeftOut = p.film.leftOut
 	}
 	return pageTemplate().Execute(w, v)
 }

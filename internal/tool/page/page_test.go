@@ -43,11 +43,12 @@ func render(t *testing.T, ticks int, inputs map[int]string) string {
 		w.Finish()
 		logs[side], _ = replay.Parse(data.Bytes())
 	}
-	p := New(hostile, [2]string{hostile, `" onload="x`}, logs)
-	result, err := replay.Diff(game, logs[0], logs[1], replay.DiffOptions{Follow: p.Follow})
+	p, diff := &Page{Game: hostile + "\x1b\u202e", Sides: []string{hostile, `" onload="x`}}, &Diff{Logs: logs}
+	result, err := replay.Diff(game, logs[0], logs[1], replay.DiffOptions{Follow: diff.Follow})
 	var page strings.Builder
 	if err == nil {
-		err = p.Write(&page, result)
+		diff.Describe(p, result)
+		err = p.Write(&page)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -55,9 +56,14 @@ func render(t *testing.T, ticks int, inputs map[int]string) string {
 	return page.String()
 }
 
-func TestControlCharactersStayVisible(t *testing.T) {
-	if got := New("a\x1b\u202eb", [2]string{"\x00", ""}, [2]*replay.Log{}); got.game != `a\x1b\u202eb` || got.paths[0] != `\x00` {
-		t.Errorf("got %q and %q", got.game, got.paths[0])
+func TestNumbersAreFixedOnlyIfTheyPrintAlike(t *testing.T) {
+	for value, want := range map[string]bool{
+		"0": true, "100": true, "-1.5": true, "0.0000152587890625": true,
+		"-0": false, "0.1": false, "1e+06": false, "4294967296": false, "NaN(0x1)": false, "": false, "0x10": false,
+	} {
+		if _, got := asFixed(value); got != want {
+			t.Errorf("%q gives %t", value, got)
+		}
 	}
 }
 
@@ -69,6 +75,7 @@ func TestPage(t *testing.T) {
 		"Cell<small>from tick 6, peak 2</small>",
 		`d="M50.00 100V50H60.00V50H70.00V50H80.00V0H90.00V0H100.00V100Z"`,
 		"Never differ: Still.",
+		`\x1b\u202e`,
 		"<td>entity[1].Cell.On</td><td>false</td><td>true</td>",
 	} {
 		if !strings.Contains(page, want) {

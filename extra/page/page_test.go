@@ -1,0 +1,224 @@
+//go:build linux
+
+// Package page_test tries the HTML page in Chromium, as a person would.
+package page_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/laige-go/laige"
+	"github.com/laige-go/laige/internal/dev/rts"
+	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/sim"
+	"github.com/laige-go/laige/sim/fpx"
+)
+
+const hostile = `</script><img/src=x/onerror=document.title=1>`
+
+// The test's own program is the game.
+func TestMain(m *testing.M) {
+	if os.Getenv("PAGE_TEST_GAME") != "" {
+		laige.Main(games.Arena(), largeGame(), trackedGame)
+	}
+	os.Exit(m.Run())
+}
+
+// largeGame turns every unit on any input.
+func largeGame() sim.Game {
+	return rts.Game(rts.Options{Edition: 2, More: func(w *sim.World) {
+		w.AddSystem(sim.System{Name: "turn", Run: func(t *sim.Tick) error {
+			for _, v := range sim.Lookup[rts.Velocity](w).All() {
+				v.X = v.X.Sub(fpx.FromRaw(int32(len(t.Input)) * t.Rand.Range(1, 9999)))
+			}
+			return nil
+		}})
+	}})
+}
+
+var trackedGame = sim.Game{Name: "chat", Edition: 2, Config: sim.Config{TickRate: 60}, Ticks: 20, Setup: func(w *sim.World) error {
+	said := map[string]string{hostile: "", "speed": ""}
+	sim.Track(w, "said", &said)
+	w.AddSystem(sim.System{Name: hostile, Run: func(t *sim.Tick) error {
+		if len(t.Input) > 0 {
+			said[hostile] = hostile
+		}
+		return nil
+	}})
+	return nil
+}}
+
+// pageOf writes the page for the diff of two runs, of which the second has other input at one tick.
+func pageOf(t *testing.T, game string, ticks int, input string) string {
+	dir := t.TempDir()
+	for i, args := range []string{
+		fmt.Sprintf("run --input - --ticks %d --replay ann.lgrp", ticks),
+		fmt.Sprintf("run --input - --ticks %d --replay bob.lgrp", ticks),
+		"replay --diff ann.lgrp bob.lgrp --entries 3 --html page.html",
+	} {
+		self, _ := os.Executable()
+		cmd := exec.Command(self, strings.Fields(game+" "+args)...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PAGE_TEST_GAME=1")
+		cmd.Stdin = strings.NewReader([]string{"", input, ""}[i])
+		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != i/2 {
+			t.Fatalf("%s: %s", args, out)
+		}
+	}
+	return filepath.Join(dir, "page.html")
+}
+
+// A tab is a page in a browser. Its methods end the test on an error.
+type tab struct {
+	*testing.T
+	ctx context.Context
+}
+
+func newTab(t *testing.T) tab {
+	path, err := exec.LookPath("chromium")
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip("needs chromium")
+	}
+	// The defaults turn off the browser's own use of the network.
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1200, 1290),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, stop := context.WithTimeout(context.Background(), time.Minute)
+	t.Cleanup(stop)
+	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(stop)
+	ctx, stop = chromedp.NewContext(ctx)
+	t.Cleanup(stop)
+	return tab{t, ctx}
+}
+
+func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if err := chromedp.Do(b.ctx, actions...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b tab) open(address string) {
+	b.Helper()
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate("file://"+address), chromedp.WaitVisible(chromedp.CSS("#viewer")))
+}
+
+func (b tab) eval(expression string) string {
+	return must(chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")")))
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// sees checks what is visible of an element.
+func (b tab) sees(selector string, parts ...string) {
+	b.Helper()
+	got := b.eval(fmt.Sprintf("document.querySelector(%q).innerText", selector))
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			b.Errorf("%s lacks %q, in:\n%s", selector, part, got)
+		}
+	}
+}
+
+func (b tab) click(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
+
+func TestLookingAtADiff(t *testing.T) {
+	path, b := pageOf(t, "arena", 400, "120 010d"), newTab(t)
+	b.open(path)
+	b.sees("h1", "Divergent at tick 120, after steer")
+	b.sees("#now", "Tick 120, after steer: ", "differ")
+	b.sees("#input", "≠ Input of a: none, of b: 010d")
+	b.sees("#steps", "≠ steer")
+
+	b.do(chromedp.KeyEvent("["))
+	b.sees("#now", "Tick 119, after reap: alike")
+	b.do(chromedp.KeyEvent(kb.ArrowRight + kb.ArrowRight))
+	b.sees("#now", "Tick 121, after reap")
+	b.click("#steps :nth-child(4)")
+	b.click("#back")
+	b.sees("#now", "Tick 120, after move")
+	// The film must have the very values of the report.
+	b.sees("#fields", b.eval(`document.querySelector("#answer td").parentNode.innerText`))
+	b.click("#answer tbody tr:nth-child(1)")
+	b.sees("#now", "Tick 120, after steer")
+	b.sees("#changes", "120\tshoot, only on b")
+	b.click("#slider")
+	b.sees("#now", "Tick 150")
+	b.do(chromedp.KeyEvent("d"))
+	b.sees("#now", "Tick 120, after steer")
+
+	b.click("#search")
+	b.do(chromedp.KeyEvent("match*score[2"))
+	b.sees("#listing", "1 found")
+	b.click("#fields tr")
+	b.sees("#chosen", "entity[127].Match.Score[2]")
+	must(chromedp.Run(b.ctx, chromedp.Poll[bool](`location.hash === "#tick=120&step=steer&field=entity%5B127%5D.Match.Score%5B2%5D"`)))
+
+	b.open(path + "#tick=170&field=entity[126].Position.Y")
+	b.sees("#now", "Tick 170, after reap")
+	b.sees("#chosen", "entity[126].Position.Y")
+	b.sees("#axes", "by Position")
+	picked := b.eval(`(() => {
+		const map = document.getElementById("map"), box = map.getBoundingClientRect(), found = new Set();
+		for (let x = 0; x < box.width; x += 25) for (let y = 0; y < box.height; y += 25) {
+			map.dispatchEvent(new MouseEvent("click", {clientX: box.x + x, clientY: box.y + y}));
+			found.add(document.getElementById("search").value);
+		}
+		return [...found].sort();
+	})()`)
+	if !strings.Contains(picked, "entity[125],entity[126]") {
+		t.Errorf("clicks on the map pick %s", picked)
+	}
+
+	light := b.eval("getComputedStyle(document.body).backgroundColor")
+	dark := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}
+	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: dark}))
+	if b.eval("getComputedStyle(document.body).backgroundColor") == light {
+		t.Error("the page has no dark form")
+	}
+
+	must(chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}))
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate("file://"+path))
+	b.sees("body", "Divergent at tick 120", "entity[117].Position.X", "With JavaScript")
+}
+
+func TestAGamesTextStaysText(t *testing.T) {
+	b := newTab(t)
+	b.open(pageOf(t, "chat", 20, "7 01"))
+	for _, selector := range []string{"h1", "#answer", "#now", "#steps", "#fields", "#chosen", "#changes"} {
+		b.sees(selector, hostile)
+	}
+	if got := b.eval("[document.images.length, document.scripts.length, document.getElementById('atlas').hidden]"); got != "0,1,true" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestALargeWorld(t *testing.T) {
+	path, b := pageOf(t, "rts", 300, "150 01"), newTab(t)
+	info, err := os.Stat(path)
+	if err != nil || info.Size() > 10e6 {
+		t.Fatalf("got %v, %v", info, err)
+	}
+	b.open(path + "#tick=300")
+	b.sees("#now", "Tick 300, after turn: 10000 fields differ")
+	b.sees("body", "are shown only if they change or differ")
+	t.Logf("%d bytes; ms to draw a tick: %s", info.Size(), b.eval(`(() => {
+		const start = performance.now();
+		for (let i = 0; i < 50; i++) { document.getElementById("back").click(); document.body.offsetHeight; }
+		return (performance.now() - start) / 50;
+	})()`))
+}

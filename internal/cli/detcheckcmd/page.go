@@ -1,0 +1,99 @@
+package detcheckcmd
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/filekind"
+	"github.com/laige-go/laige/internal/pattern"
+	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/tool/page"
+)
+
+var htmlFlag = cli.Path("html")
+
+// A pager writes the page of --html. Without that flag it does nothing. Close it.
+type pager struct {
+	*cli.Tool
+
+	// dir is where the sides leave the latest ticks of the run that is explained.
+	dir string
+}
+
+func newPager(t *cli.Tool) (*pager, error) {
+	p := &pager{Tool: t}
+	if !htmlFlag.Given(t) {
+		return p, nil
+	}
+	err := t.Protect(htmlFlag, sideA.program.Get(t), sideB.program.Get(t))
+	if err == nil {
+		err = cli.InStage("html", safefile.CanReplace(htmlFlag.Get(t), filekind.Page))
+	}
+	if err == nil {
+		p.dir, err = os.MkdirTemp("", "laige-windows-")
+	}
+	return p, err
+}
+
+func (p *pager) close() { os.RemoveAll(p.dir) }
+
+func (p *pager) windowOf(side int) string { return filepath.Join(p.dir, fmt.Sprint(side)) }
+
+// prepare returns a side's scenario, asked to leave its latest ticks.
+func (p *pager) prepare(side int, s detcheck.Scenario) detcheck.Scenario {
+	if p.dir == "" {
+		return s
+	}
+	if s.Env == nil {
+		s.Env = os.Environ()
+	}
+	os.Remove(p.windowOf(side))
+	s.Env = append(s.Env[:len(s.Env):len(s.Env)], step.Window+"="+p.windowOf(side))
+	return s
+}
+
+// write writes the page for a verdict.
+func (p *pager) write(n names, r detcheck.Result, sources []sourceJSON) error {
+	if p.dir == "" {
+		return nil
+	}
+	content := &page.Page{Game: n.scenario, Sides: n.sides[:], Headline: fmt.Sprintf("The sides agree on %d ticks", r.A.Ticks), Fine: !r.Diverged}
+	if r.Diverged {
+		report := *r.Explanation
+		if report.Unavailable != "" {
+			report.Tick = r.Tick
+		}
+		content.Explain(&report)
+	}
+	if filter := p.Filter(); !filter.IsZero() {
+		content.Remarks = append(content.Remarks, "Only some fields were compared: "+describeFilter(filter))
+	}
+	for _, s := range sources {
+		content.Lines = append(content.Lines, page.Line{Place: fmt.Sprintf("%s:%d", s.File, s.Line), Text: s.Text, Meaning: s.meaning, A: s.A, B: s.B})
+	}
+	if r.Diverged {
+		if err := p.film(content); err != nil {
+			content.Remarks = append(content.Remarks, "The ticks before it are not shown: that needs two Go games of this version on this machine.")
+		}
+	}
+	return cli.InStage("html", safefile.Replace(htmlFlag.Get(p.Tool), filekind.Page, content.Write))
+}
+
+func (p *pager) film(content *page.Page) error {
+	scene := page.Scene{Matcher: pattern.NewMatcher(p.Filter()), Last: content.Report.Tick + 1, Narrow: "Choose with --only and --ignore."}
+	for side := range content.Sides {
+		box, err := boxcheck.Open(p.windowOf(side), 0)
+		if err != nil {
+			return err
+		}
+		defer box.Close()
+		scene.Open = append(scene.Open, box.Source)
+		scene.First, scene.Last = max(scene.First, box.First), min(scene.Last, box.Last)
+	}
+	return content.Film(scene)
+}

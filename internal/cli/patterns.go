@@ -1,0 +1,14 @@
+package cli
+
+import "github.com/laige-go/laige/internal/pattern"
+
+// These flags choose fields by name. Each may be given several times.
+var (
+	Only   = Text("only", "a pattern")
+	Ignore = Text("ignore", "a pattern")
+)
+
+// Filter returns the patterns of --only and --ignore.
+func (t *Tool) Filter() pattern.Filter {
+	return pattern.Filter{Only: Only.All(t), Ignore: Ignore.All(t)}
+}

@@ -1,0 +1,116 @@
+package replaycmd
+
+import (
+	"cmp"
+
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/play"
+	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/pattern"
+	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/tool/watch"
+)
+
+var watchFlag = cli.Text("watch", "a pattern")
+
+var watchMode = cli.Mode{
+	Name:   "--watch",
+	Chosen: watchFlag.Given,
+	Check:  needLog,
+	Flags:  logFlags(watchFlag, cli.Only, cli.Ignore, fromFlag, toFlag),
+	Help: `  --log LOG --watch PATTERN          print each change of some fields, and
+    [--from TICK] [--to TICK]        the step that made it
+`,
+	Run: watchFields,
+}
+
+type changeJSON struct {
+	Tick  uint64  `json:"tick"`
+	Step  string  `json:"step"`
+	Field string  `json:"field"`
+	Old   *string `json:"old"`
+	New   *string `json:"new"`
+}
+
+func watchFields(t *cli.Tool) error {
+	m, err := openMatch(t)
+	if err != nil {
+		return err
+	}
+	defer m.close()
+	if err := checkTicks(t, m.first, m.last); err != nil {
+		return err
+	}
+	source, err := m.open()
+	if err != nil {
+		return play.Stopped(t, "watch", err)
+	}
+	defer source.Close()
+
+	filter := t.Filter()
+	filter.Only = append(watchFlag.All(t), filter.Only...)
+	matcher := pattern.NewMatcher(filter)
+	out := &changePrinter{Tool: t, game: m.game, from: fromFlag.Get(t)}
+	progress := t.StreamProgress("watching")
+	w := watch.Watch{Source: source, Matcher: matcher, From: out.from, To: toFlag.Or(m.last).Get(t), OnChange: out.print}
+	w.OnTick = func(tick *journal.Tick) bool {
+		progress(tick.Number-m.first, m.last-m.first)
+		return true
+	}
+	err = w.Run()
+	if err == nil {
+		err = cli.InStage("watch", pattern.Refuse(matcher.Misses(fields.Names(source.State().Fields()))))
+	}
+	if err != nil && out.count == 0 {
+		return play.Stopped(t, "watch", err)
+	}
+	out.finish()
+	if play.FailedTick(err) != nil {
+		t.Complain(err)
+		return cli.ExitFailure
+	}
+	return err
+}
+
+// A changePrinter streams changes, because there can be millions.
+type changePrinter struct {
+	*cli.Tool
+	game  string
+	from  uint64
+	count int
+}
+
+func (p *changePrinter) print(m journal.Moment, c canon.Change) {
+	if m.Tick < p.from {
+		return
+	}
+	p.count++
+	if !cli.JSON.Get(p.Tool) {
+		p.Printf("change tick=%d step=%s field=%s old=%s new=%s\n", m.Tick, text.Word(m.Step), text.Term(c.Name), cmp.Or(c.Old, "-"), cmp.Or(c.New, "-"))
+		return
+	}
+	separator := ","
+	if p.count == 1 {
+		separator = p.opening()
+	}
+	p.Printf("%s%s", separator, cli.EncodeJSON(changeJSON{m.Tick, m.Step, c.Name, cli.OrNull(c.Old), cli.OrNull(c.New)}))
+}
+
+func (p *changePrinter) opening() string {
+	return `{"mode":"watch","game":` + cli.EncodeJSON(p.game) + `,"changes":[`
+}
+
+func (p *changePrinter) finish() {
+	switch asJSON := cli.JSON.Get(p.Tool); {
+	case asJSON && p.count == 0:
+		p.Printf("%s]}\n", p.opening())
+	case asJSON:
+		p.Printf("]}\n")
+	}
+	p.Stdout.Flush()
+	if p.count == 0 {
+		p.Say("no field that matches has changed in these ticks")
+	}
+}

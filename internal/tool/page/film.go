@@ -1,0 +1,283 @@
+package page
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/fields"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/pattern"
+	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/tool/watch"
+	"github.com/laige-go/laige/sim"
+)
+
+// The limits of a film.
+const (
+	mostTicks     = 20_000
+	mostRecorded  = 48 << 20
+	mostEncoded   = 7 << 20 // It grows by a third in the page.
+	mostConstants = 50_000
+
+	// A component with more fields than this is listed only where it changes or differs.
+	largeComponent = 64
+
+	// fieldCost stands for the memory that a field takes besides its entries.
+	fieldCost = 100
+
+	mostInput = 256
+)
+
+// A Scene says what to film.
+type Scene struct {
+	// Open has a function for each side. The sides are gone through one after the
+	// other, so a game's package variables do no harm.
+	Open []func() (watch.Source, error)
+
+	// The film starts at the end of the tick First.
+	First, Last uint64
+
+	Matcher *pattern.Matcher
+
+	// Narrow says how to get a smaller film.
+	Narrow string
+}
+
+// A film is the fields of one side or two, step by step.
+type film struct {
+	Scene
+	header header
+
+	// reels are in the order in which they were met.
+	reels  []*reel
+	byName map[string]*reel
+	size   int
+
+	leftOut []string
+}
+
+// A header is the part of a film that is JSON. film.js declares it too.
+type header struct {
+	First uint64   `json:"first"`
+	Steps []string `json:"steps"`
+
+	// Systems is how many of the steps are systems, which come first.
+	Systems int `json:"systems"`
+
+	// Inputs has, for each side, the input of each tick after the first.
+	Inputs [][]string `json:"inputs"`
+	Names  []string   `json:"names"`
+	Answer *answer    `json:"answer"`
+}
+
+type answer struct {
+	Tick  uint64 `json:"tick"`
+	Step  string `json:"step"`
+	Field string `json:"field"`
+}
+
+// A reel is one field on both sides.
+type reel struct {
+	name  string
+	sides [2]series
+}
+
+// Film records a scene for the page.
+func (p *Page) Film(scene Scene) error {
+	f := &film{Scene: scene, header: header{First: scene.First}, byName: map[string]*reel{}}
+	if scene.Last-scene.First > mostTicks {
+		f.Last = scene.First + mostTicks
+	}
+	var startOfA *canon.State
+	for side, open := range scene.Open {
+		source, err := open()
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		f.header.Inputs = append(f.header.Inputs, []string{})
+		err = watch.Watch{
+			Source: source, Matcher: scene.Matcher, From: f.First + 1, To: f.Last,
+			OnStart: func(start *canon.State) {
+				if side == 0 {
+					startOfA = start.Clone()
+					f.begin(start)
+				} else {
+					canon.KeptDifferences(startOfA, start, scene.Matcher, f.beginApart)
+				}
+			},
+			OnTick:   func(t *journal.Tick) bool { return f.endTick(side, t) },
+			OnChange: func(m journal.Moment, c canon.Change) { f.change(side, m, c) },
+		}.Run()
+		if failure, ok := errors.AsType[*sim.TickError](err); ok {
+			f.note("Side %c ends where it failed: %v.", 'a'+side, failure)
+		} else if err != nil {
+			return err
+		}
+	}
+	if f.Last < scene.Last {
+		f.note("The ticks after %d are left out, to keep the page small. %s", f.Last, f.Narrow)
+	}
+	p.film = f
+	return pattern.Refuse(scene.Matcher.Misses(fields.Names(startOfA.Fields())))
+}
+
+func (f *film) note(format string, args ...any) {
+	f.leftOut = append(f.leftOut, fmt.Sprintf(format, args...))
+}
+
+// reelOf returns a field's reel. A new one starts with the given value on both sides.
+func (f *film) reelOf(name, initial string) *reel {
+	r := f.byName[name]
+	if r == nil {
+		r = &reel{name: name, sides: [2]series{{initial: initial}, {initial: initial}}}
+		f.reels, f.byName[name] = append(f.reels, r), r
+		f.size += fieldCost
+	}
+	return r
+}
+
+// begin takes the first state of side a.
+func (f *film) begin(start *canon.State) {
+	systems := start.Schema.RunningOrder()
+	f.header.Systems = len(systems)
+	f.header.Steps = append(systems, explain.StepWholeTick, explain.StepAfterRestore, explain.StepBetweenTicks)
+
+	var component []canon.Change
+	holder, skipped := "", 0
+	flush := func() {
+		if len(component) > largeComponent || len(f.reels) > mostConstants {
+			skipped += len(component)
+			component = component[:0]
+		}
+		for _, c := range component {
+			f.reelOf(c.Name, c.New)
+		}
+		component = component[:0]
+	}
+	start.Schema.Select(f.Matcher).Changes(nil, start, func(c canon.Change) {
+		if next := componentOf(c.Name); next != holder {
+			flush()
+			holder = next
+		}
+		component = append(component, c)
+	})
+	flush()
+	if skipped > 0 {
+		f.note("%d fields, of large components or past the first %d, are shown only if they change or differ.", skipped, mostConstants)
+	}
+}
+
+// componentOf returns a name up to the end of its component, or all of it if it has none.
+func componentOf(name string) string {
+	entity, rest, ok := strings.Cut(name, "].")
+	if end := strings.IndexAny(rest, ".["); ok && end >= 0 && strings.HasPrefix(entity, "entity[") {
+		return name[:len(entity)+2+end]
+	}
+	return name
+}
+
+// beginApart takes a field in which the sides differ from the start.
+func (f *film) beginApart(c canon.Change) { f.reelOf(c.Name, c.Old).sides[1].initial = c.New }
+
+// change adds an entry. Moment 0 is the start, and each tick then has one for each step.
+func (f *film) change(side int, m journal.Moment, c canon.Change) {
+	step := slices.Index(f.header.Steps, m.Step)
+	if step < 0 {
+		// Only side b has this system.
+		step = f.header.Systems
+	}
+	s := &f.reelOf(c.Name, c.Old).sides[side]
+	f.size += s.add(max(1+int(m.Tick-f.First)*len(f.header.Steps)+step, s.moment), c.New)
+}
+
+func (f *film) endTick(side int, t *journal.Tick) (more bool) {
+	input := hex.EncodeToString(t.Input[:min(len(t.Input), mostInput)])
+	if len(t.Input) > mostInput {
+		input += fmt.Sprintf("… (%d bytes)", len(t.Input))
+	}
+	f.header.Inputs[side] = append(f.header.Inputs[side], input)
+	if f.size > mostRecorded*(side+1)/len(f.Open) {
+		f.Last = t.Number
+	}
+	return t.Number < f.Last || t.Number == f.Scene.Last
+}
+
+func (r *reel) differs() bool {
+	return r.sides[0].initial != r.sides[1].initial || !bytes.Equal(r.sides[0].entries, r.sides[1].entries)
+}
+
+// encode returns the film as film.js reads it. If that is too large, it leaves out
+// the fields that matter least.
+func (f *film) encode(report *explain.Report) []byte {
+	inAnswer := map[string]bool{}
+	if report != nil && len(report.Fields) > 0 {
+		f.header.Answer = &answer{report.Tick, report.Step, text.Printable(report.Fields[0].Name)}
+		for _, field := range report.Fields {
+			inAnswer[field.Name] = true
+		}
+	}
+	rank := func(r *reel) int {
+		switch {
+		case inAnswer[r.name]:
+			return 0
+		case len(f.Open) > 1 && r.differs():
+			return 1
+		}
+		return 2
+	}
+	ranked := slices.SortedStableFunc(slices.Values(f.reels), func(a, b *reel) int { return cmp.Compare(rank(a), rank(b)) })
+	for {
+		kept := map[*reel]bool{}
+		for _, r := range ranked {
+			kept[r] = true
+		}
+		encoded := f.compress(slices.DeleteFunc(slices.Clone(f.reels), func(r *reel) bool { return !kept[r] }))
+		if len(encoded) <= mostEncoded || len(ranked) == 0 {
+			if len(ranked) < len(f.reels) {
+				f.note("%d of %d fields are left out, to keep the page small; those that differ came first. %s", len(f.reels)-len(ranked), len(f.reels), f.Narrow)
+			}
+			return encoded
+		}
+		ranked = ranked[:int(0.95*float64(len(ranked))*mostEncoded/float64(len(encoded)))]
+	}
+}
+
+// compress returns gzip of the header and the reels. Each part has its length first.
+// A reel is the initial value and the entries of each side, or for side b only a 0
+// if it is as side a.
+func (f *film) compress(reels []*reel) []byte {
+	h := f.header
+	h.Names = make([]string, len(reels))
+	for i, r := range reels {
+		h.Names[i] = text.Printable(r.name)
+	}
+	description, _ := json.Marshal(h) // It is plain data.
+	part := func(out, b []byte) []byte { return append(binary.AppendUvarint(out, uint64(len(b))), b...) }
+	content := part(nil, description)
+	for _, r := range reels {
+		for side, s := range r.sides {
+			if side == 1 && (len(f.Open) == 1 || !r.differs()) {
+				content = append(content, 0)
+				continue
+			}
+			content = part(part(append(content, 1), []byte(text.Printable(s.initial))), s.entries)
+		}
+	}
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	// Writing to a buffer cannot fail.
+	w.Write(content)
+	w.Close()
+	return out.Bytes()
+}

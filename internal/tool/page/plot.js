@@ -1,0 +1,90 @@
+// This file draws over time: one field, and how many fields differ.
+
+/** prepare sizes a canvas for the screen and clears it.
+ * @param {HTMLCanvasElement} canvas */
+function prepare(canvas) {
+	const { clientWidth: width, clientHeight: height } = canvas;
+	canvas.width = width * devicePixelRatio;
+	canvas.height = height * devicePixelRatio;
+	const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+	pen.scale(devicePixelRatio, devicePixelRatio);
+	pen.font = "12px system-ui, sans-serif";
+	return { pen, width, height };
+}
+
+/** @param {string} name */
+function colour(name) {
+	return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+/** The slider's thumb has this margin, so the drawings line up with it. */
+const margin = 8;
+
+/** @param {Film} film @param {number} width @param {number} tick */
+function xOfTick(film, width, tick) {
+	return margin + ((width - 2 * margin) * (tick - film.first)) / Math.max(film.last - film.first, 1);
+}
+
+/** @param {Film} film @param {HTMLCanvasElement} canvas @param {number} x */
+function tickAt(film, canvas, x) {
+	return film.first + Math.round(((x - margin) / (canvas.clientWidth - 2 * margin)) * (film.last - film.first));
+}
+
+/** @param {HTMLCanvasElement} canvas @param {Film} film */
+function drawStrip(canvas, film) {
+	const { pen, width, height } = prepare(canvas);
+	const peak = film.counts.reduce((most, count) => Math.max(most, count), 0);
+	const bar = Math.max(xOfTick(film, width, film.first + 1) - margin + 0.5, 2);
+	pen.fillStyle = colour("bad");
+	film.counts.forEach((count, moment) => {
+		// A single field must show beside a peak of thousands.
+		const tall = count > 0 ? 4 + ((height - 18) * count) / peak : 0;
+		pen.fillRect(xOfTick(film, width, film.timeOf(moment).tick) - bar / 2, height - tall, bar, tall);
+	});
+	pen.fillStyle = colour("dim");
+	pen.fillText(`tick ${film.first}`, margin, 11);
+	pen.textAlign = "center";
+	pen.fillText(peak > 0 ? `fields that differ, at most ${peak}` : "no field differs in these ticks", width / 2, 11);
+	pen.textAlign = "right";
+	pen.fillText(String(film.last), width - margin, 11);
+}
+
+/** @param {HTMLCanvasElement} canvas @param {Film} film @param {Field} field @param {number} tick */
+function drawPlot(canvas, film, field, tick) {
+	const { pen, width, height } = prepare(canvas);
+	const sides = field.sides.slice(0, film.header.inputs.length).map((series) => series.unpack());
+	const values = sides.flatMap((series) => series.values).filter((value) => value !== "");
+	// Text has no size, so each new one gets the next level.
+	const isText = !values.some((value) => Number.isFinite(magnitude(value)));
+	const levels = new Map([...new Set(values)].map((value, level) => [value, level]));
+	const size = (/** @type {Value} */ value) => (isText ? (levels.get(value) ?? Number.NaN) : magnitude(value));
+	const sizes = values.map(size).filter(Number.isFinite);
+	const low = sizes.reduce((x, y) => Math.min(x, y), Infinity);
+	const high = sizes.reduce((x, y) => Math.max(x, y), -Infinity);
+	const yOf = (/** @type {number} */ n) => (high > low ? height - 22 - ((height - 44) * (n - low)) / (high - low) : height / 2);
+
+	sides.forEach((series, side) => {
+		pen.beginPath();
+		let joined = false;
+		series.values.forEach((value, i) => {
+			const y = yOf(size(value));
+			const from = film.timeOf(series.moments[i]).tick;
+			const to = i + 1 < series.moments.length ? film.timeOf(series.moments[i + 1]).tick : film.last;
+			if (joined) pen.lineTo(xOfTick(film, width, from), y);
+			else pen.moveTo(xOfTick(film, width, from), y);
+			joined = Number.isFinite(size(value));
+			if (joined) pen.lineTo(xOfTick(film, width, to), y);
+		});
+		pen.strokeStyle = colour(side === 0 ? "a" : "b");
+		pen.lineWidth = 2;
+		pen.setLineDash(side === 0 ? [] : [5, 4]);
+		pen.stroke();
+	});
+	pen.fillStyle = colour("text");
+	pen.fillRect(xOfTick(film, width, tick) - 0.5, 0, 1, height);
+	if (!isText) {
+		pen.fillStyle = colour("dim");
+		pen.fillText(String(Number(high.toPrecision(7))), margin, 15);
+		pen.fillText(String(Number(low.toPrecision(7))), margin, height - 6);
+	}
+}

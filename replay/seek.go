@@ -1,0 +1,93 @@
+package replay
+
+import (
+	"slices"
+
+	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/sim"
+)
+
+// These bound a player's keyframes. Two are kept, however large the world is.
+const (
+	keyframeBytes = 64 << 20
+	mostKeyframes = 512
+	leastInterval = 16
+)
+
+// keyframes are snapshots at even intervals from the log's first tick on.
+type keyframes struct {
+	snapshots []*sim.Snapshot
+	interval  uint64
+
+	// size estimates the bytes of all of them.
+	size int
+}
+
+// Seek puts the world at a tick of the log, before or after its present one, as a
+// replay viewer needs. A tick that the log does not have is [sim.ErrInvalidArgument].
+//
+// From the first Seek on, the player keeps up to 512 snapshots in about 64 MiB of
+// what it plays, and a Seek replays from the nearest. So call it once at the start.
+// Like any restore it calls the AfterRestore hook, and needs a game that passes
+// [SyncTest]. Do not change the world in between.
+func (p *Player) Seek(tick uint64) error {
+	first, w := p.log.firstTick(), p.engine.World()
+	if tick < first || tick > p.log.lastTick() {
+		return fault.Invalid.Errorf("cannot seek to tick %d, because the log has the ticks %d to %d", tick, first, p.log.lastTick())
+	}
+	if p.keyframes == nil {
+		if err := p.startKeyframes(); err != nil {
+			return err
+		}
+	}
+	k := p.keyframes
+	nearest := k.snapshots[min((tick-first)/k.interval, uint64(len(k.snapshots)-1))]
+	// Playing on from beyond the last keyframe would leave a gap in them.
+	isKnown := w.Tick() < first+uint64(len(k.snapshots))*k.interval
+	if p.failed || w.Tick() > tick || w.Tick() < nearest.Tick() || !isKnown {
+		if err := p.engine.Restore(nearest); err != nil {
+			return err
+		}
+		p.failed = false
+	}
+	return p.RunTo(tick)
+}
+
+func (p *Player) startKeyframes() error {
+	start := p.log.start
+	if start == nil {
+		e := p.engine
+		if e.World().Tick() > 0 {
+			// Only a new world still has the first state.
+			fresh, err := sim.NewEngine(e.Game())
+			if err != nil {
+				return err
+			}
+			e = fresh
+			// That one may have taken over tracked package variables.
+			p.failed = true
+		}
+		start = new(sim.Snapshot)
+		e.Snapshot(start)
+	}
+	p.keyframes = &keyframes{snapshots: []*sim.Snapshot{start}, interval: max(p.log.frames/mostKeyframes+1, leastInterval)}
+	return nil
+}
+
+// keep takes a keyframe, if the tick that has just run is the next that needs one.
+func (p *Player) keep() {
+	k, w := p.keyframes, p.engine.World()
+	if k == nil || w.Tick() != p.log.firstTick()+uint64(len(k.snapshots))*k.interval {
+		return
+	}
+	snapshot := new(sim.Snapshot)
+	p.engine.Snapshot(snapshot)
+	k.snapshots = append(k.snapshots, snapshot)
+	k.size += journal.PortOf(w).SnapshotSize()
+	if k.size > keyframeBytes && len(k.snapshots) > 2 {
+		k.snapshots = slices.DeleteFunc(k.snapshots, func(s *sim.Snapshot) bool { return (s.Tick()-p.log.firstTick())%(2*k.interval) != 0 })
+		k.interval *= 2
+		k.size /= 2
+	}
+}
