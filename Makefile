@@ -59,11 +59,15 @@ fuzz: ## each native fuzz target, for FUZZTIME
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzReader ./internal/hashstream
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBytes ./internal/fnv1a
 
-bench: ## the tables of docs/speed.md; needs a C compiler
-	go build $(BUILD) -o .cache/bench/ ./cmd/...
+RELEASE := 988646f
+bench: ## the tables of docs/speed.md; needs a C compiler and the Git history
+	rm -rf .cache/release && mkdir -p .cache/release && git archive $(RELEASE) | tar -x -C .cache/release
+	cp -r internal/dev/bench/testdata/churn .cache/release/cmd
+	go build -C .cache/release -trimpath -o ../bench/release/ ./cmd/...
+	go build $(BUILD) -o .cache/bench/ ./cmd/... ./internal/dev/bench/testdata/churn
 	go build $(BUILD) -tags purego -o .cache/bench/laige-replay-purego ./cmd/laige-replay
 	$(CC) -O3 -o .cache/bench/simtick internal/bench/testdata/simtick.c
-	go run ./internal/dev/bench .cache/bench
+	go run ./internal/dev/bench .cache/bench $(TABLES)
 	go test -C extra -run '^$$' -bench . ./examples/physics
 
 install: ## the tools, in GOBIN or ~/go/bin

@@ -92,7 +92,7 @@ func unexpected(err error) error {
 
 // greet starts a side under the step protocol.
 func (p *pair) greet(ctx context.Context, side, version int) (*run, string, error) {
-	r, err := p.sides[side].start(ctx, p.opts, request{stepVersion: version})
+	r, err := p.sides[side].start(ctx, p.opts, request{stepVersion: version, side: side})
 	if err != nil {
 		return nil, "", err
 	}

@@ -41,6 +41,9 @@ type request struct {
 	// stepVersion is the highest version of the step protocol, or 0 for a plain run.
 	stepVersion int
 
+	// side is that of a run under the step protocol.
+	side int
+
 	// checksums is a directory for a Go game's checksums.
 	checksums string
 }
@@ -66,7 +69,7 @@ func (s Scenario) start(ctx context.Context, opts Options, req request) (*run, e
 		env = append(env, checksums.Variable+"="+req.checksums)
 	}
 	if req.stepVersion > 0 {
-		env = append(env, step.Variable+"=1", step.Offer+"="+strconv.Itoa(req.stepVersion))
+		env = append(env, step.Variable+"=1", step.Offer+"="+strconv.Itoa(req.stepVersion), step.Side+"="+"ab"[req.side:][:1])
 		longest = step.MaxLine
 		if filter := opts.filter(); !filter.IsZero() {
 			patterns, _ := json.Marshal(filter) // They are strings.

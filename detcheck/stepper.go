@@ -65,7 +65,7 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 	var runs [2]*run
 	var greetings [2]string
 	for side := range runs {
-		r, err := s.sides[side].start(ctx, s.stepping, request{stepVersion: s.version})
+		r, err := s.sides[side].start(ctx, s.stepping, request{stepVersion: s.version, side: side})
 		if err != nil {
 			return catch{}, onSide(side, err)
 		}

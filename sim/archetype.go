@@ -16,6 +16,8 @@ type archetype struct {
 	length int
 	// count is the number of entities.
 	count int
+	// singleton is set if one of the components is.
+	singleton bool
 }
 
 // emptyArchetype is the index of the archetype without components, where every
@@ -28,37 +30,41 @@ func (a *archetype) components() []uint8 { return a.list[:a.length] }
 // toggle adds component c to a live slot that lacks it, or removes it.
 func (w *World) toggle(slot int, c uint8) error {
 	from := int(w.archetypeOf[slot])
-	want := w.archetypes[from].signature.toggled(c)
-	w.mustAllowChange()
-	w.mustAllowMove(&w.archetypes[from].signature)
-	w.mustAllowMove(&want)
+	have := &w.archetypes[from].signature
+	if w.mayRefuse() {
+		w.mustAllowChange()
+		w.mustAllowMove(have)
+		w.mustAllowMove(new(have.toggled(c)))
+	}
 
 	// A hint is checked before use, so two keys may share one and a restore
 	// need not clear it.
-	hint := &w.hints[(from*37+int(c))%len(w.hints)]
-	if int(*hint) >= len(w.archetypes) || w.archetypes[*hint].signature != want {
-		to, err := w.archetypeFor(want)
+	hint := &w.hints[uint(from*37+int(c))%uint(len(w.hints))]
+	if int(*hint) >= len(w.archetypes) || !w.archetypes[*hint].signature.differsOnlyIn(have, c) {
+		to, err := w.archetypeFor(have.toggled(c))
 		if err != nil {
 			return err
 		}
 		*hint = uint16(to)
 	}
-	w.removeFromArchetype(slot)
+	w.removeFromArchetype(slot, from)
 	w.addToArchetype(slot, int(*hint))
 	w.churn++
 	return nil
 }
 
+// These two index the membership directly, because slicing out the set first
+// takes a good part of a change's time.
+
 func (s *state) addToArchetype(slot, archetype int) {
 	s.archetypeOf[slot] = uint16(archetype)
 	s.archetypes[archetype].count++
-	s.members(archetype).add(slot)
+	s.membership[archetype*len(s.alive)+slot>>6] |= 1 << (slot & 63)
 }
 
-func (s *state) removeFromArchetype(slot int) {
-	archetype := int(s.archetypeOf[slot])
+func (s *state) removeFromArchetype(slot, archetype int) {
 	s.archetypes[archetype].count--
-	s.members(archetype).remove(slot)
+	s.membership[archetype*len(s.alive)+slot>>6] &^= 1 << (slot & 63)
 }
 
 // archetypeFor finds the archetype with a signature, or brings it into being.
@@ -92,6 +98,7 @@ func (s *state) addArchetype(want signature) (int, error) {
 		}
 		a.list[a.length] = uint8(c)
 		a.length++
+		a.singleton = a.singleton || s.components[c].singleton
 	}
 	index := len(s.archetypes)
 	s.archetypes = append(s.archetypes, a)

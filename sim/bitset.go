@@ -35,6 +35,14 @@ func (s signature) toggled(c uint8) signature {
 	return s
 }
 
+// differsOnlyIn reports whether t is s with one component toggled. It is much
+// faster than building that and comparing.
+func (s *signature) differsOnlyIn(t *signature, c uint8) bool {
+	word := c >> 6
+	others := (s[word^1] ^ t[word^1]) | (s[word^2] ^ t[word^2]) | (s[word^3] ^ t[word^3])
+	return others == 0 && s[word]^t[word] == 1<<(c&63)
+}
+
 // covers reports whether s has every component that t has.
 func (s *signature) covers(t *signature) bool {
 	return t[0]&^s[0]|t[1]&^s[1]|t[2]&^s[2]|t[3]&^s[3] == 0

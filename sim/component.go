@@ -48,7 +48,9 @@ func (c *Component[T]) Set(e Entity, value T) error {
 	if !w.Alive(e) {
 		return errDead("set "+w.components[c.index].name+" on", e)
 	}
-	w.mustAllowChange()
+	if w.mayRefuse() {
+		w.mustAllowChange()
+	}
 	if !w.archetypeAt(e.Slot()).signature.has(c.index) {
 		if err := w.toggle(e.Slot(), c.index); err != nil {
 			return err

@@ -33,7 +33,9 @@ func (w *World) Alive(e Entity) bool {
 // it returns [ErrBudgetExhausted]. It panics if a running loop would visit
 // the entity; see [World.CreateLater].
 func (w *World) Create(values ...Value) (Entity, error) {
-	w.mustAllowCreateOrDestroy()
+	if w.mayRefuse() {
+		w.mustAllowCreateOrDestroy()
+	}
 	var slot int
 	top := len(w.freed) - 1
 	switch {
@@ -86,9 +88,11 @@ func (w *World) Clear() {
 
 // free destroys the entity in a live slot, and makes that slot the next to be used.
 func (w *World) free(slot int) {
-	w.mustAllowCreateOrDestroy()
-	w.mustAllowMove(&w.archetypeAt(slot).signature)
-	w.removeFromArchetype(slot)
+	if w.mayRefuse() {
+		w.mustAllowCreateOrDestroy()
+		w.mustAllowMove(&w.archetypeAt(slot).signature)
+	}
+	w.removeFromArchetype(slot, int(w.archetypeOf[slot]))
 	w.archetypeOf[slot] = canon.FreeSlot
 	w.alive.remove(slot)
 	w.live--
@@ -99,14 +103,7 @@ func (w *World) free(slot int) {
 
 func (s *state) entityAt(slot int) Entity { return Entity{uint16(slot), s.generations[slot]} }
 
-func (s *state) isSingleton(slot int) bool {
-	for _, c := range s.archetypeAt(slot).components() {
-		if s.components[c].singleton {
-			return true
-		}
-	}
-	return false
-}
+func (s *state) isSingleton(slot int) bool { return s.archetypeAt(slot).singleton }
 
 func errDead(verb string, e Entity) error {
 	return fault.Invalid.Errorf("cannot %s %v: it is not alive; test World.Alive first", verb, e)

@@ -116,3 +116,9 @@ func (w *World) mustAllowChange() {
 		panic("sim: a recorded world may not change between ticks, because a replay would not; pass the change to a system as input")
 	}
 }
+
+// mayRefuse is false if no change can be refused just now. It inlines, and so
+// spares most changes the calls that say which.
+func (w *World) mayRefuse() bool {
+	return len(w.loops) > 0 || w.phase == inHook || w.phase == betweenTicks && len(w.observers.all()) > 0
+}

@@ -8,6 +8,7 @@
 package layout
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"reflect"
@@ -186,11 +187,16 @@ func (l *Layout) Canonical(memory []byte, scratch *[]byte) []byte {
 // hasCleanPadding reports whether all padding is zero. It mostly is, but Go may
 // copy stray bytes there from a stack.
 func (l *Layout) hasCleanPadding(memory []byte) bool {
-	var stray byte
+	var stray uint64
+	// A word at a time is faster, but a value's last word may reach past the memory.
 	for _, gap := range l.gaps {
-		for first := gap.from; first < gap.from+gap.size; first++ {
-			for i := first; i < len(memory); i += l.Stride {
-				stray |= memory[i]
+		mask, i := uint64(1)<<(8*gap.size)-1, gap.from
+		for ; gap.size < 8 && i+8 <= len(memory); i += l.Stride {
+			stray |= binary.LittleEndian.Uint64(memory[i:]) & mask
+		}
+		for ; i < len(memory); i += l.Stride {
+			for _, b := range memory[i:][:gap.size] {
+				stray |= uint64(b)
 			}
 		}
 	}

@@ -51,8 +51,10 @@ const (
 	Run    = "run"
 	End    = "end "
 
-	// Window names a file, in which a dump also leaves the latest ticks as a black box.
+	// Window names a directory, in which a dump also leaves the latest ticks as a
+	// black box. Side is "a" or "b", and is that file's name.
 	Window = "LAIGE_STEP_WINDOW"
+	Side   = "LAIGE_STEP_SIDE"
 )
 
 // Requested reports whether a checker has asked this process to step.

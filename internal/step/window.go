@@ -2,6 +2,7 @@ package step
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/laige-go/laige/internal/journal"
@@ -22,10 +23,11 @@ const (
 	windowBytes = 32 << 20
 )
 
-// keepWindow keeps nothing if the path is empty.
-func keepWindow(j *journal.Journal, path string) *window {
-	w := &window{journal: j, path: path}
-	if path != "" {
+// keepWindow keeps nothing if dir is empty.
+func keepWindow(j *journal.Journal, dir string) *window {
+	w := &window{journal: j}
+	if dir != "" {
+		w.path = filepath.Join(dir, os.Getenv(Side))
 		j.OnTick = w.add
 	}
 	return w

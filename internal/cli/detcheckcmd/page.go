@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
@@ -42,7 +43,7 @@ func newPager(t *cli.Tool) (*pager, error) {
 
 func (p *pager) close() { os.RemoveAll(p.dir) }
 
-func (p *pager) windowOf(side int) string { return filepath.Join(p.dir, fmt.Sprint(side)) }
+func (p *pager) windowOf(side int) string { return filepath.Join(p.dir, "ab"[side:][:1]) }
 
 // prepare returns a side's scenario, asked to leave its latest ticks.
 func (p *pager) prepare(side int, s detcheck.Scenario) detcheck.Scenario {
@@ -53,7 +54,7 @@ func (p *pager) prepare(side int, s detcheck.Scenario) detcheck.Scenario {
 		s.Env = os.Environ()
 	}
 	os.Remove(p.windowOf(side))
-	s.Env = append(s.Env[:len(s.Env):len(s.Env)], step.Window+"="+p.windowOf(side))
+	s.Env = append(slices.Clip(s.Env), step.Window+"="+p.dir)
 	return s
 }
 

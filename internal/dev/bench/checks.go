@@ -5,7 +5,9 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/laige-go/laige/internal/dev/rts"
 	"github.com/laige-go/laige/internal/tool/games"
@@ -51,7 +53,13 @@ func measuredGames() []sim.Game {
 		}})
 		return err
 	}
-	return []sim.Game{rtsWith("sound", 0), rtsWith("faulty", 1), full}
+	all := []sim.Game{rtsWith("sound", 0), rtsWith("faulty", 1), full}
+	for _, scale := range []int{1, 10} {
+		large := rts.Game(rts.Options{Edition: 2, Scale: scale})
+		large.Name = "rts-" + strconv.Itoa(scale)
+		all = append(all, large, armyGame("army-"+strconv.Itoa(scale), func() *army { return newArmy(10_000 * scale) }))
+	}
+	return all
 }
 
 // checkTable measures the checks on large worlds.
@@ -71,4 +79,39 @@ func (p programs) checkTable() {
 	p.measure(self, "full", "run", "--ticks", "20", "--replay", "full.lgrp")
 	peak := p.measure(self, "full", "replay", "--log", "full.lgrp", "--sync-test").peak >> 20
 	fmt.Printf("| Sync test of 65,536 entities and 60 systems | %d MiB at the peak | 100 MiB: %s |\n", peak, met(peak < 100))
+
+	p.measure(self, "rts-1", "run", "--ticks", "5000", "--replay", "rts.lgrp")
+	replay := []string{self, "rts-1", "replay", "--log", "rts.lgrp"}
+	filtered := slices.Concat([]string{"laige-detcheck", "--run-a", self, "--run-b", self, "--only", oneField, "--"}, replay[1:])
+	u = p.medians(3, func() {}, replay, append(replay, "--watch", oneField), filtered)
+	for i, name := range []string{"`--watch` of one field in the RTS world", "`laige-detcheck --only` of that field"} {
+		ratio := u[i+1].wall.Seconds() / u[0].wall.Seconds()
+		fmt.Printf("| %s | %.2gx the time of a plain replay | 3x: %s |\n", name, ratio, met(ratio <= 3))
+	}
+}
+
+const oneField = "entity[100].Position.X"
+
+// growthTable shows that nothing grows faster than its job.
+func (p programs) growthTable() {
+	self := must(os.Executable())
+	check(os.Setenv(gameVariable, "1"))
+	defer os.Unsetenv(gameVariable)
+	fmt.Print("\n| Work | Time | Peak memory | With 10x the units | Peak memory |\n|---|---|---|---|---|\n")
+	for _, row := range []struct{ name, game, arguments string }{
+		{"300 ticks of the RTS world with a black box", "rts", "run --ticks 300 --replay GAME.lgrp --blackbox GAME.lgbox"},
+		{"Explaining that box", "rts", "replay --explain GAME.lgbox"},
+		{"Saving the world", "rts", "replay --log GAME.lgrp --dump 1 --save GAME.lgsave"},
+		{"Loading it", "rts", "run --load GAME.lgsave --ticks 1"},
+		{"`--watch` of one field", "rts", "replay --log GAME.lgrp --watch " + oneField},
+		{"20 ticks of 10,000 tracked structs, hashed", "army", "run --ticks 20 --replay GAME.lgrp --hashes GAME.hashes"},
+		{"Saving those", "army", "replay --log GAME.lgrp --dump 1 --save GAME.lgsave"},
+		{"Loading them", "army", "run --load GAME.lgsave --ticks 1"},
+	} {
+		command := func(game string) []string {
+			return append([]string{self, game}, strings.Fields(strings.ReplaceAll(row.arguments, "GAME", game))...)
+		}
+		u := p.medians(3, func() {}, command(row.game+"-1"), command(row.game+"-10"))
+		fmt.Printf("| %s | %.2f s | %d MiB | %.1fx the time | %d MiB |\n", row.name, u[0].wall.Seconds(), u[0].peak>>20, u[1].wall.Seconds()/u[0].wall.Seconds(), u[1].peak>>20)
+	}
 }

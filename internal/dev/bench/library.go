@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"crypto/rand"
 	"fmt"
 	"hash/fnv"
@@ -18,6 +19,7 @@ import (
 	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
+	"github.com/laige-go/laige/sim/prng"
 )
 
 // A target bounds a ratio: how many times faster ours is, or else how many
@@ -51,7 +53,7 @@ func formatTime(d time.Duration) string {
 func libraryTable(scratch string) {
 	fmt.Print("\n| Work | Time | Baseline | Time | Ratio | Target |\n|---|---|---|---|---|---|\n")
 	data := noise(32 << 10)
-	compare("FNV-1a over 32 KiB", "`hash/fnv`", target{faster: byCPU(5, 2.5)},
+	compare("FNV-1a over 32 KiB", "`hash/fnv`", target{faster: byCPU(7, 2.5)},
 		func() { fnv1a.Offset.Bytes(data) }, byteLoop(len(data)))
 
 	for _, world := range []struct {
@@ -75,7 +77,9 @@ func libraryTable(scratch string) {
 			stepAndHash(e), baseline)
 	}
 
-	query, plain := queryLoops(10000)
+	query, plain := queryLoops(10000, 6)
+	compare("Two-component query, 10,000 entities in one slot of six", "a loop over two slices", target{slower: 2}, query, plain)
+	query, plain = queryLoops(10000, 1)
 	compare("Two-component query, 10,000 entities", "a loop over two slices", target{slower: 3}, query, plain)
 	for _, order := range []string{"in turn", "at random"} {
 		createLarge, addLarge := churnLoops(65000, order == "at random")
@@ -85,6 +89,8 @@ func libraryTable(scratch string) {
 		compare("Add and remove on 1,000 of 65,000 entities, "+order, "of 6,500", target{slower: 1.5},
 			addLarge, addSmall)
 	}
+
+	seekRow()
 
 	e := must(sim.NewEngine(games.SimTick()))
 	snapshot := new(sim.Snapshot)
@@ -203,4 +209,24 @@ func allocationTable(scratch string) {
 	boxed := must(sim.NewEngine(games.Arena()))
 	must(blackbox.Attach(boxed, blackbox.Options{}))
 	count("Step with a black box", func() { step(boxed) })
+}
+
+// seekRow seeks at random in an hour of arena. From tick 0 that would take half the hour, on average.
+func seekRow() {
+	const hour = 216_000
+	e := must(sim.NewEngine(games.Arena()))
+	var data bytes.Buffer
+	w := must(replay.NewWriter(&data, replay.IdentityOf(e.World())))
+	for range hour {
+		input := must(e.BotInput())
+		check(w.Append(input))
+		check(e.Step(input))
+	}
+	check(w.Finish())
+	recorded := must(replay.Parse(data.Bytes()))
+	player, r := must(replay.NewPlayer(games.Arena(), recorded)), prng.New(1)
+	check(player.Seek(hour))
+	compare("`Player.Seek` in an hour of `arena`", "playing from tick 0", target{faster: 100},
+		func() { check(player.Seek(uint64(r.Index(hour)))) },
+		func() { check(must(replay.NewPlayer(games.Arena(), recorded)).RunTo(hour / 2)) })
 }

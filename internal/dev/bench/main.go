@@ -25,8 +25,8 @@ func main() {
 		laige.Main(games[0], games[1:]...)
 	}
 	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: bench DIR, which holds the tools, laige-replay-purego and simtick")
+	if len(os.Args) < 2 {
+		log.Fatal("usage: bench DIR [TABLE...], where DIR holds the programs that make bench builds")
 	}
 	scratch := must(os.MkdirTemp("", "laige-bench-"))
 	defer os.RemoveAll(scratch)
@@ -35,13 +35,17 @@ func main() {
 
 	// Processes go first: a child's peak memory counts its parent's at the fork.
 	p := programs{bin: os.Args[1], scratch: scratch}
-	p.replayTable()
-	p.scalingTable()
-	p.checkTable()
-	libraryTable(scratch)
-	stateTable()
-	trackedTable()
-	allocationTable(scratch)
+	for _, table := range []struct {
+		name  string
+		print func()
+	}{
+		{"replay", p.replayTable}, {"release", p.releaseTable}, {"length", p.scalingTable}, {"checks", p.checkTable}, {"growth", p.growthTable},
+		{"library", func() { libraryTable(scratch) }}, {"state", stateTable}, {"tracked", trackedTable}, {"allocations", func() { allocationTable(scratch) }},
+	} {
+		if len(os.Args) == 2 || slices.Contains(os.Args[2:], table.name) {
+			table.print()
+		}
+	}
 }
 
 func must[T any](value T, err error) T {

@@ -39,14 +39,18 @@ func newArmy(size int) *army {
 	return a
 }
 
+func armyGame(name string, muster func() *army) sim.Game {
+	return sim.Game{Name: name, Edition: 2, Config: sim.Config{TickRate: 60}, Setup: func(w *sim.World) error {
+		sim.Track(w, "army", muster())
+		return nil
+	}}
+}
+
 // trackedTable measures sim.Track against the way that most games would save such a state.
 func trackedTable() {
 	fmt.Print("\n| 10,000 tracked structs | Time | Baseline | Time | Ratio | Target |\n|---|---|---|---|---|---|\n")
 	a := newArmy(10_000)
-	e := must(sim.NewEngine(sim.Game{Name: "army", Edition: 2, Config: sim.Config{TickRate: 60}, Setup: func(w *sim.World) error {
-		sim.Track(w, "army", a)
-		return nil
-	}}))
+	e := must(sim.NewEngine(armyGame("army", func() *army { return a })))
 	var snapshot sim.Snapshot
 	var text []byte
 	marshal := func() { text = must(json.Marshal(a)) }

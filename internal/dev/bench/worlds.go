@@ -66,16 +66,20 @@ func crowd(entities, components, replaced int) sim.Game {
 }
 
 // queryLoops returns two ways to move n bodies: through a query, and over plain slices.
-func queryLoops(n int) (query, plain func()) {
+// The bodies have one slot in so many.
+func queryLoops(n, spacing int) (query, plain func()) {
 	type Position struct{ X, Y int32 }
 	type Velocity struct{ X, Y int32 }
 	var movers *sim.Query2[Position, Velocity]
-	must(sim.NewEngine(newGame(n, func(w *sim.World) {
+	must(sim.NewEngine(newGame(n*spacing, func(w *sim.World) {
 		position := sim.Register[Position](w)
 		velocity := sim.Register[Velocity](w)
 		movers = sim.Join2(position, velocity)
 		for range n {
 			must(w.Create(position.With(Position{}), velocity.With(Velocity{1, 2})))
+			for range spacing - 1 {
+				must(w.Create())
+			}
 		}
 	})))
 	positions, velocities := make([]Position, n), make([]Velocity, n)

@@ -193,7 +193,7 @@ func tracedName(step string) string {
 }
 
 func (s *search) tracePath(side int) string {
-	return filepath.Join(s.Builder.Dir, "trace"+strconv.Itoa(side))
+	return filepath.Join(s.Builder.Dir, "trace-"+"ab"[side:][:1])
 }
 
 // tracing returns a side's scenario with another program, which traces a step.
@@ -205,7 +205,7 @@ func (s *search) tracing(side int, program, step string, from uint64) detcheck.S
 		scenario.Env = os.Environ()
 	}
 	scenario.Env = append(slices.Clip(scenario.Env),
-		probe.StepVariable+"="+step, probe.FromVariable+"="+strconv.FormatUint(from, 10), probe.FileVariable+"="+s.tracePath(side))
+		probe.StepVariable+"="+step, probe.FromVariable+"="+strconv.FormatUint(from, 10), probe.FileVariable+"="+filepath.Join(s.Builder.Dir, "trace-"))
 	return scenario
 }
 

@@ -10,7 +10,8 @@ import (
 	"sync/atomic"
 )
 
-// These variables say which step to trace, from which tick on, and where to save the trace.
+// These variables say which step to trace, from which tick on, and where to save the
+// trace. The side's letter is added to the file's name.
 const (
 	StepVariable = "LAIGE_TRACE_STEP"
 	FromVariable = "LAIGE_TRACE_FROM"
@@ -81,7 +82,7 @@ func Hook(end, dump string) func(tick uint64, step string) {
 		return nil
 	}
 	from, _ := strconv.ParseUint(os.Getenv(FromVariable), 10, 64)
-	wanted, path := os.Getenv(StepVariable), os.Getenv(FileVariable)
+	wanted, path := os.Getenv(StepVariable), os.Getenv(FileVariable)+os.Getenv("LAIGE_STEP_SIDE")
 	return func(tick uint64, step string) {
 		switch {
 		case step == end:
