@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/laige-go/laige/explain"
@@ -47,6 +49,10 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 		situation := p.situation(found)
 		situation.Cause = p.cause(ctx, first.Tick)
 		report = advice.Report(found.Tick, found.Finding, situation)
+		oneSided := func(f explain.Field) bool { return strings.HasPrefix(f.Name, "entity[") && (f.A == "" || f.B == "") }
+		if !p.opts.filter().IsZero() && report.Step == explain.StepSetup && slices.ContainsFunc(report.Fields, oneSided) {
+			report.Advice += " A field's name has its entity's slot, and the slots move if the capacity changes or Setup makes a new entity or singleton before the others."
+		}
 		for _, warning := range found.warnings {
 			report.Advice += " Warning: " + warning + "."
 		}

@@ -153,6 +153,7 @@ func (p *pair) checkByDumps(ctx context.Context, runs int) (Result, error) {
 			result.Diverged, result.Tick, result.A.Hash, result.B.Hash = true, tick, hashA, hashB
 			if p.opts.Explain {
 				result.Explanation = new(advice.Report(tick, finding, advice.Situation{Cause: explain.SidesDiffer, Foreign: true}))
+				result.Explanation.Advice = "These fields differ at the end of the tick. Without a filter, the report names the first step after which any does."
 			}
 			return result, nil
 		}
@@ -176,8 +177,12 @@ func (p *pair) stateAt(ctx context.Context, side int, tick uint64) (state []fiel
 		if now == tick {
 			command = step.Dump
 		}
-		if _, err := p.next(r, side); err != nil {
+		hash, err := p.next(r, side)
+		if err != nil {
 			return nil, unexpected(err)
+		}
+		if first, _ := p.plain[side].hashes.At(now); hash != first {
+			return nil, fmt.Errorf("it does not repeat itself at tick %d, so its fields cannot be gathered from several runs; check it without a filter first", now)
 		}
 		if err := r.Send(command); err != nil {
 			return nil, err

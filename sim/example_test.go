@@ -89,3 +89,33 @@ func ExampleWorld_Fields() {
 	// entity[15].Velocity.X 2.5
 	// rng[fire].draws 0
 }
+
+func ExampleTrack() {
+	type Unit struct {
+		Name string
+		Path []int
+	}
+	var game struct {
+		Units  []*Unit
+		Leader *Unit
+	}
+	engine, err := sim.NewEngine(sim.Game{Name: "walk", Edition: 2, Config: sim.Config{TickRate: 60}, Setup: func(w *sim.World) error {
+		game.Units = []*Unit{{Name: "ann", Path: []int{7}}}
+		game.Leader = game.Units[0]
+		sim.Track(w, "game", &game)
+		return nil
+	}})
+	if err != nil {
+		panic(err)
+	}
+	for name, value := range engine.World().Fields() {
+		fmt.Println(name, value)
+	}
+	// Output:
+	// game.Units len=1
+	// game.Leader &game.Units[0]
+	// game.Units[0] &sim_test.Unit
+	// game.Units[0].Name "ann"
+	// game.Units[0].Path len=1
+	// game.Units[0].Path[0] 7
+}

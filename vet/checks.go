@@ -110,8 +110,10 @@ func (c *collector) checkName(u, n cursor, object types.Object) {
 		if isCall && c.leavesTies(call.Args[len(call.Args)-1]) {
 			c.add(u, n, finding{}, "%s orders ties as it likes, and Go versions differ in that; break every tie, as by an ID, or use a stable sort", name)
 		}
-	case isCall && c.TypesInfo.Types[call].IsVoid() || object.Name() == "Read" || c.matters(n):
+	case isCall && c.TypesInfo.Types[call].IsVoid() || object.Name() == "Read":
 		c.add(u, n, finding{}, messages[kind], name)
+	case c.matters(n):
+		c.add(u, n, finding{Value: c.fateOf(n)}, messages[kind], name)
 	}
 }
 

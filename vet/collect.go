@@ -41,6 +41,9 @@ type collector struct {
 	roots map[string]role
 	bots  map[string]bool
 
+	// returnsAreHarmless is set while fateOf asks what else becomes of a value.
+	returnsAreHarmless bool
+
 	// handovers has where each of those roots, which may be another package's, is given to the engine.
 	handovers map[string]token.Pos
 }
@@ -277,6 +280,9 @@ func (c *collector) link(u cursor) {
 		if outer, ok := n.Parent().Node().(*ast.CallExpr); ok && n.ParentEdgeKind() == edge.CallExpr_Args {
 			next.Once = c.calleeName(outer) == "sync.Do" || strings.HasPrefix(c.calleeName(outer), "sync.Once")
 		}
+		if called, ok := callOf(n); ok && next.Unit != "" {
+			next.Result = c.fateOf(called)
+		}
 		if name, ok := n.Node().(*ast.Ident); ok {
 			// Every type has methods such as String, which are for people.
 			if f, ok := c.TypesInfo.Uses[name].(*types.Func); ok && isAbstract(f) && f.Name() != "String" && f.Name() != "Error" {
@@ -287,6 +293,14 @@ func (c *collector) link(u cursor) {
 			own.Calls = append(own.Calls, next)
 		}
 	}
+}
+
+// callOf returns the call of which a name is the function, if there is one.
+func callOf(name cursor) (cursor, bool) {
+	if name.ParentEdgeKind() == edge.SelectorExpr_Sel {
+		name = name.Parent()
+	}
+	return name.Parent(), name.ParentEdgeKind() == edge.CallExpr_Fun
 }
 
 func isAbstract(f *types.Func) bool {
@@ -344,10 +358,8 @@ func (c *collector) isReachedOnlyByCalls(u cursor) bool {
 		return false
 	}
 	uses := c.uses[c.TypesInfo.Defs[decl.Name]]
-	return len(uses) > 0 && !slices.ContainsFunc(uses, func(use cursor) bool {
-		if use.ParentEdgeKind() == edge.SelectorExpr_Sel {
-			use = use.Parent()
-		}
-		return use.ParentEdgeKind() != edge.CallExpr_Fun
+	return len(uses) > 0 && !slices.ContainsFunc(uses, func(mention cursor) bool {
+		_, isCalled := callOf(mention)
+		return !isCalled
 	})
 }

@@ -67,6 +67,9 @@ type call struct {
 	Unit, Method string
 	pos          token.Pos
 
+	// Result says what becomes of the result.
+	Result fate
+
 	// Once is set for a call through package sync, which fills a table that then stays as it is.
 	Once bool
 }
@@ -75,6 +78,9 @@ type call struct {
 type finding struct {
 	Place, Message string
 	pos            token.Pos
+
+	// Value says what becomes of the value that varies.
+	Value fate
 
 	// Variable is set for a write to one, and Owner is the unit that declares it, if
 	// any does. Guards are the variables in the conditions around the write.
@@ -140,7 +146,7 @@ func (g *graph) reach(roots map[string]role) map[string]*path {
 // stands reports whether a finding is a fault, now that all that is reached is known.
 func (g *graph) stands(f finding, p *path, reached map[string]*path) bool {
 	if f.Variable == "" {
-		return true
+		return f.Value == toState || g.resultMatters(p.unit, reached, map[string]bool{})
 	}
 	// A variable of a function that runs in a tick does not outlive the tick.
 	if owner := reached[f.Owner]; p.role != inTick || g.Tracked[f.Variable] || owner != nil && owner.role == inTick {
@@ -156,6 +162,23 @@ func (g *graph) stands(f finding, p *path, reached map[string]*path) bool {
 		isRead = isRead || other.role == inTick && u.Reads[f.Variable]
 	}
 	return isRead
+}
+
+// resultMatters reports whether a unit is a root, or some reached caller takes its result to the state.
+func (g *graph) resultMatters(id string, reached map[string]*path, seen map[string]bool) bool {
+	if seen[id] || reached[id].from == nil {
+		return !seen[id]
+	}
+	seen[id] = true
+	for caller := range reached {
+		for _, c := range g.Units[caller].Calls {
+			calls := c.Unit == id || slices.Contains(g.Methods[c.Method], id)
+			if calls && (c.Result == toState || c.Result == toCaller && g.resultMatters(caller, reached, seen)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // describe returns the chain of calls on a path.

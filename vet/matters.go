@@ -13,6 +13,28 @@ import (
 // only goes to the screen, a log or a field that is left out does not.
 func (c *collector) matters(e cursor) bool { return c.flows(e, map[*types.Var]bool{}) }
 
+// A fate says where a value goes.
+type fate uint8
+
+const (
+	toState  fate = iota
+	toCaller      // It matters if the function's result does.
+	toNothing
+)
+
+// fateOf is matters, but leaves to the callers what is only returned.
+func (c *collector) fateOf(e cursor) fate {
+	if !c.matters(e) {
+		return toNothing
+	}
+	c.returnsAreHarmless = true
+	defer func() { c.returnsAreHarmless = false }()
+	if c.matters(e) {
+		return toState
+	}
+	return toCaller
+}
+
 func (c *collector) flows(e cursor, seen map[*types.Var]bool) bool {
 	for ; ; e = e.Parent() {
 		kind, index := e.ParentEdge()
@@ -40,6 +62,8 @@ func (c *collector) flows(e cursor, seen map[*types.Var]bool) bool {
 			return slices.ContainsFunc(parent.Names, func(name *ast.Ident) bool { return c.holderMatters(name, seen) })
 		case *ast.IncDecStmt:
 			return false
+		case *ast.ReturnStmt:
+			return !c.returnsAreHarmless
 		case *ast.ExprStmt, *ast.DeferStmt:
 			call, ok := e.Node().(*ast.CallExpr)
 			return ok && c.effectOf(call) == changesAnything
@@ -64,12 +88,16 @@ func (c *collector) isTarget(e cursor) bool {
 
 // holderMatters reports whether what is written to a target may reach the state.
 func (c *collector) holderMatters(target ast.Expr, seen map[*types.Var]bool) bool {
-	if name, ok := target.(*ast.Ident); ok && name.Name == "_" || c.isLeftOut(target) {
+	if name, ok := target.(*ast.Ident); ok && name.Name == "_" {
 		return false
 	}
 	v, indirect := c.base(change{target: target})
+	if c.isLeftOut(target) {
+		// Such a field is like a variable: play may yet read it back.
+		v, indirect = c.lastField(target), false
+	}
 	switch {
-	case v == nil || indirect && !c.isFresh(v) || v.Kind() == types.ResultVar:
+	case v == nil || indirect && !c.isFresh(v) || v.Kind() == types.ResultVar && !c.returnsAreHarmless:
 		return true
 	case c.graph.Tracked[c.idOf(v)]:
 		return true
@@ -79,7 +107,18 @@ func (c *collector) holderMatters(target ast.Expr, seen map[*types.Var]bool) boo
 		return true
 	}
 	seen[v] = true
-	return slices.ContainsFunc(c.uses[v], func(use cursor) bool { return c.flows(use, seen) })
+	return slices.ContainsFunc(c.uses[v], func(mention cursor) bool { return c.flows(mention, seen) })
+}
+
+// lastField returns the innermost field that an expression names.
+func (c *collector) lastField(e ast.Expr) *types.Var {
+	for n := range ast.Preorder(e) {
+		if selector, ok := n.(*ast.SelectorExpr); ok {
+			field, _ := c.TypesInfo.Uses[selector.Sel].(*types.Var)
+			return field
+		}
+	}
+	return nil
 }
 
 // decides reports whether a statement does anything that matters, so that its condition does.

@@ -50,7 +50,11 @@ func showMatch(t *cli.Tool) error {
 	if m.log != nil {
 		p.Tables = []page.Table{page.Identities(m.log)}
 	}
-	return writePage(t, p, m)
+	if err := writePage(t, p, m); err != nil {
+		return err
+	}
+	t.Say("wrote %s", htmlFlag.Get(t))
+	return nil
 }
 
 // A page has so many ticks unless the flags say otherwise, and two thirds of them before the answer.

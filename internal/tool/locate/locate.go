@@ -133,7 +133,7 @@ func (s *search) run(ctx context.Context, spareSmall bool) error {
 	if err != nil {
 		return err
 	}
-	if report.Tick != s.Report.Tick || report.Step != s.Report.Step {
+	if report.Tick != s.Report.Tick || report.Step != s.Report.Step || !slices.Equal(report.Fields, s.Report.Fields) {
 		s.note("the lines are those of another run, which diverged in step %s of tick %d", report.Step, report.Tick)
 	}
 	if traces[0].cut || traces[1].cut {
@@ -151,7 +151,7 @@ func (s *search) catch(ctx context.Context, programs [2]string) (traces [2]*trac
 	// A flaky bug must be traced on every tick, because it may strike on any.
 	step, from := tracedName(s.Report.Step), max(s.Report.Tick, 1)-1
 	opts := detcheck.Options{
-		MaxTicks: s.Options.MaxTicks, Timeout: s.Options.Timeout, Serial: s.Options.Serial, Explain: true,
+		MaxTicks: s.Options.MaxTicks, Timeout: s.Options.Timeout, Serial: s.Options.Serial, Explain: true, Entries: max(s.Options.Entries, 0),
 		Only: s.Options.Only, Ignore: s.Options.Ignore,
 	}
 	if s.Report.Cause == explain.Unstable {

@@ -66,8 +66,8 @@ func (r *ranking) choose(nearestFirst []*difference) {
 	r.add(2, where(nearestFirst, func(d *difference) bool {
 		return d.site.Varies && d.role != reading && (!d.oneSided || d.role == deciding)
 	})...)
-	// A local value, such as a camera's, is no fault until it decides whether something is written.
-	if len(origins) > 0 && isLocalValue(origins[0]) && r.write.oneSided {
+	// A draw from a local generator, as for a camera, is no fault until it decides whether something is written.
+	if len(origins) > 0 && origins[0].site.Draws && r.write.oneSided {
 		r.add(1, r.write.causes...)
 	}
 	r.add(2, origins...)
@@ -91,10 +91,6 @@ func (r *ranking) choose(nearestFirst []*difference) {
 	}
 	r.add(mostLines, carriers...)
 }
-
-// isLocalValue reports whether an origin got its difference from memory outside
-// the step, rather than calculating it from equal values.
-func isLocalValue(d *difference) bool { return d.role == reading || d.site.Draws }
 
 // add adds the lines of the first so many differences that are on new ones.
 func (r *ranking) add(most int, list ...*difference) {

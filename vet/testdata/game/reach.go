@@ -14,6 +14,7 @@ import (
 type state struct {
 	N     int64
 	Took  time.Duration `laige:"-"`
+	Shake int64         `laige:"-"`
 	Units []*unit
 }
 
@@ -56,6 +57,10 @@ func (s *state) profiled(*sim.Tick) error {
 	start := time.Now()
 	defer func() { log.Println(time.Since(start)) }()
 	s.Took = time.Since(start)
+	watch := lib.Start()
+	s.Took += watch.Elapsed()
+	s.Shake = rand.Int64() // want `rand.Int64`
+	s.N += s.Shake
 	if debug || rand.IntN(100) == 0 {
 		fmt.Fprintln(os.Stderr, "slow", start)
 		sparkle(rand.Float64())

@@ -17,3 +17,8 @@ func Accepted() int64 { return time.Now().Unix() }
 func Marked() int64 {
 	return time.Now().Unix() // want `time.Now reads the clock; count ticks instead \(in lib.Marked\)`
 }
+
+type Stopwatch struct{ start time.Time }
+
+func Start() Stopwatch                     { return Stopwatch{time.Now()} }
+func (s Stopwatch) Elapsed() time.Duration { return time.Since(s.start) }
