@@ -5,7 +5,7 @@ BUILD   := -trimpath -ldflags '-X github.com/laige-go/laige/internal/cli.version
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build demo test extra web release race lint cross fuzz bench install dist api clean
+.PHONY: build demo test targets extra web release race lint cross fuzz bench install dist api clean
 
 build: ## the tools and the Go examples, in bin/
 	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
@@ -20,6 +20,9 @@ test: ## uncached, because scripts use files and programs that the cache cannot 
 	go test -tags laige_norecord -run NoRecord ./replay
 	go test -tags purego -short ./internal/fnv1a ./internal/tool/games
 
+targets: ## make test, and the tests that build the matrix's targets, which takes minutes at first
+	LAIGE_TARGETS=1 $(MAKE) test
+
 extra: ## the nested module, whose tests need other modules
 	go test -C extra -count=1 ./examples/... ./kubernetes
 
@@ -32,8 +35,8 @@ web: ## lint and type-check the page's script and style, and try it in Chromium;
 release: ## check today's tools against the released ones; needs the Git history
 	go test -count=1 -v -run TestRelease ./internal/dev/release -build
 
-race:
-	go test -race -short ./...
+race: ## the packages that have goroutines or unsafe code, or run those that do
+	go test -race -short . ./sim ./replay/... ./blackbox ./detcheck ./examples/netplay ./internal/track ./internal/cli/... ./internal/tool/gamefuzz
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }

@@ -202,6 +202,10 @@ func (s *sealed) Export() int { return s.calls }
 var sealedGame = sim.Game{Name: "sealed", Edition: 2, Config: sim.Config{TickRate: 60}, Ticks: 20, Setup: func(w *sim.World) error {
 	library := new(sealed)
 	sim.TrackVia(w, "calls", library)
+	// This stands for a later commit, which adds a field.
+	if os.Getenv("PAINT") != "" {
+		sim.Track(w, "paint", new(int))
+	}
 	w.AddSystem(sim.System{Name: "call", Run: func(t *sim.Tick) error {
 		library.calls += 1 + len(t.Input)
 		return nil

@@ -227,3 +227,20 @@ func TestALastTickThatCannotBeTrackedFails(t *testing.T) {
 	})
 	wantError(t, Play(game, logOf(game, 1, idle(3)...), PlayOptions{Hashes: new(bytes.Buffer)}), sim.ErrInvalidArgument, "held.(uintptr)")
 }
+
+func TestAWorldThatGetsItsTurnHearsOfARestore(t *testing.T) {
+	var cached int
+	game := trackedGame(func(w *sim.World) {
+		theBank, cached = newBank(), 0
+		sim.Track(w, "bank", &theBank)
+		addSystem(w, "count", func(*sim.Tick) {
+			cached++
+			theBank.Total = cached
+		})
+		w.SetHooks(sim.Hooks{AfterRestore: func() { cached = theBank.Total }})
+	})
+	log := logOf(game, 1, idle(5)...)
+	if got := must(Diff(game, log, log, DiffOptions{})); got.Verdict != Identical {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -32,7 +32,7 @@ has_wine() { command -v wine && command -v x86_64-w64-mingw32-ld; }
 emulated() {
   needs "$2 (Debian: qemu-user)" command -v "$2" || return 0
   LAIGE_EMULATED=1 GOARCH=$1 go test -exec "$2" "${library[@]}"
-  go build -o "$cache/native/" ./cmd/...
+  go build -o "$cache/native/" ./cmd/laige-{run,replay,detcheck}
   GOARCH=$1 go build -o "$cache/$1/" ./cmd/laige-replay
   "$cache/native/laige-run" --ticks 3600 --replay "$cache/arena.lgrp"
   "$cache/native/laige-detcheck" --run-a="$cache/native/laige-replay" --run-b="$cache/$1/laige-replay" \
@@ -60,7 +60,7 @@ run_target() {
   case $target in
   amd64v1) ! needs "Linux on amd64" is_x86_linux || GOAMD64=v1 go test "${library[@]}" ;;
   amd64v3) ! needs "Linux on amd64 with AVX2 and FMA" has_v3 || GOAMD64=v3 go test "${library[@]}" ;;
-  386) ! needs "Linux on amd64" is_x86_linux || GOARCH=386 go test "${library[@]}" ;;
+  386) ! needs "Linux on amd64" is_x86_linux || { GOARCH=386 go test "${library[@]}" && GOARCH=386 go test -short ./internal/track; } ;;
   arm64) emulated arm64 qemu-aarch64 ;;
   s390x) emulated s390x qemu-s390x ;;
   wasm)

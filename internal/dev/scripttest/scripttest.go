@@ -56,16 +56,23 @@ func Run(t *testing.T, dir string, more ...string) {
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "fma" {
-				return false, errors.New("unknown condition")
+			switch name {
+			case "fma":
+				return cpu.X86.HasFMA && cpu.X86.HasAVX2, nil
+			case "targets":
+				return OtherTargets(), nil
 			}
-			return cpu.X86.HasFMA && cpu.X86.HasAVX2, nil
+			return false, errors.New("unknown condition")
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "await": await, "patch": patch, "cut": cut, "resave": resave,
 		},
 	})
 }
+
+// OtherTargets reports whether tests may build for other targets, which takes
+// minutes the first time. In a script it is the condition [targets].
+func OtherTargets() bool { return os.Getenv("LAIGE_TARGETS") != "" }
 
 func goEnvironment() (env []string) {
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOPROXY", "GOFLAGS", "GOTOOLCHAIN"} {

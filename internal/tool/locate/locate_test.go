@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/dev/scripttest"
 	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/locate"
 )
@@ -65,7 +66,14 @@ func (p program) locate(t *testing.T, game string, settings gobuild.Settings, va
 	return lines, strings.Join(found.Notes, "\n")
 }
 
-func hasFMA() bool { return runtime.GOARCH == "amd64" && cpuid.CPU.X64Level() >= 3 }
+// canFuse reports whether to try the faults that need another target.
+func canFuse(t *testing.T) bool {
+	if !scripttest.OtherTargets() {
+		t.Log("for the faults that need another target, run make targets")
+		return false
+	}
+	return runtime.GOARCH == "amd64" && cpuid.CPU.X64Level() >= 3
+}
 
 func TestTheGuiltyLineComesFirstInSpiteOfNoise(t *testing.T) {
 	t.Parallel()
@@ -77,7 +85,7 @@ func TestTheGuiltyLineComesFirstInSpiteOfNoise(t *testing.T) {
 	} {
 		var settings gobuild.Settings
 		if game == "inlined" {
-			if !hasFMA() {
+			if !canFuse(t) {
 				continue
 			}
 			settings.AMD64 = "v3"
@@ -105,7 +113,7 @@ func TestEveryFaultOfTheExample(t *testing.T) {
 		"map-order": {}, "map-order-destroy": {}, "wall-clock": {}, "unstable-sort": {notFirst: true}, "view-rng": {notFirst: true},
 		"time-zone": {variable: "TZ=Asia/Tokyo"},
 	}
-	if hasFMA() {
+	if canFuse(t) {
 		faults["fma"] = fault{settings: gobuild.Settings{AMD64: "v3"}}
 		faults["libm"] = fault{variable: "GODEBUG=cpu.fma=off"}
 		faults["int-width"] = fault{settings: gobuild.Settings{Arch: "386"}}

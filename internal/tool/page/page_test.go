@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/laige-go/laige/internal/pattern"
+	"github.com/laige-go/laige/internal/tool/watch"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -31,9 +33,9 @@ var game = sim.Game{Config: sim.Config{TickRate: 60, Capacity: 4}, Setup: func(w
 	return nil
 }}
 
-func render(t *testing.T, ticks int, inputs map[int]string) string {
+// logsOf returns a log without input, and one with some.
+func logsOf(ticks int, inputs map[int]string) (logs [2]*replay.Log) {
 	e, _ := sim.NewEngine(game)
-	var logs [2]*replay.Log
 	for side := range logs {
 		var data bytes.Buffer
 		w, _ := replay.NewWriter(&data, replay.IdentityOf(e.World()))
@@ -43,6 +45,11 @@ func render(t *testing.T, ticks int, inputs map[int]string) string {
 		w.Finish()
 		logs[side], _ = replay.Parse(data.Bytes())
 	}
+	return logs
+}
+
+func render(t *testing.T, ticks int, inputs map[int]string) string {
+	logs := logsOf(ticks, inputs)
 	p, diff := &Page{Game: hostile + "\x1b\u202e", Sides: []string{hostile, `" onload="x`}}, &Diff{Logs: logs}
 	result, err := replay.Diff(game, logs[0], logs[1], replay.DiffOptions{Follow: diff.Follow})
 	var page strings.Builder
@@ -92,5 +99,22 @@ func TestPage(t *testing.T) {
 	}
 	if long := render(t, 100_000, map[int]string{6: "on", 99_999: "on"}); len(long) > len(page)+4000 || !strings.Contains(long, "peak 2") {
 		t.Errorf("a long log gives a page of %d bytes, or loses its end", len(long))
+	}
+}
+
+func TestAFilmShowsWhatDifferedBeforeItBegan(t *testing.T) {
+	scene := Scene{First: 5, Last: 10, Matcher: pattern.NewMatcher(pattern.Filter{})}
+	for _, log := range logsOf(10, map[int]string{2: "on"}) {
+		scene.Open = append(scene.Open, func() (watch.Source, error) {
+			player, err := replay.NewPlayer(game, log)
+			return watch.Replay(player), err
+		})
+	}
+	var p Page
+	if err := p.Film(scene); err != nil {
+		t.Fatal(err)
+	}
+	if sides := p.film.byName["entity[1].Cell.On"].sides; sides[0].initial != "false" || sides[1].initial != "true" {
+		t.Errorf("got %+v", sides)
 	}
 }

@@ -3,11 +3,15 @@ package watch_test
 import (
 	"bytes"
 	"maps"
+	"path/filepath"
+	"slices"
 	"testing"
 
+	"github.com/laige-go/laige/blackbox"
 	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/internal/pattern"
+	"github.com/laige-go/laige/internal/tool/boxcheck"
 	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/internal/tool/watch"
 	"github.com/laige-go/laige/replay"
@@ -92,5 +96,25 @@ func TestChangesAddUpToTheFields(t *testing.T) {
 		if err := w.Run(); err != nil || ticks != 86 || len(w.Matcher.Unused()) > 0 {
 			t.Errorf("%+v: got %v after %d ticks, and unused %q", filter, err, ticks, w.Matcher.Unused())
 		}
+	}
+}
+
+func TestAWriteBetweenTicksBelongsToTheTickBefore(t *testing.T) {
+	e := must(sim.NewEngine(games.Arena()))
+	box := must(blackbox.Attach(e, blackbox.Options{}))
+	for range 5 {
+		must(0, e.Step(nil))
+		sim.Singleton[games.Match](e.World()).Score[0]++
+	}
+	path := filepath.Join(t.TempDir(), "a.lgbox")
+	must(0, box.Save(path))
+	saved := must(boxcheck.Open(path, 0))
+	defer saved.Close()
+	var got []journal.Moment
+	w := watch.Watch{Source: must(saved.Source()), Matcher: pattern.NewMatcher(pattern.Filter{Only: []string{"*.Score[0]"}}), From: 5, To: 5}
+	defer w.Source.Close()
+	w.OnChange = func(m journal.Moment, _ canon.Change) { got = append(got, m) }
+	if err := w.Run(); err != nil || !slices.Equal(got, []journal.Moment{{Tick: 4, Step: "between-ticks"}, {Tick: 5, Step: "between-ticks"}}) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

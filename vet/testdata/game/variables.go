@@ -47,7 +47,7 @@ func Variables(w *sim.World) error {
 			sum, valid = s.N, true
 		}
 		local := int64(0)
-		func() { local++ }()
+		func() { local++; s.N += local }()
 		s.N += lastID + byName["a"] + count + memo[1] + tracked.N + kept[0] + scratch[0] + sum + local
 		return nil
 	}})
