@@ -158,7 +158,8 @@ func (p *pair) checkByDumps(ctx context.Context, runs int) (Result, error) {
 			return result, nil
 		}
 	}
-	if result.Diverged = a.Len() != b.Len(); result.Diverged {
+	if a.Len() != b.Len() {
+		result.Diverged = true
 		return result, nil
 	}
 	result.Tick = 0

@@ -5,7 +5,7 @@
 //
 //   - Record a game: [Record], or [Create] for a rollback game.
 //   - Save its hashes: [RecordOptions], or to any stream [WatchHashes].
-//   - Load a log: [Open], [Parse]. Watch it: [NewPlayer].
+//   - Load a log: [Open], [Parse]. Watch it: [NewPlayer], [Player.Seek].
 //   - Check it against saved hashes: [Play], [OpenBaseline].
 //   - Compare two logs: [Diff].
 //   - Find state that snapshots miss: [SyncTest].

@@ -63,7 +63,8 @@ func (p *Player) Step() error {
 		return err
 	}
 	err = p.engine.Step(input)
-	if p.failed = err != nil; !p.failed {
+	p.failed = err != nil
+	if err == nil {
 		p.keep()
 	}
 	return err

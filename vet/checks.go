@@ -97,8 +97,9 @@ func (c *collector) checkName(u, n cursor, object types.Object) {
 		return
 	}
 	name := object.Pkg().Name() + "." + hazard.Name(object)
-	call, isCall := n.Parent().Node().(*ast.CallExpr)
-	if isCall = isCall && n.ParentEdgeKind() == edge.CallExpr_Fun; isCall {
+	call, _ := n.Parent().Node().(*ast.CallExpr)
+	isCall := n.ParentEdgeKind() == edge.CallExpr_Fun
+	if isCall {
 		n = n.Parent()
 	}
 	switch {

@@ -24,6 +24,9 @@ func (c *collector) checkMapLoop(u, loop cursor) {
 	}
 }
 
+// orderless has the functions whose result does not show the order of their argument.
+var orderless = strings.Fields("slices.Sorted slices.SortedFunc slices.SortedStableFunc slices.Max slices.Min slices.Contains maps.Collect maps.Insert len")
+
 // checkMapIterator reports a call such as maps.Keys, unless its order is of no account.
 func (c *collector) checkMapIterator(u, call cursor, name string) {
 	e := call
@@ -33,8 +36,7 @@ func (c *collector) checkMapIterator(u, call cursor, name string) {
 	}
 	for e.ParentEdgeKind() == edge.CallExpr_Args {
 		e = e.Parent()
-		switch callee := c.calleeName(e.Node().(*ast.CallExpr)); {
-		case strings.HasPrefix(callee, "slices.Sorted"), slices.Contains([]string{"maps.Collect", "maps.Insert", "slices.Max", "slices.Min", "slices.Contains", "len"}, callee):
+		if slices.Contains(orderless, c.calleeName(e.Node().(*ast.CallExpr))) {
 			return
 		}
 	}

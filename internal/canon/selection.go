@@ -189,7 +189,8 @@ func (sel *Selection) entityChanges(e selectedSlot, states [2]*State, visit func
 		var values [2][]byte
 		var has [2]bool
 		for side, s := range states {
-			if has[side] = archetypes[side] != nil && archetypes[side].has(kept.index); has[side] {
+			has[side] = archetypes[side] != nil && archetypes[side].has(kept.index)
+			if has[side] {
 				values[side] = s.value(kept.index, e.slot)
 			}
 		}

@@ -72,7 +72,8 @@ func (s *Snapshot) restoreInPlace(scratch *arena) (firstChanged *savedBlock) {
 		var changed bool
 		if b.shape.mapType != nil {
 			changed = b.restoreMap(scratch)
-		} else if changed = !b.same(b.identity, b.saved); changed {
+		} else if !b.same(b.identity, b.saved) {
+			changed = true
 			b.assign(b.identity, b.saved)
 		}
 		if changed && firstChanged == nil {

@@ -1,7 +1,6 @@
 package instrument
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -11,7 +10,6 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/laige-go/laige/internal/hazard"
-	probes "github.com/laige-go/laige/internal/tool/probe"
 )
 
 // A draft is a site whose operands are being worked out.
@@ -214,7 +212,7 @@ func (d *draft) readCall(call *ast.CallExpr) {
 		d.passed = outer || probed
 		d.CallsUnprobed = d.CallsUnprobed || !probed
 		d.readReceiver(call, callee)
-		if callee.Pkg() != nil && (callee.Pkg().Path() == "sort" || callee.Pkg().Path() == "slices" && strings.HasPrefix(callee.Name(), "Sort")) && len(call.Args) > 0 {
+		if sorts(callee) && len(call.Args) > 0 {
 			d.writeElements(call.Args[0])
 		}
 	default:
@@ -226,6 +224,10 @@ func (d *draft) readCall(call *ast.CallExpr) {
 	if !probed {
 		d.hand(call)
 	}
+}
+
+func sorts(f *types.Func) bool {
+	return f.Pkg() != nil && (f.Pkg().Path() == "sort" || f.Pkg().Path() == "slices" && strings.HasPrefix(f.Name(), "Sort"))
 }
 
 // hand marks the arguments and the receiver of a call.
@@ -262,166 +264,4 @@ func (d *draft) writeElements(container ast.Expr) {
 		o.Key, o.Within, o.Seen, o.IsLocal = typeKey(t.Elem()), append(o.Within, o.Whole), false, false
 		d.Writes = append(d.Writes, o)
 	}
-}
-
-// variable returns the variable that an expression names, if it names one.
-func (r *rewriter) variable(e ast.Expr) *types.Var {
-	if qualified, ok := e.(*ast.SelectorExpr); ok && r.info.Selections[qualified] == nil {
-		e = qualified.Sel
-	}
-	if name, ok := e.(*ast.Ident); ok && name.Name != "_" {
-		if v, ok := r.info.ObjectOf(name).(*types.Var); ok && !v.IsField() {
-			return v
-		}
-	}
-	return nil
-}
-
-// parent returns what an expression is a field, an element or the target of, or nil.
-func (r *rewriter) parent(e ast.Expr) ast.Expr {
-	switch e := e.(type) {
-	case *ast.SelectorExpr:
-		if s := r.info.Selections[e]; s != nil && s.Kind() == types.FieldVal {
-			return ast.Unparen(e.X)
-		}
-	case *ast.IndexExpr:
-		if _, isGeneric := r.info.TypeOf(e.X).(*types.Signature); !isGeneric && !r.info.Types[e].IsType() {
-			return ast.Unparen(e.X)
-		}
-	case *ast.StarExpr:
-		if !r.info.Types[e].IsType() {
-			return ast.Unparen(e.X)
-		}
-	}
-	return nil
-}
-
-// isPath reports whether an expression is a variable or a part of something.
-func (r *rewriter) isPath(e ast.Expr) bool {
-	e = ast.Unparen(e)
-	return r.variable(e) != nil || r.parent(e) != nil
-}
-
-// isPure reports whether an expression can be evaluated again without any effect.
-func (r *rewriter) isPure(e ast.Expr) bool {
-	for n := range ast.Preorder(e) {
-		switch n := n.(type) {
-		case *ast.CallExpr:
-			builtin, ok := typeutil.Callee(r.info, n).(*types.Builtin)
-			if !r.info.Types[n.Fun].IsType() && (!ok || builtin.Name() != "len") {
-				return false
-			}
-		case *ast.UnaryExpr:
-			if n.Op == token.ARROW {
-				return false
-			}
-		case *ast.BasicLit:
-			if strings.Contains(n.Value, "\n") {
-				return false
-			}
-		case *ast.FuncLit, *ast.CompositeLit, *ast.StructType, *ast.InterfaceType:
-			return false
-		}
-	}
-	return true
-}
-
-// operand describes a path.
-func (r *rewriter) operand(path ast.Expr) Operand {
-	path = ast.Unparen(path)
-	t := r.info.TypeOf(path)
-	// A map's element may be asked for with a second result.
-	if pair, ok := t.(*types.Tuple); ok {
-		t = pair.At(0).Type()
-	}
-	o := Operand{Text: types.ExprString(path), Seen: r.isPure(path) && isRecordable(t), Key: typeKey(t), Whole: typeKey(t), Names: fieldNames(t, 0), IsLocal: true}
-	if field, ok := path.(*ast.SelectorExpr); ok && r.parent(path) != nil {
-		o.Key = r.objectKey(r.info.Selections[field].Obj().(*types.Var).Origin())
-	}
-	named := false
-	for part := path; part != nil; part = r.parent(part) {
-		if field, ok := part.(*ast.SelectorExpr); ok && !named {
-			named = true
-			o.Names = append(o.Names, field.Sel.Name)
-		}
-		if field, ok := part.(*ast.SelectorExpr); ok && r.parent(part) != nil && r.info.Selections[field].Indirect() {
-			o.IsLocal = false
-		}
-		if v := r.variable(part); v != nil {
-			o.Variable = r.objectKey(v)
-			o.IsLocal = o.IsLocal && v.Parent() != v.Pkg().Scope()
-			if !named && !o.IsLocal {
-				o.Names = append(o.Names, v.Name())
-			}
-		}
-		if parent := r.parent(part); parent != nil {
-			container := r.info.TypeOf(parent)
-			switch u := container.Underlying().(type) {
-			case *types.Struct, *types.Array:
-			case *types.Pointer:
-				container, o.IsLocal = u.Elem(), false
-			default:
-				o.IsLocal = false
-			}
-			o.Within = append(o.Within, typeKey(container))
-		}
-	}
-	o.IsLocal = o.IsLocal && o.Variable != ""
-	switch {
-	case r.variable(path) != nil:
-		o.Key = o.Variable
-		if _, isSlice := t.Underlying().(*types.Slice); !isSlice {
-			o.Whole = o.Variable
-		}
-	case o.IsLocal:
-		o.Key, o.Whole, o.Within = o.Variable+o.Key, o.Variable, []string{o.Variable}
-	}
-	return o
-}
-
-// objectKey is the same in every build that has the file.
-func (r *rewriter) objectKey(v *types.Var) string {
-	return fmt.Sprint(v.Pkg().Path(), ".", v.Name(), ":", r.fset.PositionFor(v.Pos(), false).Line)
-}
-
-func typeKey(t types.Type) string { return types.TypeString(t, nil) }
-
-func isPointer(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Pointer)
-	return ok
-}
-
-// fieldNames returns the name of a type, and those of the fields that a value of it holds.
-func fieldNames(t types.Type, depth int) (names []string) {
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		names = append(names, named.Obj().Name())
-	}
-	if s, ok := t.Underlying().(*types.Struct); ok && depth < 3 {
-		for field := range s.Fields() {
-			names = append(append(names, field.Name()), fieldNames(field.Type(), depth+1)...)
-		}
-	}
-	return names
-}
-
-// isRecordable reports whether a value is small enough to copy, and has something to compare.
-func isRecordable(t types.Type) bool {
-	leaves := countLeaves(t)
-	return 0 < leaves && leaves <= probes.MaxLeaves
-}
-
-func countLeaves(t types.Type) int64 {
-	switch t := t.Underlying().(type) {
-	case *types.Signature:
-		return 0
-	case *types.Array:
-		return min(t.Len(), 1<<20) * min(countLeaves(t.Elem()), 1<<20)
-	case *types.Struct:
-		var sum int64
-		for field := range t.Fields() {
-			sum += countLeaves(field.Type())
-		}
-		return sum
-	}
-	return 1
 }
