@@ -177,8 +177,9 @@ func (b *Box) Note(name, value string) {
 // after a failed tick, and the box goes on recording.
 //
 // The file holds the state at the window's start, the inputs and changes since,
-// the build, the model of the CPU, and the notes. It holds nothing else about
-// the player or the machine.
+// the build, the model of the CPU, the notes, the number of the peer that
+// disagreed, and the error of a failed tick. It holds nothing else about the
+// player or the machine.
 func (b *Box) Save(path string) error {
 	data, err := b.pack()
 	if err != nil {
@@ -236,7 +237,9 @@ func (b *Box) pack() ([]byte, error) {
 // That also tells the box that this tick and all before it are final, so that
 // [Box.Disagrees] may judge them.
 //
-// Checksum panics for a tick that has not run, or ran over 16,384 ticks ago.
+// Checksum panics for a tick that the box has not seen end: one from before Attach
+// or a loaded save, one that failed, or one that was rolled back and has not run
+// again. It also panics for one that ran over 16,384 ticks ago.
 func (b *Box) Checksum(tick uint64) uint64 {
 	sum, ok := b.books.confirm(tick)
 	if !ok {
@@ -250,8 +253,9 @@ func (b *Box) Checksum(tick uint64) uint64 {
 // on does not save over the box that shows the cause.
 //
 // Checksums may come in any order, early or late. One that is early waits until
-// [Box.Checksum] has confirmed its tick, so the answer may come with the peer's
-// next one, or from [Box.Disagreement]. The tick and the sum may be anything.
+// [Box.Checksum] has confirmed its tick, or until that is half of Options.Ticks
+// old and at least 128. So the answer may come with the peer's next one, or from
+// [Box.Disagreement]. The tick and the sum may be anything.
 func (b *Box) Disagrees(peer int, tick, sum uint64) bool { return b.books.hear(peer, tick, sum) }
 
 // Disagreement returns the earliest tick at which a peer is known to differ. Ask

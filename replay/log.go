@@ -115,7 +115,7 @@ func (l *Log) lastTick() uint64 { return l.firstTick() + l.frames }
 // Size returns the log's length in bytes.
 func (l *Log) Size() int64 { return l.source.Size() }
 
-// InputSize returns how many of those bytes are input.
+// InputSize returns how many of the log's bytes are input.
 func (l *Log) InputSize() int64 {
 	return l.Size() - l.firstFrame.offset - frameHeadSize*int64(l.frames) - trailerSize
 }

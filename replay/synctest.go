@@ -30,8 +30,9 @@ type SyncOptions struct {
 	Progress Progress
 
 	// FreshEvery is how many ticks lie between fresh worlds, each of which runs
-	// Setup. With 0, every tick gets one unless Setup proves to take milliseconds.
-	// The test then spreads about a second of them over the log, and logs a warning.
+	// Setup. With 0, every tick gets one. But if Setup takes 2 ms or more, that stops
+	// after half a second, with a warning. Later ones are then spread over the log,
+	// for another half second or four times the plain run, whichever is longer.
 	FreshEvery uint64
 }
 

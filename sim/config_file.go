@@ -16,7 +16,8 @@ import (
 
 const maxConfigBytes = 1 << 20
 
-// LoadConfig is [ParseConfig] for a file.
+// LoadConfig is [ParseConfig] for a file. Both allow only the tick rates of the
+// C++ engine, so a game of edition 2 uses [Game.LoadConfig].
 func LoadConfig(path string, base Config) (config Config, warnings []string, err error) {
 	return Game{Config: base}.LoadConfig(path)
 }

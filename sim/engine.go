@@ -74,7 +74,7 @@ func (e *Engine) World() *World { return e.world }
 // Step runs one tick with the given input, which it copies.
 //
 // If the game fails or panics, Step returns a [*TickError]. The world is then
-// part way through the tick, and Step returns the same error until a
+// part way through the tick, and Step returns the same error until
 // [Engine.Restore]. Step panics if called from the game's own code.
 func (e *Engine) Step(input []byte) error {
 	e.mustBeIdle("Step")

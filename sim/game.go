@@ -61,8 +61,8 @@ type Config struct {
 	// Backend must be one of the game's Backends [determinism.math].
 	Backend Backend
 
-	// Nondeterministic leaves the generators out of the hash, and makes replay
-	// refuse the game [determinism.enabled, negated].
+	// Nondeterministic leaves the generators out of the C++ hash, and makes
+	// replay refuse the game [determinism.enabled, negated].
 	Nondeterministic bool
 }
 

@@ -25,7 +25,8 @@ type componentType struct {
 }
 
 // Register declares T as the world's next component type and returns its
-// handle. The order of registration is part of a replay's identity.
+// handle. Before edition 2, the order of registration is part of a replay's
+// identity.
 //
 // T must be plain data: sized integers, bools, floats, and arrays and structs
 // of them. Any other T, or the same T twice, ends Setup with an error.

@@ -29,7 +29,8 @@ type Tick struct {
 }
 
 // Hooks are a game's optional callbacks. They may read the world but not
-// change it; those changes that the world can see panic.
+// change it; those changes that the world can see panic. AfterRestore may mend
+// what [Track] leaves out, such as functions and skipped fields.
 type Hooks struct {
 	// Bot plays the game in headless runs and fuzzing. It appends the coming
 	// tick's input to t.Input, which is empty, and returns the result.
