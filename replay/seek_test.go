@@ -3,6 +3,7 @@ package replay
 import (
 	"errors"
 	"math/rand/v2"
+	"os"
 	"testing"
 
 	"github.com/laige-go/laige/sim"
@@ -36,6 +37,9 @@ func TestSeekGoesAnywhere(t *testing.T) {
 }
 
 func TestSeekReplaysLittleAndKeepsLittle(t *testing.T) {
+	if testing.Short() || os.Getenv("LAIGE_EMULATED") != "" {
+		t.Skip("needs a large world")
+	}
 	steps := 0
 	game := gameOf(func(w *sim.World) {
 		sim.Singleton[[1 << 20]byte](w)

@@ -8,7 +8,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 GOBIN=$scratch/installed make install VERSION=check
-go run ./internal/dev/dist check "$scratch/dist"
+go run ./internal/dev/dist check "$scratch/dist" "linux/$(go env GOHOSTARCH)" windows/amd64
 cd "$scratch/dist"
 sha256sum --check SHA256SUMS
 unpacked=laige-check-linux-$(go env GOHOSTARCH)

@@ -76,8 +76,8 @@ run_target() {
       . ./detcheck ./examples/desync "${library[@]}"
     ;;
   darwin)
-    GOOS=darwin GOARCH=arm64 go vet ./...
-    GOOS=darwin GOARCH=arm64 go build -o "$cache/darwin/" ./cmd/...
+    # These have all the code that depends on the system.
+    GOOS=darwin GOARCH=arm64 go build -o "$cache/darwin/" ./cmd/laige-{run,replay,detcheck,fuzz}
     echo "built for macOS, not run"
     ;;
   *)

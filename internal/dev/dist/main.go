@@ -22,8 +22,11 @@ var platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/a
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 3 {
-		log.Fatal("usage: dist VERSION DIR")
+	if len(os.Args) < 3 {
+		log.Fatal("usage: dist VERSION DIR [OS/ARCH...]")
+	}
+	if len(os.Args) > 3 {
+		platforms = os.Args[3:]
 	}
 	if err := release(os.Args[1], os.Args[2]); err != nil {
 		log.Fatal(err)
