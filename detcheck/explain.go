@@ -80,12 +80,16 @@ func (p *pair) cause(ctx context.Context, divergence uint64) explain.Cause {
 	}
 	// The reruns would only print the same messages again.
 	p.opts.Stderr = nil
-	rerun := func(ctx context.Context, side int) error { return p.rerunHashes(ctx, side, divergence) }
-	if byHashes, _ := compare(&p.plain[0].hashes, &p.plain[1].hashes); !byHashes.Diverged {
-		rerun = func(ctx context.Context, side int) error { return p.rerunToEnd(ctx, side, divergence, checksumsOf) }
-	}
-	if !p.opts.filter().IsZero() {
-		rerun = func(ctx context.Context, side int) error { return p.rerunToEnd(ctx, side, divergence, hashesOf) }
+	// The verdict has read both tapes, so there is no error.
+	_, hashesDiffer, _ := hashstream.FirstDifference(&p.plain[0].hashes, &p.plain[1].hashes)
+	rerun := func(ctx context.Context, side int) error {
+		switch {
+		case !p.opts.filter().IsZero():
+			return p.rerunToEnd(ctx, side, divergence, hashesOf)
+		case !hashesDiffer:
+			return p.rerunToEnd(ctx, side, divergence, checksumsOf)
+		}
+		return p.rerunHashes(ctx, side, divergence)
 	}
 	for range reruns {
 		if err := p.both(ctx, rerun); err != nil {

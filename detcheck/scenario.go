@@ -69,7 +69,7 @@ func (s Scenario) start(ctx context.Context, opts Options, req request) (*run, e
 		env = append(env, checksums.Variable+"="+req.checksums)
 	}
 	if req.stepVersion > 0 {
-		env = append(env, step.Variable+"=1", step.Offer+"="+strconv.Itoa(req.stepVersion), step.Side+"="+"ab"[req.side:][:1])
+		env = append(env, step.Variable+"=1", step.Offer+"="+strconv.Itoa(req.stepVersion), step.Side+"="+step.SideName(req.side))
 		longest = step.MaxLine
 		if filter := opts.filter(); !filter.IsZero() {
 			patterns, _ := json.Marshal(filter) // They are strings.

@@ -46,7 +46,7 @@ func IdentityOf(w *sim.World) Identity {
 	return id
 }
 
-func schemaOf(w *sim.World) *canon.Schema { return journal.PortOf(w).View().Schema }
+func schemaOf(w *sim.World) *canon.Schema { return journal.PortOf(w).Schema() }
 
 func enabledWord(c sim.Config) uint64 {
 	if c.Nondeterministic {

@@ -84,11 +84,7 @@ func mustLayout[T any]() *layout.Layout {
 
 // view takes the image of the tracked values, if the state has any.
 func (v *viewer) view(s *state, image *graph.Image) *canon.State {
-	schema := s.canonical
-	if schema == nil {
-		// Setup is still running, and may add to the schema.
-		schema = s.describe()
-	}
+	schema := s.inCanonicalForm()
 	if len(v.scratch) != schema.RegionCount() {
 		v.scratch = make([][]byte, schema.RegionCount())
 		v.result.Regions = make([][]byte, schema.RegionCount())
@@ -119,6 +115,14 @@ func (v *viewer) view(s *state, image *graph.Image) *canon.State {
 		*v.result.Image() = *image
 	}
 	return &v.result
+}
+
+// inCanonicalForm is describe, but does that work only while Setup may still add to the schema.
+func (s *schema) inCanonicalForm() *canon.Schema {
+	if s.canonical == nil {
+		return s.describe()
+	}
+	return s.canonical
 }
 
 // describe returns the schema in canonical form.

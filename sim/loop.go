@@ -57,7 +57,7 @@ func (v *visit) next(l *loop) []uint16 {
 		if v.archetype >= len(w.archetypes) {
 			return nil
 		}
-		if a := &w.archetypes[v.archetype]; a.count > 0 && a.signature.covers(&l.want) && !a.signature.meets(&l.without) {
+		if a := &w.archetypes[v.archetype]; a.count > 0 && l.covers(&a.signature) {
 			v.left = a.count
 			v.cursor.start(w.members(v.archetype), w.floor)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
@@ -149,13 +150,16 @@ func (s *schema) nameFor(typ reflect.Type) string {
 	return name
 }
 
+// unstableParts matches what type arguments must lose: their packages, and the
+// numbers of local types. Most games never need it, and a sync test needs it often.
+var unstableParts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN_./~%-]*\.|·\d+|[\s"]`) })
+
 // stableNameFor is nameFor for edition 2, where the name is in the checksum.
 // It depends on no other component, unless that has the very same name.
 func (s *schema) stableNameFor(typ reflect.Type) string {
 	base := typ.Name()
 	if strings.Contains(base, "[") {
-		// Type arguments lose their packages, and the numbers of local types.
-		base = regexp.MustCompile(`[\pL\pN_./~%-]*\.|·\d+|[\s"]`).ReplaceAllString(base, "")
+		base = unstableParts().ReplaceAllString(base, "")
 	}
 	name := base
 	for n := 2; !s.isFree(name); n++ {

@@ -64,11 +64,9 @@ func goldenGame() sim.Game {
 	}))
 }
 
-// The file is frozen. It must always load, and every target must write its bytes.
-func TestGoldenSave(t *testing.T) {
-	const path = "testdata/v1.lgsave"
-	played, resumed := must(sim.NewEngine(goldenGame())), must(sim.NewEngine(goldenGame()))
-	must(played.Run(t.Context(), sim.RunOptions{Ticks: 20}))
+// matchGolden holds an engine's save to a golden file, and returns that file.
+func matchGolden(t *testing.T, path string, played *sim.Engine) []byte {
+	t.Helper()
 	if _, err := os.Stat(path); err != nil && *addGolden {
 		check(os.WriteFile(path, saveOf(played), 0o666))
 	}
@@ -76,7 +74,15 @@ func TestGoldenSave(t *testing.T) {
 	if !bytes.Equal(saveOf(played), golden) {
 		t.Error("the save has other bytes than the golden one")
 	}
-	check(load(resumed, golden))
+	return golden
+}
+
+// The file is frozen. It must always load, and every target must write its bytes.
+func TestGoldenSave(t *testing.T) {
+	const path = "testdata/v1.lgsave"
+	played, resumed := must(sim.NewEngine(goldenGame())), must(sim.NewEngine(goldenGame()))
+	must(played.Run(t.Context(), sim.RunOptions{Ticks: 20}))
+	check(load(resumed, matchGolden(t, path, played)))
 	must(played.Run(t.Context(), sim.RunOptions{Ticks: 20}))
 	must(resumed.Run(t.Context(), sim.RunOptions{Ticks: 20}))
 	if played.World().Checksum() != resumed.World().Checksum() || resumed.World().Tick() != 40 {

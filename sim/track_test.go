@@ -1,12 +1,10 @@
 package sim_test
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"math/big"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -87,14 +85,7 @@ func TestGoldenSaveOfTrackedValues(t *testing.T) {
 	if got := steps(played, 9); got != 0x551c3cd11d2caa41 {
 		t.Errorf("the checksum is %#x", got)
 	}
-	if _, err := os.Stat(path); err != nil && *addGolden {
-		check(os.WriteFile(path, saveOf(played), 0o666))
-	}
-	golden := must(os.ReadFile(path))
-	if !bytes.Equal(saveOf(played), golden) {
-		t.Error("the save has other bytes than the golden one")
-	}
-	check(load(resumed, golden))
+	check(load(resumed, matchGolden(t, path, played)))
 	if steps(played, 9) != steps(resumed, 9) {
 		t.Error("the golden save plays on differently")
 	}

@@ -82,6 +82,7 @@ func newWorld(game *Game) *World {
 	w.botRand = prng.Substream(game.Config.Seed, botStream)
 	w.port = journal.Port{
 		View:         w.view,
+		Schema:       s.inCanonicalForm,
 		SnapshotSize: w.snapshotSize,
 		Run:          func() journal.RunID { return w.run },
 		Pristine:     func() bool { return w.tick == 0 && w.Checksum() == w.setupChecksum },

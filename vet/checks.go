@@ -20,7 +20,7 @@ import (
 func (c *collector) add(u, n cursor, f finding, format string, args ...any) {
 	f.pos = n.Node().Pos()
 	f.Place, f.Message = c.place(f.pos), fmt.Sprintf(format, args...)
-	if own := c.graph.Units[c.ids[u.Node()]]; !c.accepted[c.lineOf(f.pos)] {
+	if own := c.unitAt(u); !c.accepted[c.lineOf(f.pos)] {
 		own.Findings = append(own.Findings, f)
 	}
 }

@@ -125,6 +125,9 @@ func (c *collector) addUnit(n cursor, id, name string) {
 	c.graph.Units[id] = &unit{Name: name, Reads: map[string]bool{}, Writes: map[string]bool{}}
 }
 
+// unitAt returns what is known of one of the package's own units.
+func (c *collector) unitAt(u cursor) *unit { return c.graph.Units[c.ids[u.Node()]] }
+
 // idOf returns the ID of a function or a variable.
 func (c *collector) idOf(object types.Object) string {
 	if f, ok := object.(*types.Func); ok && f.Name() != "init" {
@@ -207,7 +210,7 @@ func isEngine(path string) bool {
 
 // link notes the units that a unit may call.
 func (c *collector) link(u cursor) {
-	own := c.graph.Units[c.ids[u.Node()]]
+	own := c.unitAt(u)
 	if _, isLiteral := u.Node().(*ast.FuncLit); !isLiteral && c.accepted[c.lineOf(u.Node().Pos())] {
 		return
 	}

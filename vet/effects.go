@@ -175,7 +175,7 @@ func (c *collector) surelyChanges(call *ast.CallExpr, target ast.Expr) bool {
 // noteChanged notes a change that is surely to a unit's receiver or one of its
 // parameters, and reports whether that is news.
 func (c *collector) noteChanged(u cursor, ch change) bool {
-	own, signature := c.graph.Units[c.ids[u.Node()]], c.signature(u.Node())
+	own, signature := c.unitAt(u), c.signature(u.Node())
 	v, indirect := c.base(ch)
 	if signature == nil || v == nil || !indirect || ch.guessed {
 		return false
@@ -194,7 +194,7 @@ func (c *collector) findEffects() {
 	for again := true; again; {
 		again = false
 		for _, u := range c.own {
-			own := c.graph.Units[c.ids[u.Node()]]
+			own := c.unitAt(u)
 			effect, setsUp := own.Effect, own.SetsUp
 			for n := range c.within(u) {
 				for _, ch := range c.changes(n.Node()) {

@@ -109,7 +109,7 @@ func (c *collector) findRoots(u cursor) {
 		case *ast.CallExpr:
 			callee := typeutil.Callee(c.TypesInfo, node)
 			if isOfEngine(callee) && slices.Contains([]string{"Register", "AddSystem", "SetHooks", "Track", "TrackVia"}, callee.Name()) {
-				c.graph.Units[c.ids[u.Node()]].SetsUp = true
+				c.unitAt(u).SetsUp = true
 			}
 			if isOfEngine(callee) && strings.HasPrefix(callee.Name(), "Track") && len(node.Args) > 2 {
 				c.noteTracked(node.Args[2])

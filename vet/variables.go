@@ -160,7 +160,7 @@ func (c *collector) noteRead(u, use cursor, v *types.Var) {
 		return
 	}
 	for _, read := range append(c.pointees(v), v) {
-		c.graph.Units[c.ids[u.Node()]].Reads[c.idOf(read)] = true
+		c.unitAt(u).Reads[c.idOf(read)] = true
 	}
 }
 
@@ -179,7 +179,7 @@ func (c *collector) checkChange(u, n cursor, ch change) {
 		if declaredIn(w, u.Node()) {
 			continue
 		}
-		c.graph.Units[c.ids[u.Node()]].Writes[c.idOf(w)] = true
+		c.unitAt(u).Writes[c.idOf(w)] = true
 		if c.isScratch(u, w) || c.accepted[c.lineOf(w.Pos())] {
 			continue
 		}

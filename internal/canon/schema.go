@@ -168,9 +168,10 @@ func (s *Schema) Differences(t *Schema, sName, tName string) []string {
 			note("the %ss were added in another order", kind)
 		}
 	}
-	compareNames("component", s.componentNames(), t.componentNames())
+	tComponents := t.componentNames()
+	compareNames("component", s.componentNames(), tComponents)
 	for _, c := range s.Components {
-		if i := slices.Index(t.componentNames(), c.Name); i >= 0 && !c.equal(t.Components[i]) {
+		if i := slices.Index(tComponents, c.Name); i >= 0 && !c.equal(t.Components[i]) {
 			note("%s is %.200s in %s and %.200s in %s", c.Name, c.describe(), sName, t.Components[i].describe(), tName)
 		}
 	}

@@ -3,7 +3,22 @@ package cli
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/laige-go/laige/internal/filekind"
+	"github.com/laige-go/laige/internal/safefile"
 )
+
+// ProtectOutput refuses, before any work is done, an output of some kind that
+// could not be written or would replace one of the command's other files.
+func (t *Tool) ProtectOutput(output *Value[string], kind filekind.Kind, others ...string) error {
+	if !output.Given(t) {
+		return nil
+	}
+	if err := t.Protect(output, others...); err != nil {
+		return err
+	}
+	return InStage(output.Name(), safefile.CanReplace(output.Get(t), kind))
+}
 
 // Protect is [Tool.ProtectInputs] for an output that is always replaced, which
 // the target of a redirection must not be.

@@ -44,7 +44,7 @@ func (f *Finding) Extend(other Finding) {
 
 // Single returns the finding of one differing field.
 func Single(step string, field explain.Field, kind Kind, limit int) Finding {
-	f := Finding{Step: step, limit: limit}
+	f := NewFinding(step, limit)
 	f.add(field, kind, 0)
 	return f
 }

@@ -25,7 +25,7 @@ const trustOrderAfter = 1024
 
 // Diff matches the fields of one step by name, whatever their order.
 func Diff(step string, a, b List, limit int) (Finding, error) {
-	m := matcher{Finding: Finding{Step: step, limit: limit}, sweepAt: sweepEvery}
+	m := matcher{Finding: NewFinding(step, limit), sweepAt: sweepEvery}
 	for i, list := range []List{a, b} {
 		next, stop := iter.Pull(list)
 		defer stop()

@@ -46,7 +46,7 @@ func (g *Graph) field(l leaf) fields.Field {
 		f.Value = g.refText(l)
 	case l.Kind != Struct:
 		f = g.scalar(l)
-		if clipped := clip(f.Value, 256); clipped != f.Value && f.Value[0] == '"' {
+		if clipped := Clip(f.Value, 256); clipped != f.Value && f.Value[0] == '"' {
 			f.Value = clipped + `"`
 		} else {
 			f.Value = clipped

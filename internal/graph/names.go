@@ -167,7 +167,7 @@ func (g *Graph) targetName(r Ref, t *Type) string {
 // it are printed by target.
 func (g *Graph) keyText(entry Place, target func(Ref, *Type) string) string {
 	key := leaf{entry, g.Blocks[entry.Block].Type.key().Type}
-	return clip(string(g.appendKey(nil, key, target, 0)), 64)
+	return Clip(string(g.appendKey(nil, key, target, 0)), 64)
 }
 
 func (g *Graph) appendKey(b []byte, l leaf, target func(Ref, *Type) string, depth int) []byte {
@@ -204,8 +204,8 @@ func (g *Graph) appendKey(b []byte, l leaf, target func(Ref, *Type) string, dept
 	}
 }
 
-// clip shortens a long text, and adds a hash so that unlike texts stay unlike.
-func clip(s string, most int) string {
+// Clip shortens a long text, and adds a hash so that unlike texts stay unlike.
+func Clip(s string, most int) string {
 	if len(s) <= most {
 		return s
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/layout"
 )
 
 // A step is a change for each region that it touched, in their order. All numbers are varints:
@@ -221,5 +222,5 @@ func dropsOnlyZeros(b []byte, size int, atStart bool) bool {
 	if atStart {
 		dropped = b[:len(b)-size]
 	}
-	return !slices.ContainsFunc(dropped, func(c byte) bool { return c != 0 })
+	return layout.IsZero(dropped)
 }

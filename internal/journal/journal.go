@@ -6,8 +6,8 @@
 // A flaky bug cannot be run again, so every check that names a step keeps a
 // journal of the very run that diverges.
 //
-// It builds on the mechanisms canon, track, fields, packed and platform. Package
-// sim imports it, and never the reverse.
+// It builds on the mechanisms canon, layout, track, fields, packed and platform.
+// Package sim imports it, and never the reverse.
 package journal
 
 import (

@@ -13,6 +13,9 @@ type Port struct {
 	// until the world changes or View is called again.
 	View func() *canon.State
 
+	// Schema returns that of View, without the cost of scanning the tracked values.
+	Schema func() *canon.Schema
+
 	// Run returns the run of a tick that brought the world to its state.
 	Run func() RunID
 

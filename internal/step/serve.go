@@ -60,6 +60,9 @@ const (
 // Requested reports whether a checker has asked this process to step.
 func Requested() bool { return os.Getenv(Variable) == "1" }
 
+// SideName returns the value of [Side] for side 0 or 1.
+func SideName(side int) string { return [...]string{"a", "b"}[side] }
+
 // A World is a *sim.World.
 type World interface {
 	journal.Holder

@@ -1,14 +1,11 @@
 package track
 
 import (
-	"fmt"
 	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
 	"unsafe"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/laige-go/laige/internal/graph"
 )
@@ -41,13 +38,7 @@ func typeName(t reflect.Type) string {
 }
 
 // asWord makes a name fit for an image.
-func asWord(name string) string {
-	name = strings.ReplaceAll(name, " ", "")
-	if len(name) <= graph.MaxName {
-		return name
-	}
-	return fmt.Sprintf("%s...%016x", strings.ToValidUTF8(name[:graph.MaxName-19], ""), xxh3.HashString(name))
-}
+func asWord(name string) string { return graph.Clip(strings.ReplaceAll(name, " ", ""), graph.MaxName) }
 
 // bareName returns the name of a type without its package or its arguments.
 func bareName(t reflect.Type) string {

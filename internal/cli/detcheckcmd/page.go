@@ -31,10 +31,7 @@ func newPager(t *cli.Tool) (*pager, error) {
 	if !htmlFlag.Given(t) {
 		return p, nil
 	}
-	err := t.Protect(htmlFlag, sideA.program.Get(t), sideB.program.Get(t))
-	if err == nil {
-		err = cli.InStage("html", safefile.CanReplace(htmlFlag.Get(t), filekind.Page))
-	}
+	err := t.ProtectOutput(htmlFlag, filekind.Page, sideA.program.Get(t), sideB.program.Get(t))
 	if err == nil {
 		p.dir, err = os.MkdirTemp("", "laige-windows-")
 	}
@@ -43,7 +40,7 @@ func newPager(t *cli.Tool) (*pager, error) {
 
 func (p *pager) close() { os.RemoveAll(p.dir) }
 
-func (p *pager) windowOf(side int) string { return filepath.Join(p.dir, "ab"[side:][:1]) }
+func (p *pager) windowOf(side int) string { return filepath.Join(p.dir, step.SideName(side)) }
 
 // prepare returns a side's scenario, asked to leave its latest ticks.
 func (p *pager) prepare(side int, s detcheck.Scenario) detcheck.Scenario {

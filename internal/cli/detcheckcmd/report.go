@@ -24,7 +24,9 @@ func versus(paths [2]string) names {
 
 // report prints the verdict on a pair, and returns its exit code.
 func report(t *cli.Tool, n names, r detcheck.Result) error {
-	return (&printer{Tool: t, names: n}).report(r)
+	p := &printer{Tool: t, names: n}
+	p.explanation(r)
+	return p.conclude(r, nil)
 }
 
 // A printer prints the verdict on a pair once, whether before it is explained or after.
@@ -40,11 +42,6 @@ func (p *printer) verdict(r detcheck.Result) {
 		printVerdict(p.Tool, p.names, r)
 		printFilter(p.Tool)
 	}
-}
-
-func (p *printer) report(r detcheck.Result) error {
-	p.explanation(r)
-	return p.conclude(r, nil)
 }
 
 // explanation prints all that is known before any source line is.

@@ -6,26 +6,12 @@ import (
 	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/internal/spool"
 	"github.com/laige-go/laige/sim"
 )
 
 // Save is the flag that names a save to write.
 var Save = cli.Path("save")
-
-// ProtectOutput refuses, before any work is done, an output of some kind that
-// could not be written or would replace one of the command's other files.
-func ProtectOutput(t *cli.Tool, output *cli.Value[string], kind filekind.Kind, others ...string) error {
-	if !output.Given(t) {
-		return nil
-	}
-	if err := t.Protect(output, others...); err != nil {
-		return err
-	}
-	return cli.InStage(output.Name(), safefile.CanReplace(output.Get(t), kind))
-}
 
 // GameOf returns the game that a save or a box is of, with the config that it had.
 func GameOf(t *cli.Tool, schema *canon.Schema) (sim.Game, error) {

@@ -43,7 +43,7 @@ func dump(t *cli.Tool) error {
 	if play.Save.Given(t) && !t.Filter().IsZero() {
 		return t.UsageError("a save holds the whole state, so --only and --ignore do not go with --save")
 	}
-	if err := play.ProtectOutput(t, play.Save, filekind.Save, play.Log.Get(t), play.ConfigPath(t)); err != nil {
+	if err := t.ProtectOutput(play.Save, filekind.Save, play.Log.Get(t), play.ConfigPath(t)); err != nil {
 		return err
 	}
 	if kindOf(play.Log.Get(t)) == filekind.Box {

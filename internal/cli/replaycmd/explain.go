@@ -2,7 +2,6 @@ package replaycmd
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/cli"
@@ -123,15 +122,16 @@ func pageOfBoxes(sideA string, box *boxcheck.Box, r boxcheck.Result) *page.Page 
 	for _, remark := range slices.Concat(r.Layouts, r.Remarks) {
 		p.Remarks = append(p.Remarks, "Note: "+remark+".")
 	}
-	for title, differences := range map[string][]platform.Difference{"The builds differ": r.Builds, "The notes differ": r.Notes} {
-		table := page.Table{Title: title}
-		for _, d := range differences {
-			table.Rows = append(table.Rows, explain.Field(d))
-		}
-		p.Tables = append(p.Tables, table)
-	}
-	slices.SortFunc(p.Tables, func(a, b page.Table) int { return strings.Compare(a.Title, b.Title) })
+	p.Tables = []page.Table{tableOf("The builds differ", r.Builds), tableOf("The notes differ", r.Notes)}
 	return p
+}
+
+func tableOf(title string, differences []platform.Difference) page.Table {
+	table := page.Table{Title: title}
+	for _, d := range differences {
+		table.Rows = append(table.Rows, explain.Field(d))
+	}
+	return table
 }
 
 func reportBoxes(t *cli.Tool, sideA string, a match, box *boxcheck.Box, r boxcheck.Result) error {

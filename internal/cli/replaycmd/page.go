@@ -34,7 +34,7 @@ func checkPage(t *cli.Tool, inputs ...string) error {
 	if !htmlFlag.Given(t) && (fromFlag.Given(t) || toFlag.Given(t) || !t.Filter().IsZero()) {
 		return t.UsageError("here --from, --to, --only and --ignore narrow the page, and not the verdict, so they need --html")
 	}
-	return play.ProtectOutput(t, htmlFlag, filekind.Page, inputs...)
+	return t.ProtectOutput(htmlFlag, filekind.Page, inputs...)
 }
 
 func showMatch(t *cli.Tool) error {

@@ -41,8 +41,8 @@ func protectFiles(t *cli.Tool) error {
 	return cmp.Or(
 		t.Protect(Record, slices.Concat(inputs, stagesOf(hashes)[1:], []string{loadFlag.Get(t)})...),
 		t.ProtectInputs(hashesFlag, slices.Concat(inputs, stagesOf(log), []string{loadFlag.Get(t)})...),
-		play.ProtectOutput(t, play.Save, filekind.Save, slices.Concat(inputs, stagesOf(log), stagesOf(hashes), []string{blackboxFlag.Get(t)})...),
-		play.ProtectOutput(t, blackboxFlag, filekind.Box, slices.Concat(inputs, stagesOf(log), stagesOf(hashes))...),
+		t.ProtectOutput(play.Save, filekind.Save, slices.Concat(inputs, stagesOf(log), stagesOf(hashes), []string{blackboxFlag.Get(t)})...),
+		t.ProtectOutput(blackboxFlag, filekind.Box, slices.Concat(inputs, stagesOf(log), stagesOf(hashes))...),
 	)
 }
 

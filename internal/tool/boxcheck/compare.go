@@ -78,7 +78,7 @@ func (b *Box) engine(game sim.Game) (*sim.Engine, error) {
 	if err != nil {
 		return nil, fault.Invalid.Errorf("the box does not fit: it is of the game %q, and with its config this one fails: %s", b.Schema.Game, fault.Detail(err))
 	}
-	here := journal.PortOf(e.World()).View().Schema
+	here := journal.PortOf(e.World()).Schema()
 	if differences := b.Schema.Differences(here, "the box", "this game"); len(differences) > 0 && (!b.FromSetup || b.Schema.Game != here.Game) {
 		return nil, fault.Invalid.Errorf("the box does not fit: %s; explain it with the build that made it, or against another player's box", strings.Join(differences, "; "))
 	}

@@ -192,10 +192,6 @@ func tracedName(step string) string {
 	return step
 }
 
-func (s *search) tracePath(side int) string {
-	return filepath.Join(s.Builder.Dir, "trace-"+"ab"[side:][:1])
-}
-
 // tracing returns a side's scenario with another program, which traces a step.
 func (s *search) tracing(side int, program, step string, from uint64) detcheck.Scenario {
 	os.Remove(s.tracePath(side))

@@ -4,14 +4,21 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/laige-go/laige/internal/step"
 	"github.com/laige-go/laige/internal/tool/instrument"
 	"github.com/laige-go/laige/internal/tool/probe"
 	"github.com/laige-go/laige/sim/fpx"
 )
+
+// tracePath returns where a side's probes save its trace.
+func (s *search) tracePath(side int) string {
+	return filepath.Join(s.Builder.Dir, "trace-"+step.SideName(side))
+}
 
 // A trace is one side's record of a step, as a tree of calls.
 type trace struct {
