@@ -19,7 +19,7 @@ const (
 // The books hold the game's own checksums against those of its peers.
 type books struct {
 	// own is a ring, indexed by tick.
-	own    []checksum
+	own    []ownChecksum
 	latest uint64
 
 	// No rollback will go behind the tick confirmed.
@@ -38,10 +38,13 @@ type books struct {
 	warned bool
 }
 
-// A checksum is one of a tick. The zero value is none.
-type checksum struct {
-	tick, sum uint64
-	known     bool
+// A checksum is one of a tick. A sum of 0 stands for none.
+type checksum struct{ tick, sum uint64 }
+
+// An ownChecksum also says which run of the tick it is of.
+type ownChecksum struct {
+	checksum
+	run journal.RunID
 }
 
 type peer struct {
@@ -55,12 +58,12 @@ type peer struct {
 
 func newBooks(windowTicks int, logger *slog.Logger) books {
 	// Half the default window is far longer than any rollback, and leaves time to save.
-	return books{own: make([]checksum, ownChecksums), settleAfter: uint64(max(windowTicks, defaultTicks) / 2), logger: logger}
+	return books{own: make([]ownChecksum, ownChecksums), settleAfter: uint64(max(windowTicks, defaultTicks) / 2), logger: logger}
 }
 
 // enter notes the game's own checksum of the tick that it has come to.
-func (b *books) enter(tick, sum uint64) {
-	b.own[tick%ownChecksums] = checksum{tick: tick, sum: sum, known: true}
+func (b *books) enter(tick uint64, run journal.RunID, sum uint64) {
+	b.own[tick%ownChecksums] = ownChecksum{checksum{tick, sum}, run}
 	b.rewind(tick)
 	if tick > b.settleAfter {
 		b.settle(tick - b.settleAfter)
@@ -73,18 +76,33 @@ func (b *books) rewind(tick uint64) {
 	b.confirmed = min(b.confirmed, tick)
 }
 
-func (b *books) lookUp(tick uint64) (sum uint64, ok bool) {
-	own := b.own[tick%ownChecksums]
-	return own.sum, own.known && own.tick == tick && tick <= b.latest
+// restored follows a restore to a run of a tick. Unless that is the run in the books,
+// the state has a past of its own, and the checksums so far are not those of it.
+func (b *books) restored(tick uint64, run journal.RunID) {
+	if b.lookUp(tick) == 0 || b.own[tick%ownChecksums].run != run {
+		b.forget()
+	}
+	b.rewind(tick)
 }
 
-// confirm returns the checksum of a tick that the game says is final.
-func (b *books) confirm(tick uint64) (sum uint64, ok bool) {
-	sum, ok = b.lookUp(tick)
-	if ok {
+// forget drops the game's own checksums.
+func (b *books) forget() { clear(b.own) }
+
+// lookUp returns the game's own checksum of a tick, or 0.
+func (b *books) lookUp(tick uint64) uint64 {
+	if own := b.own[tick%ownChecksums]; own.tick == tick && tick <= b.latest {
+		return own.sum
+	}
+	return 0
+}
+
+// confirm is lookUp for a tick that the game says is final.
+func (b *books) confirm(tick uint64) uint64 {
+	sum := b.lookUp(tick)
+	if sum != 0 {
 		b.settle(tick)
 	}
-	return sum, ok
+	return sum
 }
 
 // settle judges the checksums that have waited for the ticks up to this one.
@@ -105,15 +123,22 @@ func (b *books) settle(tick uint64) {
 
 // hear takes a peer's checksum, and reports a disagreement that is news.
 func (b *books) hear(id int, tick, sum uint64) bool {
-	p, theirs := b.peer(id), checksum{tick: tick, sum: sum, known: true}
+	p, theirs := b.peer(id), checksum{tick, sum}
 	switch {
+	case sum == 0:
+		b.warnUnchecked(id, tick, "it is 0, so the peer's box does not know that tick")
 	case tick <= b.confirmed:
 		b.judge(p, theirs)
 	case len(p.early) < mostEarly:
 		p.early = append(p.early, theirs)
 	default:
-		b.warnUnchecked(p, tick)
+		b.warnUnchecked(id, tick, "it is of a tick far from any that this engine has run")
 	}
+	return b.hasNews(p)
+}
+
+// hasNews reports whether a peer differs, but only the first time that it does.
+func (b *books) hasNews(p *peer) bool {
 	news := p.differs && !p.reported
 	p.reported = p.differs
 	return news
@@ -131,9 +156,9 @@ func (b *books) peer(id int) *peer {
 }
 
 func (b *books) judge(p *peer, theirs checksum) {
-	own, ok := b.lookUp(theirs.tick)
-	if !ok {
-		b.warnUnchecked(p, theirs.tick)
+	own := b.lookUp(theirs.tick)
+	if own == 0 {
+		b.warnUnchecked(p.id, theirs.tick, "this box has no checksum of that tick, as for one before a loaded save")
 		return
 	}
 	if own == theirs.sum {
@@ -146,9 +171,9 @@ func (b *books) judge(p *peer, theirs checksum) {
 }
 
 // warnUnchecked says once that a checksum was let pass.
-func (b *books) warnUnchecked(p *peer, tick uint64) {
+func (b *books) warnUnchecked(peer int, tick uint64, why string) {
 	if !b.warned {
 		b.warned = true
-		b.logger.Warn("blackbox/checksum_not_checked", "peer", p.id, "tick", tick, "why", "it is of a tick far from any that this engine has run")
+		b.logger.Warn("blackbox/checksum_not_checked", "peer", peer, "tick", tick, "why", why)
 	}
 }

@@ -16,10 +16,10 @@ type window struct {
 	arena []byte
 }
 
-// An entry says where one tick's record is.
+// An entry says where one tick's record is. The change of its hints follows that, from middle on.
 type entry struct {
-	start, end int
-	run        journal.RunID
+	start, middle, end int
+	run                journal.RunID
 }
 
 func newWindow(ticks, maxBytes int) window {
@@ -53,7 +53,7 @@ func fits(tick *journal.Tick) bool { return tick.RecordSize() <= journal.Strange
 
 // push adds the next tick. It returns false if ticks had to go for lack of memory.
 func (w *window) push(tick *journal.Tick, run journal.RunID) bool {
-	size := tick.RecordSize()
+	size := tick.RecordSize() + len(tick.HintsChange)
 	if size > len(w.arena) || !fits(tick) {
 		w.reset(tick.Number, run)
 		return false
@@ -64,7 +64,9 @@ func (w *window) push(tick *journal.Tick, run journal.RunID) bool {
 	before := w.count
 	start := w.makeRoom(size)
 	keptAll := w.count == before
-	*w.entry(w.count) = entry{start: start, end: start + len(tick.AppendRecord(w.arena[start:start])), run: run}
+	middle := start + len(tick.AppendRecord(w.arena[start:start]))
+	end := middle + copy(w.arena[middle:], tick.HintsChange)
+	*w.entry(w.count) = entry{start: start, middle: middle, end: end, run: run}
 	w.count++
 	return keptAll
 }
@@ -94,18 +96,23 @@ func (w *window) dropOldest() {
 
 // pop removes the latest tick. It is valid until the next push.
 func (w *window) pop() journal.Tick {
-	tick, _ := journal.ParseRecord(w.last(), w.record(w.count-1))
 	w.count--
+	return w.tick(w.count)
+}
+
+// tick returns the ith tick from the oldest.
+func (w *window) tick(i int) journal.Tick {
+	e := w.entry(i)
+	tick, _ := journal.ParseRecord(w.first+uint64(i)+1, w.arena[e.start:e.middle])
+	tick.HintsChange = w.arena[e.middle:e.end]
 	return tick
 }
 
-func (w *window) record(i int) []byte { return w.arena[w.entry(i).start:w.entry(i).end] }
-
-// records returns all the records, from the oldest.
-func (w *window) records() [][]byte {
-	all := make([][]byte, w.count)
+// ticks returns all the ticks, from the oldest.
+func (w *window) ticks() []journal.Tick {
+	all := make([]journal.Tick, w.count)
 	for i := range all {
-		all[i] = w.record(i)
+		all[i] = w.tick(i)
 	}
 	return all
 }

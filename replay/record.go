@@ -24,7 +24,7 @@ func Record(e *sim.Engine, path string, opts RecordOptions) (*Recorder, error) {
 		return nil, err
 	}
 	opts.Start = nil
-	if !journal.PortOf(e.World()).Pristine() {
+	if w := e.World(); w.Tick() > 0 || w.Checksum() != journal.PortOf(w).SetupChecksum {
 		opts.Start = new(sim.Snapshot)
 		e.Snapshot(opts.Start)
 	}

@@ -1,8 +1,6 @@
 package replay
 
 import (
-	"slices"
-
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/sim"
@@ -20,8 +18,9 @@ type keyframes struct {
 	snapshots []*sim.Snapshot
 	interval  uint64
 
-	// size estimates the bytes of all of them.
-	size int
+	// sizes estimates the bytes of each, and total is their sum.
+	sizes map[*sim.Snapshot]int
+	total int
 }
 
 // Seek puts the world at a tick of the log, before or after its present one, as a
@@ -71,7 +70,7 @@ func (p *Player) startKeyframes() error {
 		start = new(sim.Snapshot)
 		e.Snapshot(start)
 	}
-	p.keyframes = &keyframes{snapshots: []*sim.Snapshot{start}, interval: max(p.log.frames/mostKeyframes+1, leastInterval)}
+	p.keyframes = &keyframes{snapshots: []*sim.Snapshot{start}, sizes: map[*sim.Snapshot]int{}, interval: max(p.log.frames/mostKeyframes+1, leastInterval)}
 	return nil
 }
 
@@ -84,10 +83,24 @@ func (p *Player) keep() {
 	snapshot := new(sim.Snapshot)
 	p.engine.Snapshot(snapshot)
 	k.snapshots = append(k.snapshots, snapshot)
-	k.size += journal.PortOf(w).SnapshotSize()
-	if k.size > keyframeBytes && len(k.snapshots) > 2 {
-		k.snapshots = slices.DeleteFunc(k.snapshots, func(s *sim.Snapshot) bool { return (s.Tick()-p.log.firstTick())%(2*k.interval) != 0 })
-		k.interval *= 2
-		k.size /= 2
+	k.sizes[snapshot] = journal.PortOf(w).SnapshotSize()
+	k.total += k.sizes[snapshot]
+	for k.total > keyframeBytes && len(k.snapshots) > 2 {
+		k.thinOut()
 	}
+}
+
+// thinOut drops every other keyframe.
+func (k *keyframes) thinOut() {
+	var kept []*sim.Snapshot
+	for i, snapshot := range k.snapshots {
+		if i%2 == 0 {
+			kept = append(kept, snapshot)
+		} else {
+			k.total -= k.sizes[snapshot]
+			delete(k.sizes, snapshot)
+		}
+	}
+	k.snapshots = kept
+	k.interval *= 2
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"testing"
 
 	"github.com/laige-go/laige/sim"
@@ -58,5 +59,32 @@ func TestSeekReplaysLittleAndKeepsLittle(t *testing.T) {
 	ok(p.Seek(1500))
 	if kept := len(p.keyframes.snapshots); steps > 128 || kept > 64 || kept < 16 {
 		t.Errorf("%d steps were replayed from %d keyframes", steps, kept)
+	}
+}
+
+func TestSeekCountsTheFieldsThatAreLeftOut(t *testing.T) {
+	if testing.Short() || os.Getenv("LAIGE_EMULATED") != "" {
+		t.Skip("needs a large world")
+	}
+	type chunk struct {
+		Height int
+		Mesh   [1 << 20]byte `laige:"-"`
+	}
+	game := trackedGame(func(w *sim.World) {
+		chunks := make([]chunk, 2)
+		sim.Track(w, "chunks", &chunks)
+		addSystem(w, "erode", func(*sim.Tick) { chunks[0].Height-- })
+	})
+	heapSize := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	p := must(NewPlayer(game, logOf(game, 1, idle(2000)...)))
+	before := heapSize()
+	ok(p.Seek(2000))
+	if held := heapSize() - before; held > keyframeBytes || len(p.keyframes.snapshots) < 4 {
+		t.Errorf("%d keyframes hold %d bytes", len(p.keyframes.snapshots), held)
 	}
 }

@@ -46,7 +46,8 @@ type SyncOptions struct {
 //
 // It returns nil if every tick has the checksum of the reference. Otherwise
 // side A of the report is the reference. A game that varies without any restore
-// has the cause [explain.Unstable]. A tick that fails in the reference is an error.
+// has the cause [explain.Unstable]. A tick that fails in the reference is an error,
+// and so is a Setup that cannot run a second time.
 func SyncTest(game sim.Game, log *Log, opts SyncOptions) (*explain.Report, error) {
 	depth := cmp.Or(opts.Depth, DefaultDepth)
 	if depth < 1 || depth > MaxDepth {

@@ -64,6 +64,11 @@ var banks = map[string]func(w *sim.World){
 		sim.Track(w, "bank", b)
 		addSystem(w, "pay", b.pay)
 	},
+	"in methods that are bound to its parts": func(w *sim.World) {
+		b := new(newBank())
+		sim.Track(w, "bank", &b)
+		addSystem(w, "pay", b.pay)
+	},
 	"behind an exporter": func(w *sim.World) {
 		theBank = newBank()
 		sim.TrackVia(w, "bank", bankLibrary{})
@@ -190,7 +195,7 @@ func TestACostlySetupRunsLessOften(t *testing.T) {
 	}
 }
 
-func TestSharingThatHangsOnCapacityIsExplained(t *testing.T) {
+func TestSharingThatHangsOnCapacitySurvivesALoad(t *testing.T) {
 	var warnings bytes.Buffer
 	game := trackedGame(func(w *sim.World) {
 		var trail struct {
@@ -207,7 +212,7 @@ func TestSharingThatHangsOnCapacityIsExplained(t *testing.T) {
 	})
 	game.Logger = slog.New(slog.NewTextHandler(&warnings, nil))
 	got := must(SyncTest(game, logOf(game, 1, idle(20)...), SyncOptions{}))
-	if got == nil || got.Tick != 11 || !strings.Contains(got.Advice, "slices.Clone") {
+	if got != nil {
 		t.Errorf("got %+v", got)
 	}
 	if !strings.Contains(warnings.String(), "sim.Types lists them: replay.account") {

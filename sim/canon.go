@@ -54,6 +54,18 @@ func (w *World) view() *canon.State {
 	return w.viewer.view(&w.state, image)
 }
 
+// peek is view for a guest, whose failure must not fail a tick.
+func (w *World) peek() (*canon.State, error) {
+	if w.port.Tracker == nil {
+		return w.view(), nil
+	}
+	image, err := w.port.Tracker.Peek()
+	if err != nil {
+		return nil, err
+	}
+	return w.viewer.view(&w.state, image), nil
+}
+
 // A viewer shows a state in canonical form. Where that is how Go has the bytes
 // anyway, as it mostly is, the view shares them.
 type viewer struct {

@@ -29,6 +29,8 @@ type Engine struct {
 	lastRun journal.RunID
 	// churnWarned keeps the churn warning to one for each engine.
 	churnWarned bool
+	// loggedLosses has the kinds of loss that loads have warned of.
+	loggedLosses []string
 }
 
 // NewEngine sets up a world for the game. The world is then at tick 0.
@@ -60,7 +62,7 @@ func NewEngine(game Game) (*Engine, error) {
 		return nil, err
 	}
 	w.canonical = w.describe()
-	w.setupChecksum = w.Checksum()
+	w.port.SetupChecksum = w.Checksum()
 	return e, nil
 }
 
@@ -98,7 +100,7 @@ func (e *Engine) Step(input []byte) error {
 	for _, o := range e.world.observers.all() {
 		err = cmp.Or(err, o.AfterTick(e.world, e.failure))
 	}
-	// A journal or an observer may just have failed to read the tracked values.
+	// A check or an observer may just have failed to read the tracked values.
 	if tracker := e.world.port.Tracker; tracker != nil && err == nil {
 		return e.guard(inHook, "tracked values", tracker.Check)
 	}

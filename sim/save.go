@@ -12,7 +12,7 @@ import (
 )
 
 // MarshalBinary returns the snapshot as a save: a compact form with a version
-// and a checksum, which is the same on every target. It names its own
+// and a checksum, which loads on every target. It names its own
 // components and fields, so laige-replay can print it without the game.
 //
 // It refuses a snapshot of a tick that did not finish, and one whose used slots
@@ -41,7 +41,7 @@ func (s *Snapshot) UnmarshalBinary(data []byte) error {
 	if err != nil {
 		return err
 	}
-	s.saved, s.loaded = nil, loaded
+	s.saved, s.loaded = nil, loaded.State
 	return nil
 }
 
@@ -70,7 +70,7 @@ func (w *World) load(src *canon.State) error {
 	}
 	// This comes first, because it can fail.
 	if tracker := w.port.Tracker; tracker != nil {
-		if err := tracker.Load(*src.Image()); err != nil {
+		if err := tracker.Load(*src.Image(), src.Hints); err != nil {
 			return err
 		}
 	}

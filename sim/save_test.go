@@ -185,7 +185,7 @@ func TestASaveOfAnImpossibleWorldIsRefused(t *testing.T) {
 		"no game reaches":                  func(s *canon.State) { s.Tick = 1<<64 - 1 },
 	} {
 		state := must(canon.ReadSave(bytes.NewReader(save), int64(len(save))))
-		spoil(state)
+		spoil(state.State)
 		wantError(t, load(e, canon.SaveFormat.Pack(func(w *packed.Writer) { state.Write(w) })), sim.ErrMalformedInput, text)
 	}
 }

@@ -56,7 +56,9 @@ func (s *Snapshot) canonical() (*canon.State, error) {
 	if err := s.checkFilled(); err != nil {
 		return nil, err
 	}
-	return new(viewer).view(s.contents(), &s.saved.tracked.Image), nil
+	state := new(viewer).view(s.contents(), &s.saved.tracked.Image)
+	state.Hints = s.saved.tracked.Hints
+	return state, nil
 }
 
 func (s *Snapshot) checkFilled() error {
@@ -122,9 +124,13 @@ func snapshotRoom(w *World) int {
 	return max(2*len(w.archetypes), 32)
 }
 
+// snapshotSize estimates the bytes of the snapshot that was last taken.
 func (w *World) snapshotSize() int {
-	const perSlot, perArchetype, perTrackedByte = 6, 96, 4
-	size := perSlot*w.config.Capacity + snapshotRoom(w)*(perArchetype+8*len(w.alive)) + perTrackedByte*w.view().TrackedSize()
+	const perSlot, perArchetype = 6, 96
+	size := perSlot*w.config.Capacity + snapshotRoom(w)*(perArchetype+8*len(w.alive))
+	if tracker := w.port.Tracker; tracker != nil {
+		size += tracker.SnapshotSize()
+	}
 	for _, column := range w.columns {
 		size += len(column)
 	}
@@ -134,7 +140,8 @@ func (w *World) snapshotSize() int {
 // Restore puts the world back as it was in s, and calls the AfterRestore hook.
 // The snapshot may come from another engine with the same game and config, or
 // from a save. For a save of other names, types or config, the error says which
-// differ, and the world is left alone.
+// differ, and the world is left alone. If a load cannot bring back a part of the
+// tracked values, such as a function, it logs the warning sim/load_incomplete.
 //
 // Restore clears a failed tick. But if s was taken part way through a tick or
 // after a failed one, the engine is failed again, and Restore returns that
@@ -169,6 +176,7 @@ func (e *Engine) Restore(s *Snapshot) error {
 		}
 		return nil
 	})
+	e.logLosses()
 	return e.failure
 }
 

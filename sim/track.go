@@ -18,16 +18,17 @@ import (
 // Track follows pointers, slices, maps, strings and interfaces, exported or not.
 // What points to the same memory is a part of the state; addresses, the order of
 // maps and spare capacity are not. It leaves out functions, channels, locks, the
-// world's own handles, and fields with the tag laige:"-" or a [Skip]. A restore
+// world's own handles, and fields with the tag laige:"-" or a [Skip]. A rollback
 // leaves those alone.
 //
 // Restoring a snapshot of the same world puts every object back at its address.
-// Restoring a save, or a snapshot of another world, keeps only the tracked
-// pointer, so systems should reach everything through that.
+// Loading a save, or a snapshot of another world, fills the objects that Setup
+// made, so closures and method values that are bound to them stay good. Other
+// objects are new, and can have only functions that Setup stored somewhere.
 //
 // Track belongs in the Setup of an edition 2 game. What cannot be tracked, such
-// as an [unsafe.Pointer], ends Setup with an error that names it. If it turns up
-// only later, in an interface, a tick fails instead.
+// as an [unsafe.Pointer] or a pointer to a component, ends Setup with an error that
+// names it. If it turns up only later, the tick after the next hash or snapshot fails.
 func Track[T any](w *World, name string, pointer *T, options ...TrackOption) {
 	w.track(track.Root{Name: name, Pointer: reflect.ValueOf(pointer)}, options)
 }
@@ -140,15 +141,14 @@ func (w *World) startTracking() error {
 	if len(w.tracking.roots) == 0 {
 		return nil
 	}
-	tracker, err := track.New(w.tracking.roots, w.tracking.options)
+	options := w.tracking.options
+	options.Game = w.game
+	for c, column := range w.columns {
+		options.Reserved = append(options.Reserved, track.Reserved{Name: w.components[c].name, Memory: column})
+	}
+	tracker, err := track.New(w.tracking.roots, options)
 	if err != nil {
 		return err
-	}
-	for c, column := range w.columns {
-		// Loading a save would turn such a pointer into one to a copy.
-		if path, ok := tracker.PathInto(column); ok {
-			return fault.Invalid.Errorf(`cannot track %s, which points to the world's own %s; leave it out with the tag laige:"-"`, path, w.components[c].name)
-		}
 	}
 	w.port.Tracker = tracker
 	for _, root := range w.tracking.roots {
@@ -172,4 +172,19 @@ func (e *Engine) resumeTracking() error {
 		}
 		return err
 	})
+}
+
+// logLosses comes after a restore. A loss is no error, because the function may be
+// a callback that only plays a sound. Each kind is logged once.
+func (e *Engine) logLosses() {
+	tracker := e.world.port.Tracker
+	if tracker == nil {
+		return
+	}
+	for _, loss := range tracker.FinishLoad() {
+		if !slices.Contains(e.loggedLosses, loss.Kind) {
+			e.loggedLosses = append(e.loggedLosses, loss.Kind)
+			e.game.Logger.Warn("sim/load_incomplete", "tick", e.world.tick, "why", track.Describe([]track.Loss{loss}))
+		}
+	}
 }

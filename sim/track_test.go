@@ -1,11 +1,16 @@
 package sim_test
 
 import (
+	"bytes"
 	"errors"
+	"io"
+	"log/slog"
 	"maps"
 	"math/big"
 	"math/rand/v2"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 	"unsafe"
@@ -77,17 +82,105 @@ func steps(e *sim.Engine, n int) uint64 {
 	return e.World().Checksum()
 }
 
-// The file and the checksum are frozen, and the same on every target.
-func TestGoldenSaveOfTrackedValues(t *testing.T) {
-	const path = "testdata/v1-tracked.lgsave"
-	g, _ := villageGame()
-	played, resumed := must(sim.NewEngine(g)), must(sim.NewEngine(g))
-	if got := steps(played, 9); got != 0x551c3cd11d2caa41 {
-		t.Errorf("the checksum is %#x", got)
+// The files and the checksum are frozen, and hold on every target.
+func TestGoldenSavesOfTrackedValues(t *testing.T) {
+	for _, path := range []string{"testdata/v1-tracked.lgsave", "testdata/v2-tracked.lgsave"} {
+		g, _ := villageGame()
+		played, resumed := must(sim.NewEngine(g)), must(sim.NewEngine(g))
+		if got := steps(played, 9); got != 0x551c3cd11d2caa41 {
+			t.Errorf("the checksum is %#x", got)
+		}
+		if _, err := os.Stat(path); err != nil && *addGolden {
+			check(os.WriteFile(path, saveOf(played), 0o666))
+		}
+		check(load(resumed, must(os.ReadFile(path))))
+		if steps(played, 9) != steps(resumed, 9) {
+			t.Errorf("%s plays on differently", path)
+		}
 	}
-	check(load(resumed, matchGolden(t, path, played)))
-	if steps(played, 9) != steps(resumed, 9) {
-		t.Error("the golden save plays on differently")
+}
+
+type machine struct {
+	Core   *core
+	Timers []func()
+}
+
+type core struct {
+	Count int
+	ops   [2]func()
+}
+
+func (c *core) add() { c.Count++ }
+
+// machineGame has a table of methods, and a system that has kept a pointer from Setup.
+// Any input starts a timer, which is a closure.
+func machineGame(events io.Writer) sim.Game {
+	g := edition(2, game(0, func(w *sim.World) {
+		c := new(core)
+		c.ops = [2]func(){c.add, func() { c.Count *= 2 }}
+		m := &machine{Core: c}
+		sim.Track(w, "machine", m)
+		system(w, "run", func(t *sim.Tick) {
+			c.ops[t.Number%2]()
+			if len(t.Input) > 0 {
+				m.Timers = append(m.Timers, func() { c.Count-- })
+			}
+		})
+	}))
+	g.Logger = slog.New(slog.NewTextHandler(events, nil))
+	return g
+}
+
+// The hints of this file are frozen too. Without them, the methods would act on other objects.
+func TestGoldenSaveOfBoundMethods(t *testing.T) {
+	var events bytes.Buffer
+	played, resumed := must(sim.NewEngine(machineGame(&events))), must(sim.NewEngine(machineGame(&events)))
+	steps(played, 5)
+	check(load(resumed, matchGolden(t, "testdata/v2-methods.lgsave", played)))
+	if steps(played, 5) != steps(resumed, 5) || events.Len() > 0 {
+		t.Errorf("the save plays on differently, or has logged %q", &events)
+	}
+}
+
+func TestALoadLogsWhatItLostOnce(t *testing.T) {
+	var events bytes.Buffer
+	played, resumed := must(sim.NewEngine(machineGame(&events))), must(sim.NewEngine(machineGame(&events)))
+	check(played.Step([]byte("timer")))
+	for range 2 {
+		check(load(resumed, saveOf(played)))
+	}
+	if got := events.String(); strings.Count(got, "sim/load_incomplete") != 1 || !strings.Contains(got, "machine.Timers is a function, which no save brings back") {
+		t.Errorf("got the events %q", got)
+	}
+}
+
+func TestASaveThatNoReaderAcceptsIsAnError(t *testing.T) {
+	g := machineGame(io.Discard)
+	g.Name = strings.Repeat("x", 2000)
+	var s sim.Snapshot
+	must(sim.NewEngine(g)).Snapshot(&s)
+	_, err := s.MarshalBinary()
+	wantError(t, err, sim.ErrBudgetExhausted, "the game's name")
+}
+
+func TestAPointerToAComponentIsRefusedWheneverItTurnsUp(t *testing.T) {
+	type health struct{ HP [2]int32 }
+	for name, store := range map[string]func(*health) any{
+		"whole": func(h *health) any { return h },
+		"field": func(h *health) any { return &h.HP[1] },
+		"slice": func(h *health) any { return h.HP[:] },
+		"key":   func(h *health) any { return map[*health]bool{h: true} },
+	} {
+		e := must(sim.NewEngine(edition(2, game(2, func(w *sim.World) {
+			component, target := sim.Register[health](w), new(any)
+			entity := must(w.Create(component.With(health{})))
+			sim.Track(w, name, target)
+			system(w, "aim", func(*sim.Tick) { *target = store(component.Get(entity)) })
+		}))))
+		if steps(e, 1) == steps(e, 0) {
+			t.Errorf("%s: the world has a checksum", name)
+		}
+		wantError(t, e.Step(nil), sim.ErrInvalidArgument, "which points to the world's own health")
 	}
 }
 

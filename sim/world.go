@@ -52,9 +52,6 @@ type World struct {
 	viewer viewer
 	summer canon.Summer
 
-	// setupChecksum is that of the world as Setup left it.
-	setupChecksum uint64
-
 	// reserved counts the bytes of all columns.
 	reserved int64
 }
@@ -85,7 +82,7 @@ func newWorld(game *Game) *World {
 		Schema:       s.inCanonicalForm,
 		SnapshotSize: w.snapshotSize,
 		Run:          func() journal.RunID { return w.run },
-		Pristine:     func() bool { return w.tick == 0 && w.Checksum() == w.setupChecksum },
+		Peek:         w.peek,
 	}
 	w.portHandle = journal.NewHandle(&w.port)
 	w.allLoop.world = w

@@ -42,6 +42,12 @@ type Situation struct {
 
 	// Tracked is set if the game is known to track ordinary Go values.
 	Tracked bool
+
+	// IsExported, if set, reports whether a field is one that the game's Export method gives.
+	IsExported func(field string) bool
+
+	// Lost says in whole sentences what the restores of side B did not bring back, if anything.
+	Lost string
 }
 
 // A Side is one of the two programs.
@@ -55,13 +61,30 @@ type Side struct {
 // Report completes a finding. If no field differs, the report says so.
 func Report(tick uint64, f fields.Finding, s Situation) explain.Report {
 	r := explain.Report{Tick: tick, Step: f.Step, Cause: s.Cause, Count: f.Count, Fields: f.Fields()}
-	if f.Count == 0 {
+	switch {
+	case f.Count == 0:
 		r.Unavailable = explain.NoFieldDiffers
 		r.Advice = s.forNoField()
-	} else {
+	case f.Step == explain.StepBetweenTicks && len(r.Fields) > 0 && s.IsExported != nil && s.IsExported(r.Fields[0].Name):
+		r.Advice = s.forImport(r.Fields[0].Name)
+	default:
 		r.Advice = s.forStep(text.Word(f.Step), f.Clues)
 	}
 	return r
+}
+
+// afterRestore reports whether the runs differ only in that one was restored.
+func (s Situation) afterRestore() bool {
+	return s.Cause == explain.FreshWorld || s.Cause == explain.Rollback || s.Cause == explain.Misprediction
+}
+
+// forImport is for an exported field that changed between two ticks.
+func (s Situation) forImport(field string) string {
+	if s.afterRestore() {
+		return "Import did not bring back " + field + ": let it restore all that Export returns."
+	}
+	return "Something other than a system changed " + field + ". If the game rolls back, check that Import restores that field; the sync test shows it. " +
+		"Otherwise look in the renderer, the UI, a preview or a hook for a write to it."
 }
 
 // Failed is the report for fields that could not be compared.
@@ -92,16 +115,20 @@ func (s Situation) forStep(step string, clues fields.Clues) string {
 		return "The input differs, so look at how each side gathered or received it."
 	case step == explain.StepAfterRestore:
 		return "Hooks.AfterRestore wrote to the world, so a side that rolls back or joins late differs from one that does not: let the hook rebuild only what lies outside the world."
+	case step == explain.StepBetweenTicks && s.afterRestore():
+		return "The world changed outside any system, and only in a run that was restored: look at Hooks.Check, at an Import that writes to other tracked values, and for a goroutine that outlives its tick."
+	case s.Lost != "" && s.afterRestore():
+		return s.Lost
 	case step == explain.StepBetweenTicks:
 		return "Something other than a system wrote to the world: look in the renderer, the UI, a preview or a hook for a write through a pointer to this field, and give that code a copy."
 	case clues.Has(fields.Sharing) && s.Cause != explain.Unstable:
-		return "Two slices share their memory on one side only. After an append that depends on spare capacity, which no save keeps and which differs between targets: " +
+		return "Two slices share their memory on one side only. After an append that depends on spare capacity, which differs between targets and between versions of Go: " +
 			"look in " + step + " for an append to a slice that was copied by assignment, and copy it with slices.Clone."
 	case step == explain.StepSetup && s.Tracked:
 		return "Setup did not make the same state twice: let it give every tracked package variable its first value, and look for a loop over a map, a clock or math/rand."
 	case s.Tracked && (s.Cause == explain.FreshWorld || s.Cause == explain.Rollback):
-		return step + " depends on something that a snapshot does not hold: a package variable, a variable of its closure, a skipped field, a function in a field, or a pointer to a part of a tracked value that was kept from Setup. " +
-			"Track it, reach it through the tracked pointer, or rebuild it in Hooks.AfterRestore."
+		return step + " depends on something that a snapshot does not hold: a package variable, a variable of its closure, a skipped field, or a pointer to a tracked object that was made after Setup. " +
+			"Track it, or rebuild it in Hooks.AfterRestore."
 	case clues.Has(fields.Step):
 		return "The two sides run different steps at this point: compare their lists of systems and the order."
 	case clues.Has(fields.Input):

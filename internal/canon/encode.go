@@ -1,9 +1,11 @@
 package canon
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
+	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/layout"
 	"github.com/laige-go/laige/internal/packed"
 	"github.com/laige-go/laige/internal/text"
@@ -209,4 +211,20 @@ func (r *typeReader) readFields(depth int) []layout.Field {
 		r.Failf("a struct has two fields of one name")
 	}
 	return parts
+}
+
+// tryReading reports a schema that a reader would refuse, as it does for a very long name.
+func (s *Schema) tryReading() error {
+	data := SaveFormat.Pack(s.write)
+	file, err := SaveFormat.Check(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return err
+	}
+	r := file.Open()
+	defer r.Close()
+	readSchema(r)
+	if r.Err() != nil {
+		return fault.Budget.Errorf("no reader would accept the names and types of this game: %s", fault.Detail(r.Err()))
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package canon
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/laige-go/laige/internal/fault"
@@ -9,7 +10,19 @@ import (
 )
 
 // SaveFormat is the container of a save, whose content is one state.
-var SaveFormat = packed.Format{Name: "save", Magic: text.SaveMagic, Version: 1}
+var SaveFormat = packed.Format{Name: "save", Magic: text.SaveMagic}
+
+// HintsSection is the section of a save or a box that has the hints of its first state.
+const HintsSection = 1
+
+// PackHints returns that section. Hints that a reader would refuse are left out,
+// and a load then says what it lacks.
+func (s *State) PackHints() packed.Section {
+	if len(s.Hints) > packed.MaxSections/2 {
+		return packed.Section{}
+	}
+	return packed.Section{Number: HintsSection, Data: s.Hints}
+}
 
 // CheckFits reports a state that is too large for a reader to accept.
 func (s *State) CheckFits() error {
@@ -22,24 +35,36 @@ func (s *State) CheckFits() error {
 	return nil
 }
 
-// Save returns the state as a save. Equal states give equal bytes.
+// Save returns the state as a save. Equal states with equal hints give equal bytes.
 func (s *State) Save() ([]byte, error) {
-	if err := s.CheckFits(); err != nil {
+	if err := cmp.Or(s.CheckFits(), s.Schema.checkReadable()); err != nil {
 		return nil, err
 	}
-	return SaveFormat.Pack(s.withoutLeftovers().Write), nil
+	return SaveFormat.Pack(s.withoutLeftovers().Write, s.PackHints()), nil
+}
+
+// A SaveFile is a save that has been read.
+type SaveFile struct {
+	*State
+	Version uint16
+	Size    int64
 }
 
 // ReadSave reads and checks a save.
-func ReadSave(source io.ReaderAt, size int64) (*State, error) {
+func ReadSave(source io.ReaderAt, size int64) (SaveFile, error) {
 	file, err := SaveFormat.Check(source, size)
 	if err != nil {
-		return nil, err
+		return SaveFile{}, err
 	}
 	r := file.Open()
 	defer r.Close()
+	sections := r.Sections()
 	s := Read(r, MaxBytes)
-	return s, r.End()
+	if err := r.End(); err != nil {
+		return SaveFile{}, err
+	}
+	s.Hints = sections[HintsSection]
+	return SaveFile{State: s, Version: file.Version, Size: size}, nil
 }
 
 // withoutLeftovers returns a copy in which a column is zero wherever the entity

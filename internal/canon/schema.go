@@ -9,6 +9,7 @@ package canon
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -100,6 +101,9 @@ type Schema struct {
 
 	// unused holds each system's generator as it is before its first draw.
 	unused []generator
+
+	// checkReadable is tryReading, which a game that saves often needs only once.
+	checkReadable func() error
 }
 
 // A Component is one registered type.
@@ -123,6 +127,7 @@ func (c Component) equal(d Component) bool {
 
 // Seal works out what follows from the schema's fields, which must not change again.
 func (s *Schema) Seal() *Schema {
+	s.checkReadable = sync.OnceValue(s.tryReading)
 	for i, c := range s.Components {
 		s.componentKeys = append(s.componentKeys, s.Edition.key(i, c.Name))
 	}

@@ -26,6 +26,10 @@ type State struct {
 	Bot [GeneratorSize]byte
 
 	Regions [][]byte
+
+	// Hints help to load the tracked values, as package track describes. They are no
+	// part of the state: nothing compares them, and a copy does not have them.
+	Hints []byte
 }
 
 // The regions of a state, by index.
@@ -111,6 +115,7 @@ func (s *State) CopyFrom(src *State) {
 	s.Schema = src.Schema
 	s.Tick = src.Tick
 	s.Bot = src.Bot
+	s.Hints = nil
 	s.Regions = slices.Grow(s.Regions[:0], len(src.Regions))[:len(src.Regions)]
 	for i, region := range src.Regions {
 		s.Regions[i] = append(s.Regions[i][:0], region...)

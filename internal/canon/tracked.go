@@ -1,7 +1,11 @@
 package canon
 
 import (
+	"bytes"
 	"fmt"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/laige-go/laige/internal/fields"
 	"github.com/laige-go/laige/internal/graph"
@@ -51,13 +55,19 @@ func (s *State) objects() int {
 
 // trackedFields lists the tracked values, if there are any.
 func (s *State) trackedFields(yield func(fields.Field) bool) {
-	if !s.Schema.HasTracked() {
+	// A copy that keeps only some regions may have no image.
+	if !s.Schema.HasTracked() || s.TrackedSize() == 0 {
 		return
 	}
-	// The image is sound, as CheckStructure has seen to.
-	if g, err := graph.Parse(*s.Image()); err == nil {
-		g.Fields(yield)
+	g, err := graph.Parse(*s.Image())
+	if err != nil {
+		// No file gets this far, but a live world may have more types than a reader
+		// accepts. A list without its tracked values would pass for complete.
+		sum := xxh3.Hash(bytes.Join(s.Image()[:], nil))
+		yield(fields.Field{Name: "unlisted", Value: strconv.Quote(fmt.Sprintf("%v (%016x)", err, sum))})
+		return
 	}
+	g.Fields(yield)
 }
 
 // sameTracked reports whether two states have the same tracked values, or both none.

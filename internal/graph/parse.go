@@ -5,9 +5,6 @@ import (
 	"fmt"
 )
 
-// maxBlocks bounds the memory that parsing takes, whatever an image claims.
-const maxBlocks = 1 << 24
-
 // Parse checks an image, which may come from anyone. The graph goes on using
 // the image's memory.
 //
@@ -39,7 +36,7 @@ func (g *Graph) readBlocks(types []*Type) error {
 	list, data := g.Image[Blocks], g.Image[Data]
 	count := len(list) / 8
 	// Every block but the first needs a reference, of at least four bytes.
-	if len(list)%8 != 0 || count == 0 || count > min(1+len(data)/4, maxBlocks) {
+	if len(list)%8 != 0 || count == 0 || count > 1+len(data)/4 {
 		return errors.New("the list of blocks has a wrong length")
 	}
 	g.Blocks = make([]Block, count)

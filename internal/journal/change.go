@@ -31,25 +31,24 @@ const (
 	blockSize = 64
 )
 
-// appendChange brings a region of the shadow up to date, and appends the
-// change, if there is one.
-func (j *Journal) appendChange(out []byte, region int, now []byte) []byte {
-	oldLen, newLen := len(j.shadow.Regions[region]), len(now)
-	if oldLen == newLen && newLen <= pageSize && bytes.Equal(j.shadow.Regions[region], now) {
+// appendChange brings the shadow of a region up to date, and appends the change,
+// if there is one. A region that goes by slot grows at its start.
+func (j *Journal) appendChange(out []byte, region int, shadow *[]byte, now []byte, bySlot bool) []byte {
+	oldLen, newLen := len(*shadow), len(now)
+	if oldLen == newLen && newLen <= pageSize && bytes.Equal(*shadow, now) {
 		return out
 	}
-	bySlot := j.shadow.Schema.BySlot(region)
 	if newLen < oldLen {
 		j.padded = resize(append(j.padded[:0], now...), oldLen, bySlot)
 		now = j.padded
 	}
-	old := resize(j.shadow.Regions[region], len(now), bySlot)
+	old := resize(*shadow, len(now), bySlot)
 
 	start := len(out)
 	out = appendNumbers(out, region, oldLen, newLen)
 	empty := len(out)
 	out = appendPatches(out, old, now)
-	j.shadow.Regions[region] = resize(old, newLen, bySlot)
+	*shadow = resize(old, newLen, bySlot)
 	if len(out) == empty && oldLen == newLen {
 		return out[:start]
 	}
@@ -184,36 +183,55 @@ func apply(s *canon.State, changes []byte, d direction, budget *budget) error {
 		last = region
 		most := int(min(s.Schema.MaxSize(region), math.MaxInt))
 		from, to := p.number(most), p.number(most)
-		combine := add
 		if d == backward {
 			from, to = to, from
-			combine = subtract
 		}
 		if p.bad || from != len(s.Regions[region]) {
 			return errBadChange
 		}
-		if err := budget.allowResize(s, from, to); err != nil {
+		if err := budget.allowResize(s, region, to); err != nil {
 			return err
 		}
-		bySlot := s.Schema.BySlot(region)
-		data := resize(s.Regions[region], max(from, to), bySlot)
-		for end := 0; ; {
-			length := p.number(len(data) - end)
-			if length == 0 {
-				break
-			}
-			start := end + p.number(len(data)-end-length)
-			end = start + length
-			if patch := p.bytes(length); !p.bad {
-				combine(data[start:end], patch)
-			}
-		}
-		if p.bad || !dropsOnlyZeros(data, to, bySlot) {
+		s.Regions[region] = p.patch(s.Regions[region], to, s.Schema.BySlot(region), d)
+		if p.bad {
 			return errBadChange
 		}
-		s.Regions[region] = resize(data, to, bySlot)
 	}
-	return nil
+	return budget.checkSize(s)
+}
+
+// patch reads the patches of one change, and returns the region with them made or unmade.
+func (p *parser) patch(region []byte, newLen int, bySlot bool, d direction) []byte {
+	combine := add
+	if d == backward {
+		combine = subtract
+	}
+	data := resize(region, max(len(region), newLen), bySlot)
+	for end := 0; ; {
+		length := p.number(len(data) - end)
+		if length == 0 {
+			break
+		}
+		start := end + p.number(len(data)-end-length)
+		end = start + length
+		if patch := p.bytes(length); !p.bad {
+			combine(data[start:end], patch)
+		}
+	}
+	p.bad = p.bad || !dropsOnlyZeros(data, newLen, bySlot)
+	return resize(data, newLen, bySlot)
+}
+
+// undoHints unmakes a change of the hints that this process has recorded.
+func undoHints(hints, change []byte) []byte {
+	if len(change) == 0 {
+		return hints
+	}
+	p := parser{rest: change}
+	p.number(0)
+	oldLen := p.number(math.MaxInt)
+	p.number(math.MaxInt)
+	return p.patch(hints, oldLen, false, backward)
 }
 
 // dropsOnlyZeros reports whether shrinking a region loses nothing, so that it can be undone.

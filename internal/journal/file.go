@@ -2,10 +2,7 @@ package journal
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"math"
 
 	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/fault"
@@ -16,30 +13,10 @@ import (
 
 // Format is the container of a journal in a file: a black box, or a dump of
 // step protocol 2. docs/formats.md specifies its content.
-var Format = packed.Format{Name: "black box", Magic: text.BoxMagic, Version: 1}
+var Format = packed.Format{Name: "black box", Magic: text.BoxMagic}
 
-// Limits on what a file may claim.
-const (
-	MaxTicks     = 16384
-	MaxNotes     = 64
-	MaxNoteBytes = 4096
-)
-
-// Limits bound the memory and the time that reading a file takes.
-type Limits struct {
-	// State and Record are the bytes of the state and of one tick's record.
-	State, Record int
-
-	// Work is the bytes of all records, and of all regions that they resize.
-	Work int64
-}
-
-// StrangerLimits are for a file from anyone, and OwnLimits for the dump of a
-// scenario that the user chose to run.
-var (
-	StrangerLimits = Limits{State: canon.MaxBytes, Record: 32 << 20, Work: 8 << 30}
-	OwnLimits      = Limits{State: math.MaxInt, Record: math.MaxInt, Work: math.MaxInt64}
-)
+// stoppedSection has the text of [Header.Stopped].
+const stoppedSection = canon.HintsSection + 1
 
 // A Header is what a file says besides its states.
 type Header struct {
@@ -57,6 +34,9 @@ type Header struct {
 
 	// Alarm is the earliest disagreement with a peer, if there was one.
 	Alarm *Alarm
+
+	// Stopped says why the box stopped recording while the game went on, if it did.
+	Stopped string
 }
 
 // An Alarm is a peer's checksum that differed from the game's own.
@@ -82,7 +62,7 @@ func Pack(h Header, first *canon.State, records [][]byte) []byte {
 		for _, record := range records {
 			w.Bytes(record)
 		}
-	})
+	}, first.PackHints(), packed.Section{Number: stoppedSection, Data: []byte(h.Stopped[:min(len(h.Stopped), maxFailure)])})
 }
 
 func writeFacts(w *packed.Writer, facts []platform.Fact) {
@@ -105,7 +85,11 @@ func readFacts(r *packed.Reader) []platform.Fact {
 // its ticks from the source again each time, so memory does not grow with them.
 type File struct {
 	Header
-	Schema *canon.Schema
+	Version uint16
+	Schema  *canon.Schema
+
+	// Hints are those of the first state.
+	Hints []byte
 
 	// First is the tick of the first state, and Last is the last tick that ran.
 	First, Last uint64
@@ -123,13 +107,13 @@ func Open(source io.ReaderAt, size int64, limits Limits) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{packed: container, limits: limits}
+	f := &File{Version: container.Version, packed: container, limits: limits}
 	r, err := f.Read()
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	f.Header = r.header
+	f.Header, f.Hints = r.header, r.hints
 	f.Schema = r.State.Schema
 	f.First = r.State.Tick
 	for {
@@ -155,6 +139,7 @@ type Reader struct {
 
 	in     *packed.Reader
 	header Header
+	hints  []byte
 	budget budget
 
 	// left counts the records that are still to be read.
@@ -167,7 +152,12 @@ type Reader struct {
 func (f *File) Read() (*Reader, error) {
 	in := f.packed.Open()
 	r := &Reader{in: in, budget: budget{f.limits}}
-	r.header = Header{Build: readFacts(in), Notes: readFacts(in), FromSetup: in.Bool("a flag"), Confirmed: in.Uint64()}
+	sections := in.Sections()
+	r.hints = sections[canon.HintsSection]
+	r.header = Header{
+		Build: readFacts(in), Notes: readFacts(in), FromSetup: in.Bool("a flag"), Confirmed: in.Uint64(),
+		Stopped: text.Printable(string(sections[stoppedSection])),
+	}
 	if in.Bool("a flag") {
 		r.header.Alarm = &Alarm{Peer: int64(in.Uint64()), Tick: in.Uint64()}
 	}
@@ -197,9 +187,8 @@ func (r *Reader) Next() (*Tick, error) {
 		r.in.Failf("tick %d follows one that did not end", number)
 	}
 	r.record = r.in.Bytes(r.record, "a tick", r.budget.Record)
-	r.budget.Work -= int64(len(r.record))
-	if r.budget.Work < 0 {
-		r.in.Failf("%v", errTooMuchWork)
+	if err := r.budget.spend(len(r.record)); err != nil {
+		r.in.Failf("%v", err)
 	}
 	var ok bool
 	r.tick, ok = ParseRecord(number, r.record)
@@ -238,8 +227,9 @@ func (r *Reader) Apply() error {
 	}
 	if !r.tick.IsEmpty() {
 		// The check below reads all the tracked values, however few have changed.
-		r.budget.Work -= int64(r.State.TrackedSize())
-		if err := r.State.CheckStructure(); err != nil {
+		if err := r.budget.spend(r.State.TrackedSize()); err != nil {
+			r.in.Failf("tick %d: %v", r.tick.Number, err)
+		} else if err := r.State.CheckStructure(); err != nil {
 			r.in.Failf("the world after tick %d is impossible: %v", r.tick.Number, err)
 		}
 	}
@@ -262,24 +252,4 @@ func impossible(tick uint64, err error) error {
 		return nil
 	}
 	return fault.Malformed.Errorf("offset %d: the world during tick %d is impossible: %w; the %s is not valid", packed.HeaderSize, tick, err, Format.Name)
-}
-
-// A budget is what is left of a reader's limits.
-type budget struct{ Limits }
-
-var errTooMuchWork = errors.New("the ticks change more than any black box holds")
-
-// allowResize charges for a region that changes its length. A nil budget allows anything.
-func (b *budget) allowResize(s *canon.State, from, to int) error {
-	if b == nil || from == to {
-		return nil
-	}
-	if to-from > b.State-s.Size() {
-		return fmt.Errorf("the state grows past the limit of %d bytes", b.State)
-	}
-	b.Work -= int64(max(from, to))
-	if b.Work < 0 {
-		return errTooMuchWork
-	}
-	return nil
 }

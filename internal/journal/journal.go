@@ -5,12 +5,10 @@
 //
 // A flaky bug cannot be run again, so every check that names a step keeps a
 // journal of the very run that diverges.
-//
-// It builds on the mechanisms canon, layout, track, fields, packed and platform.
-// Package sim imports it, and never the reverse.
 package journal
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/laige-go/laige/internal/canon"
@@ -33,6 +31,14 @@ type Journal struct {
 	// returns true. Otherwise the journal starts afresh from the restored state.
 	OnRestore func(tick uint64, run RunID) bool
 
+	// OnStart, if set, is called whenever the journal has started afresh.
+	OnStart func()
+
+	// OnError, if set, makes the journal a guest, which can do the game no harm. If
+	// the world cannot be read, is too large for a file, or the journal panics, it
+	// stops with what it has and calls OnError. A guest also follows the hints.
+	OnError func(error)
+
 	port   *Port
 	shadow canon.State
 
@@ -44,8 +50,8 @@ type Journal struct {
 	changed []bool
 	summer  canon.Summer
 
-	// padded is scratch space for a region that has shrunk.
-	padded []byte
+	// padded is scratch space for a region that has shrunk, and hints for the world's.
+	padded, hints []byte
 }
 
 // Follow starts the journal afresh from a world's present state. It stops
@@ -54,7 +60,51 @@ func (j *Journal) Follow(world Holder) {
 	j.Stop()
 	j.port = world.handle().port
 	j.port.journals = append(slices.Clip(j.port.journals), j)
-	j.restart()
+	j.attempt(j.restart)
+}
+
+// attempt does a part of the journal's work. Only that of a guest can fail.
+func (j *Journal) attempt(work func() error) {
+	if j.OnError == nil {
+		work()
+		return
+	}
+	if err := withoutPanic(work); err != nil {
+		if j.tick.Ran {
+			j.openTick()
+		}
+		j.Stop()
+		j.OnError(err)
+	}
+}
+
+func withoutPanic(work func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v", value)
+		}
+	}()
+	return work()
+}
+
+// view returns the world's state, which is valid until the world changes.
+func (j *Journal) view() (*canon.State, error) {
+	if j.OnError == nil {
+		return j.port.View(), nil
+	}
+	view, err := j.port.Peek()
+	if err != nil {
+		return nil, err
+	}
+	return view, view.CheckFits()
+}
+
+// worldHints returns the hints of the latest view. Only a guest has any.
+func (j *Journal) worldHints() []byte {
+	if j.OnError != nil && j.port.Tracker != nil {
+		j.hints = j.port.Tracker.AppendHints(j.hints[:0])
+	}
+	return j.hints
 }
 
 // Stop leaves the journal as it is, whatever the world does from now on.
@@ -66,8 +116,11 @@ func (j *Journal) Stop() {
 	}
 }
 
-func (j *Journal) restart() {
-	view := j.port.View()
+func (j *Journal) restart() error {
+	view, err := j.view()
+	if err != nil {
+		return err
+	}
 	if len(j.shadow.Regions) != len(view.Regions) {
 		// With room for the largest state, no later tick has to allocate. Tracked
 		// values have no largest state, and grow as they must.
@@ -78,8 +131,13 @@ func (j *Journal) restart() {
 		j.changed = make([]bool, len(view.Regions))
 	}
 	j.shadow.CopyFrom(view)
+	j.shadow.Hints = slices.Clone(j.worldHints())
 	j.forgetChecksum()
 	j.openTick()
+	if j.OnStart != nil {
+		j.OnStart()
+	}
+	return nil
 }
 
 func (j *Journal) forgetChecksum() {
@@ -91,7 +149,7 @@ func (j *Journal) forgetChecksum() {
 // openTick starts the record of the tick after the shadow's.
 func (j *Journal) openTick() {
 	j.inTick = false
-	j.tick = Tick{Number: j.shadow.Tick + 1, Input: j.tick.Input[:0], steps: j.tick.steps[:0]}
+	j.tick = Tick{Number: j.shadow.Tick + 1, Input: j.tick.Input[:0], steps: j.tick.steps[:0], HintsChange: j.tick.HintsChange[:0]}
 }
 
 // State returns the state after the latest step. It changes with the next.
@@ -122,31 +180,39 @@ func (j *Journal) Rewound() Run {
 // Undo takes the shadow back over a tick, which must be the latest that it has.
 func (j *Journal) Undo(t *Tick) {
 	t.Undo(&j.shadow)
+	j.shadow.Hints = undoHints(j.shadow.Hints, t.HintsChange)
 	j.forgetChecksum()
 }
 
 // CatchUp records whatever has been written to the world since the latest tick.
-func (j *Journal) CatchUp() {
+func (j *Journal) CatchUp() { j.attempt(j.catchUp) }
+
+func (j *Journal) catchUp() error {
 	if j.tick.Ran {
 		j.openTick()
 	}
-	j.record(betweenTicks)
+	return j.record(betweenTicks)
 }
 
-func (j *Journal) beginTick(input []byte) {
-	j.CatchUp()
+func (j *Journal) beginTick(input []byte) error {
+	if err := j.catchUp(); err != nil {
+		return err
+	}
 	j.inTick = true
 	j.tick.Input = append(j.tick.Input, input...)
+	return nil
 }
 
-func (j *Journal) endTick(failure error) {
+func (j *Journal) endTick(failure error) error {
 	if !j.inTick {
-		j.restart()
-		return
+		return j.restart()
 	}
 	if j.WholeTicks {
-		j.record(wholeTick)
+		if err := j.record(wholeTick); err != nil {
+			return err
+		}
 	}
+	j.tick.HintsChange = j.appendChange(j.tick.HintsChange, 0, &j.shadow.Hints, j.worldHints(), false)
 	j.shadow.Tick = j.tick.Number
 	j.tick.Ran = true
 	j.inTick = false
@@ -156,21 +222,24 @@ func (j *Journal) endTick(failure error) {
 	if j.OnTick != nil {
 		j.OnTick(&j.tick)
 	}
+	return nil
 }
 
-func (j *Journal) restored(tick uint64, run RunID) {
+func (j *Journal) restored(tick uint64, run RunID) error {
 	if j.OnRestore == nil || !j.OnRestore(tick, run) {
-		j.restart()
-		return
+		return j.restart()
 	}
 	// The snapshot holds whatever was written after its tick and before it was taken.
 	j.openTick()
-	j.record(betweenTicks)
+	return j.record(betweenTicks)
 }
 
 // record adds a step, unless the world is as the shadow has it.
-func (j *Journal) record(l label) {
-	view := j.port.View()
+func (j *Journal) record(l label) error {
+	view, err := j.view()
+	if err != nil {
+		return err
+	}
 	start := len(j.tick.steps)
 	steps := appendStepHead(j.tick.steps, l)
 	empty := len(steps)
@@ -179,7 +248,7 @@ func (j *Journal) record(l label) {
 			continue
 		}
 		before := len(steps)
-		steps = j.appendChange(steps, region, now)
+		steps = j.appendChange(steps, region, &j.shadow.Regions[region], now, view.Schema.BySlot(region))
 		j.changed[region] = j.changed[region] || len(steps) > before
 	}
 	if len(steps) == empty {
@@ -189,4 +258,5 @@ func (j *Journal) record(l label) {
 	}
 	j.tick.steps = steps
 	j.shadow.Bot = view.Bot
+	return nil
 }

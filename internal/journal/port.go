@@ -13,16 +13,22 @@ type Port struct {
 	// until the world changes or View is called again.
 	View func() *canon.State
 
+	// Peek is View for a guest. It returns an error where View would fail the next tick.
+	Peek func() (*canon.State, error)
+
 	// Schema returns that of View, without the cost of scanning the tracked values.
 	Schema func() *canon.Schema
 
 	// Run returns the run of a tick that brought the world to its state.
 	Run func() RunID
 
-	// Pristine reports whether the world is as Setup left it.
-	Pristine func() bool
+	// SetupChecksum is that of the world as Setup left it.
+	SetupChecksum uint64
 
-	// SnapshotSize estimates the bytes that a snapshot of the world takes.
+	// Restores counts the times that the world has been restored.
+	Restores uint64
+
+	// SnapshotSize estimates the bytes of the snapshot that was last taken.
 	SnapshotSize func() int
 
 	// Tracker follows the world's tracked values, and is nil if there are none.
@@ -62,7 +68,7 @@ func (r RunID) Next() RunID { return RunID{r.origin, r.count + 1} }
 // BeginTick comes before the first system of a tick.
 func (p *Port) BeginTick(input []byte) {
 	for _, j := range p.journals {
-		j.beginTick(input)
+		j.attempt(func() error { return j.beginTick(input) })
 	}
 }
 
@@ -72,7 +78,7 @@ func (p *Port) EndStep(position int) {
 	for _, j := range p.journals {
 		// A journal that a system has started joins in with the next tick.
 		if j.inTick && !j.WholeTicks {
-			j.record(firstSystem + label(position))
+			j.attempt(func() error { return j.record(firstSystem + label(position)) })
 		}
 	}
 }
@@ -80,20 +86,21 @@ func (p *Port) EndStep(position int) {
 // EndTick comes after a tick, with its failure if it had one.
 func (p *Port) EndTick(failure error) {
 	for _, j := range p.journals {
-		j.endTick(failure)
+		j.attempt(func() error { return j.endTick(failure) })
 	}
 }
 
 // Restored comes after a restore to a tick, and before the AfterRestore hook.
 func (p *Port) Restored(tick uint64) {
+	p.Restores++
 	for _, j := range p.journals {
-		j.restored(tick, p.Run())
+		j.attempt(func() error { return j.restored(tick, p.Run()) })
 	}
 }
 
 // EndRestoreHook comes after the AfterRestore hook.
 func (p *Port) EndRestoreHook() {
 	for _, j := range p.journals {
-		j.record(afterRestore)
+		j.attempt(func() error { return j.record(afterRestore) })
 	}
 }

@@ -22,6 +22,10 @@ type Tick struct {
 	// Failure is the error of a tick that failed part way.
 	Failure string
 
+	// HintsChange says how the hints at the end of the tick differ from those
+	// before, in the form of a region's change. It is no part of the tick's record.
+	HintsChange []byte
+
 	// steps holds, for each step that changed something, its label as a varint,
 	// a u32 length, and its changes.
 	steps []byte
@@ -102,16 +106,19 @@ func (t *Tick) Apply(s *canon.State) {
 
 // Undo takes a state from after the tick to before it.
 func (t *Tick) Undo(s *canon.State) {
-	undo(s, t.steps)
+	undo(s, t.steps, nil)
 	s.Tick = t.Number - 1
 }
 
 // undo unmakes steps from the last to the first. They can only be read from
 // the first, and recursion finds the last without allocating a list.
-func undo(s *canon.State, steps []byte) {
+// The budget may be nil, and must not run out.
+func undo(s *canon.State, steps []byte, budget *budget) {
 	if first, rest, ok := cutStep(steps); ok {
-		undo(s, rest)
-		mustApply(s, first, backward)
+		undo(s, rest, budget)
+		if err := apply(s, first.changes, backward, budget); err != nil {
+			panic("journal: " + err.Error())
+		}
 	}
 }
 
@@ -127,6 +134,7 @@ func (t *Tick) Clone() *Tick {
 	clone := *t
 	clone.Input = slices.Clone(t.Input)
 	clone.steps = slices.Clone(t.steps)
+	clone.HintsChange = slices.Clone(t.HintsChange)
 	return &clone
 }
 

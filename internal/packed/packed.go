@@ -8,9 +8,9 @@
 //	trailer  u64 XXH3 of every byte before the trailer
 //
 // The content is made of unsigned varints, u64s, and strings of bytes that
-// have a varint length first.
-//
-// The package builds on the mechanisms fault and text.
+// have a varint length first. From version 2 on it starts with sections. Each is
+// a number and a string of bytes, and a 0 ends them. A reader skips those that it
+// does not know. A file that needs no section is written as version 1.
 package packed
 
 import (
@@ -42,9 +42,17 @@ var le = binary.LittleEndian
 // A Format is one kind of file.
 type Format struct {
 	// Name is what messages call such a file.
-	Name    string
-	Magic   string
-	Version uint16
+	Name  string
+	Magic string
+}
+
+// Version is the latest version of the container.
+const Version = 2
+
+// A Section is an optional part of a file. One without data is not written.
+type Section struct {
+	Number int
+	Data   []byte
 }
 
 // Encoders are large and slow to make, and a game may save often.
@@ -55,26 +63,44 @@ var encoders = sync.Pool{New: func() any {
 	return e
 }}
 
-// Pack returns a file with the content that fill writes.
-func (f Format) Pack(fill func(*Writer)) []byte {
+// Pack returns a file with some sections, and then the content that fill writes.
+func (f Format) Pack(fill func(*Writer), sections ...Section) []byte {
+	return f.pack(func(w *Writer) uint16 {
+		version := w.sections(sections)
+		fill(w)
+		return version
+	})
+}
+
+// PackContent returns a file of the latest version with any content at all, as a fuzzer needs.
+func (f Format) PackContent(content []byte) []byte {
+	return f.pack(func(w *Writer) uint16 {
+		w.Raw(content)
+		return Version
+	})
+}
+
+func (f Format) pack(fill func(*Writer) (version uint16)) []byte {
 	var file bytes.Buffer
 	file.Write(make([]byte, HeaderSize))
 	encoder := encoders.Get().(*zstd.Encoder)
 	encoder.Reset(&file)
-	fill(&Writer{out: encoder})
+	version := fill(&Writer{out: encoder})
 	encoder.Close() // Writing to a buffer cannot fail.
 	encoder.Reset(nil)
 	encoders.Put(encoder)
 
 	data := file.Bytes()
 	copy(data, f.Magic)
-	le.PutUint16(data[4:], f.Version)
+	le.PutUint16(data[4:], version)
 	le.PutUint64(data[8:], uint64(len(data)-HeaderSize))
 	return le.AppendUint64(data, xxh3.Hash(data))
 }
 
 // A File is a file whose header and checksum are sound.
 type File struct {
+	Version uint16
+
 	format Format
 	body   *io.SectionReader
 }
@@ -100,7 +126,7 @@ func (f Format) Check(source io.ReaderAt, size int64) (*File, error) {
 	if stored := le.Uint64(trailer[:]); stored != sum.Sum64() {
 		return nil, malformed(end, "the checksum is %016x, but the bytes before it give %016x; the %s is corrupt, so get another copy", stored, sum.Sum64(), f.Name)
 	}
-	return &File{format: f, body: io.NewSectionReader(source, HeaderSize, end-HeaderSize)}, nil
+	return &File{Version: le.Uint16(head[4:]), format: f, body: io.NewSectionReader(source, HeaderSize, end-HeaderSize)}, nil
 }
 
 func (f Format) checkHeader(head []byte, size int64) error {
@@ -116,8 +142,8 @@ func (f Format) checkHeader(head []byte, size int64) error {
 	version, claimed := le.Uint16(head[4:]), le.Uint64(head[8:])
 	present := uint64(size - HeaderSize - TrailerSize)
 	switch {
-	case version > f.Version:
-		return malformed(4, "the %s has version %d, which is newer than this build's %d; update the tools", f.Name, version, f.Version)
+	case version > Version:
+		return malformed(4, "the %s has version %d, which is newer than this build's %d; update the tools", f.Name, version, Version)
 	case version == 0:
 		return malformed(4, "version 0 does not exist; the %s is corrupt", f.Name)
 	case le.Uint16(head[6:]) != 0:
@@ -140,6 +166,22 @@ func malformed(offset int64, format string, args ...any) error {
 type Writer struct {
 	out     io.Writer
 	scratch [binary.MaxVarintLen64]byte
+}
+
+// sections writes those that have data, and returns the version that the file needs.
+func (w *Writer) sections(all []Section) (version uint16) {
+	version = 1
+	for _, section := range all {
+		if len(section.Data) > 0 {
+			w.Int(section.Number)
+			w.Bytes(section.Data)
+			version = Version
+		}
+	}
+	if version > 1 {
+		w.Int(0)
+	}
+	return version
 }
 
 // Int writes a number that is not negative, as a varint.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -13,6 +14,7 @@ import (
 // returns zeros, so a parser may check [Reader.Err] once for many reads. Close it.
 type Reader struct {
 	format  Format
+	version uint16
 	decoder *zstd.Decoder
 	in      *bufio.Reader
 
@@ -26,7 +28,7 @@ func (f *File) Open() *Reader {
 	// Only a bad option is an error.
 	decoder, _ := zstd.NewReader(bufio.NewReader(io.NewSectionReader(f.body, 0, f.body.Size())),
 		zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window), zstd.WithDecoderLowmem(true))
-	return &Reader{format: f.format, decoder: decoder, in: bufio.NewReader(decoder)}
+	return &Reader{format: f.format, version: f.Version, decoder: decoder, in: bufio.NewReader(decoder)}
 }
 
 // Close frees the reader.
@@ -52,6 +54,26 @@ func (r *Reader) failRead(err error) {
 	} else {
 		r.Failf("%v", err)
 	}
+}
+
+// MaxSections is the most bytes that the sections of a file may have together.
+const MaxSections = 64 << 20
+
+// Sections reads the sections at the start of the content, and returns their data by number.
+func (r *Reader) Sections() map[int][]byte {
+	sections := map[int][]byte{}
+	for last, room := 0, MaxSections; r.version > 1; {
+		number := r.Int("the number of a section", math.MaxUint8)
+		if number == 0 {
+			break
+		}
+		if number <= last {
+			r.Failf("section %d comes after section %d", number, last)
+		}
+		sections[number] = r.Bytes(nil, "a section", room)
+		last, room = number, room-len(sections[number])
+	}
+	return sections
 }
 
 // ReadByte implements [io.ByteReader].

@@ -9,6 +9,7 @@ import (
 	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -28,9 +29,23 @@ func (t *test) explain(p pass, d *divergence) (*explain.Report, error) {
 	}
 	t.diverged = true
 	t.last = d.played
+	lost := track.Describe(t.losses)
 	situation, err := t.diagnose(p, d)
-	situation.Tracked = t.tracker != nil
+	if t.tracker != nil {
+		situation.Tracked, situation.IsExported, situation.Lost = true, t.tracker.IsExported, lost
+	}
 	return new(advice.Report(found.Tick, found.Finding, situation)), err
+}
+
+// explainFailure reports a tick that has failed in a pass, and not in the reference.
+func (t *test) explainFailure(p pass, failure *sim.TickError) *explain.Report {
+	report := advice.Failed(failure.Tick, p.cause, failure)
+	report.Step = failure.System
+	report.Advice = "The game failed only after a restore or in a later match, so it relies on something that a snapshot does not hold: " + report.Advice
+	if len(t.losses) > 0 {
+		report.Advice += ". " + track.Describe(t.losses)
+	}
+	return &report
 }
 
 // blame compares the tick in the journal with that of the reference.

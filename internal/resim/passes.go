@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"
 )
@@ -49,7 +50,23 @@ func (t *test) playInFreshWorlds(e *sim.Engine) error {
 // that the journal sees what the AfterRestore hook does.
 func (t *test) restore(e *sim.Engine, state *sim.Snapshot) error {
 	t.journal.Follow(e.World())
-	return e.Restore(state)
+	return t.restoreFollowed(e, state)
+}
+
+// mostLosses bounds the losses that a report names.
+const mostLosses = 4
+
+// restoreFollowed restores the engine that the journal follows, and notes what that loses.
+func (t *test) restoreFollowed(e *sim.Engine, state *sim.Snapshot) error {
+	err := e.Restore(state)
+	if t.tracker == nil {
+		return err
+	}
+	for _, loss := range t.tracker.Losses() {
+		others := slices.DeleteFunc(t.losses, func(other track.Loss) bool { return other.Kind == loss.Kind })
+		t.losses = slices.Insert(others[:min(len(others), mostLosses-1)], 0, loss)
+	}
+	return err
 }
 
 // playWithRollbacks goes back after every tick, and runs the same input again.
@@ -69,7 +86,7 @@ func (t *test) playWithRollbacks(e *sim.Engine) error {
 			return err
 		}
 		oldest := max(next-t.Depth, 0)
-		if err := e.Restore(&states[oldest%t.Depth]); err != nil {
+		if err := t.restoreFollowed(e, &states[oldest%t.Depth]); err != nil {
 			return err
 		}
 		for again := oldest; again < next; again++ {

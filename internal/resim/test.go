@@ -89,13 +89,13 @@ func (r *Reference) test(opts Options, passes []pass) (*explain.Report, error) {
 			return t.explain(p, d)
 		}
 		if failure, ok := errors.AsType[*sim.TickError](err); ok {
-			return &explain.Report{
-				Tick: failure.Tick, Step: failure.System, Cause: p.cause, Unavailable: explain.Failed,
-				Advice: "The game failed only after a restore or in a later match, so it relies on something that a snapshot does not hold: " + failure.Error(),
-			}, nil
+			return t.explainFailure(p, failure), nil
 		}
 		if err != nil {
 			return nil, err
+		}
+		if p.cause == explain.FreshWorld && len(t.losses) > 0 {
+			t.Logger.Warn("replay/load_incomplete", "why", "this made no difference in this run: "+track.Describe(t.losses))
 		}
 	}
 	return nil, nil
@@ -112,6 +112,10 @@ type test struct {
 	// tracker is that of the latest world, if the game tracks any values.
 	tracker           *track.Tracker
 	warnedOfLeftovers bool
+
+	// losses has what the restores of the current pass did not bring back. It has
+	// the latest of each kind, and that comes first.
+	losses []track.Loss
 
 	// Every frame up to freshUntil gets a fresh world, whatever FreshEvery says.
 	setups     setups
@@ -140,6 +144,7 @@ func (*divergence) Error() string { return "diverged" }
 // run plays one pass in a new world.
 func (t *test) run(play func(*test, *sim.Engine) error) error {
 	t.played, t.checked = 0, 0
+	t.losses = nil
 	e, err := t.setUpAtStart()
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/graph"
 	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/internal/track"
@@ -17,10 +18,15 @@ func (t *test) setUp() (*sim.Engine, error) {
 	began := time.Now()
 	e, err := sim.NewEngine(t.Game)
 	if err != nil {
-		return nil, err
+		// This error must not wrap the game's, or it would read as a tick that failed.
+		return nil, fault.Invalid.Errorf("the check needs a new world, and Setup failed when it ran again in this process: %s; "+
+			"do what can be done only once, such as opening the audio device, outside Setup", fault.Detail(err))
 	}
 	t.setups.add(time.Since(began))
 	t.tracker = trackerOf(e)
+	if t.tracker != nil {
+		t.tracker.AssumeAlone()
+	}
 	return e, nil
 }
 

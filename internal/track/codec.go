@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"net/netip"
 	"reflect"
 	"strconv"
 	"strings"
@@ -24,9 +25,15 @@ type codec struct {
 	assign func(dst, src unsafe.Pointer)
 }
 
+var (
+	timeCodec = newCodec(printTime, parseTime, identical, itself)
+	zoneCodec = newCodec(printZone, parseZone, identical, itself)
+)
+
 var codecs = []*codec{
-	newCodec(printTime, parseTime, identical, itself),
-	newCodec(printZone, parseZone, identical, itself),
+	timeCodec,
+	zoneCodec,
+	newCodec(printAddress, parseAddress, identical, itself),
 	newCodec(printInt, parseInt,
 		func(a, b *big.Int) bool { return a.Cmp(b) == 0 },
 		func(n *big.Int) big.Int { return *new(big.Int).Set(n) }),
@@ -145,6 +152,15 @@ func parseZone(zone **time.Location, text string) error {
 	}
 	zones.Store(text, loaded)
 	*zone = loaded
+	return nil
+}
+
+func printAddress(b []byte, address *netip.Addr) []byte { return address.AppendTo(b) }
+
+func parseAddress(address *netip.Addr, text string) error {
+	if address.UnmarshalText([]byte(text)) != nil {
+		return errNotCanonical
+	}
 	return nil
 }
 

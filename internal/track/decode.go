@@ -16,6 +16,9 @@ func (l *loader) decodeBlock(block int) {
 	} else {
 		l.decodeRun(first, b.run, b.start)
 	}
+	if l.err == nil {
+		l.applyHints(block)
+	}
 	if b.shape.mapType != nil && l.err == nil {
 		l.fillMap(block)
 	}
@@ -69,17 +72,9 @@ func (l *loader) decodeRef(p graph.Place, o *op, to unsafe.Pointer) {
 	header := sliceHeader{len: ref.Len, cap: ref.Len}
 	switch {
 	case ref.Leads():
-		b := &l.loaded[ref.Block]
-		header.data = unsafe.Add(b.identity, offset)
-		if b.spareOwner == p {
-			header.cap += b.spare
-		}
-	case ref.Block == graph.Empty && o.kind == opSlice:
-		spare := l.takeSpare(run{o.shape.elem, (*sliceHeader)(to).cap})
-		header.data = o.shape.elem.newValues(spare)
-		header.cap += spare
+		header.data = unsafe.Add(l.loaded[ref.Block].identity, offset)
 	case ref.Block == graph.Empty:
-		header.data = o.shape.elem.newValues(1)
+		header.data = o.shape.elem.newValues(0)
 	}
 	if o.kind == opSlice {
 		*(*sliceHeader)(to) = header
@@ -100,9 +95,14 @@ func (l *loader) decodeInterface(p graph.Place, s *shape, to unsafe.Pointer) {
 	}
 }
 
+// fillMap puts the entries of a block in a new map, and so checks their keys. For
+// a map that Setup made, that check is all it does.
 func (l *loader) fillMap(block int) {
 	b := &l.loaded[block]
-	m := reflect.NewAt(b.shape.mapType, unsafe.Pointer(&b.identity)).Elem()
+	m := b.shape.mapAt(&b.identity)
+	if b.inPlace {
+		m = reflect.MakeMapWithSize(b.shape.mapType, b.count)
+	}
 	for i := range b.count {
 		entry := b.shape.value(b.shape.at(b.start, i))
 		if canBeKey(entry.Field(0), 0) {
@@ -133,4 +133,16 @@ func canBeKey(v reflect.Value, depth int) bool {
 		}
 	}
 	return ok
+}
+
+// checkRef returns the pointer or slice at a place, and its offset in the memory
+// of its block. It is not ok unless values of the right type lie there.
+func (l *loader) checkRef(p graph.Place, s *shape) (ref graph.Ref, offset int, ok bool) {
+	ref = l.graph.Ref(p, s.image.Kind)
+	want := run{s.elem, ref.Len}
+	if !ref.Leads() {
+		return ref, 0, ref.Block == graph.Nil || ref.Len == 0 || s.elem.size.memory == 0
+	}
+	found, ok := l.loaded[ref.Block].find(want, ref.Offset, inImage)
+	return ref, found.memory, ok
 }

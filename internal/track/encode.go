@@ -27,6 +27,9 @@ type encoder struct {
 	// written, and typeIndexes what that gave each shape, by its id.
 	listed, boxes []*shape
 	typeIndexes   []uint32
+
+	// functionHints is scratch space for the last part of the hints.
+	functionHints []byte
 }
 
 var errTooLarge = fault.Budget.Errorf("the tracked values take over %d bytes; leave out what never changes, such as a level's assets", graph.MaxBytes)

@@ -26,7 +26,7 @@ func TestAForgedSliceCannotRunPastItsArray(t *testing.T) {
 	h := new(holder)
 	h.Window = h.Array[:]
 	tracker := tracking(h)
-	wantError(t, tracker.Load(forge(imageOf(tracker), 8, 4)), "game.Window points to a value of another type")
+	wantError(t, tracker.Load(forge(imageOf(tracker), 8, 4), nil), "game.Window points to a value of another type")
 }
 
 type label int
@@ -41,7 +41,7 @@ func TestForgedInterfacesAreRefused(t *testing.T) {
 	tracker := tracking(&holder{label(1), 2})
 	// Blocks 2 and 3 are what the two hold.
 	swapped := forge(imageOf(tracker), 0, 3)
-	wantError(t, tracker.Load(forge(&swapped, 4, 2)), "game.Named holds a type that lacks its methods")
+	wantError(t, tracker.Load(forge(&swapped, 4, 2), nil), "game.Named holds a type that lacks its methods")
 	_, err := graph.Parse(forge(imageOf(tracker), 4, 2))
 	wantError(t, err, "has a reference that does not fit")
 }
@@ -54,7 +54,7 @@ func TestASmallSaveCannotClaimMuchMemory(t *testing.T) {
 			N     uint8
 			Cache [1 << 20]byte `laige:"-"`
 		}
-		wantError(t, tracking(new([]small)).Load(*saved), "far more memory than its size explains")
+		wantError(t, tracking(new([]small)).Load(*saved, nil), "far more memory than its size explains")
 	}
 }
 

@@ -43,11 +43,21 @@ func (o *op) same(a, b unsafe.Pointer) bool {
 	case opPrinted:
 		return o.shape.codec.same(a, b)
 	case opSlice:
-		return *(*sliceHeader)(a) == *(*sliceHeader)(b)
+		return o.header(a) == o.header(b)
 	case opInterface:
 		return *(*interfaceWords)(a) == *(*interfaceWords)(b)
 	}
 	return *(*unsafe.Pointer)(a) == *(*unsafe.Pointer)(b)
+}
+
+// header returns a slice as a restore may put it back. One that is append-only
+// loses its spare capacity, because that may have been filled since.
+func (o *op) header(slice unsafe.Pointer) sliceHeader {
+	header := *(*sliceHeader)(slice)
+	if o.appendOnly {
+		header.cap = header.len
+	}
+	return header
 }
 
 func (r run) same(a, b unsafe.Pointer) bool {
@@ -83,7 +93,7 @@ func (s *shape) assign(dst, src unsafe.Pointer) {
 		case opPrinted:
 			o.shape.codec.assign(to, from)
 		case opSlice:
-			*(*sliceHeader)(to) = *(*sliceHeader)(from)
+			*(*sliceHeader)(to) = o.header(from)
 		case opInterface:
 			*(*interfaceWords)(to) = *(*interfaceWords)(from)
 		default:
@@ -139,6 +149,17 @@ type arena []chunk
 type chunk struct {
 	values    reflect.Value
 	used, len int
+
+	// allocated counts the bytes of values, and of the smaller ones before it.
+	allocated int
+}
+
+func (a arena) size() int {
+	size := 0
+	for i := range a {
+		size += a[i].allocated
+	}
+	return size
 }
 
 func (a arena) reset() {
@@ -159,8 +180,40 @@ func (a *arena) take(r run) (start unsafe.Pointer, values reflect.Value, first i
 		c.len = 2*c.len + r.count + 1
 		c.values = reflect.MakeSlice(reflect.SliceOf(r.shape.goType), c.len, c.len)
 		c.used = 0
+		c.allocated += c.len * r.shape.size.memory
 	}
 	first = c.used
 	c.used += r.count
 	return r.shape.at(c.values.UnsafePointer(), first), c.values, first
+}
+
+// copyEntries copies the entries of a map into the arena. The run is as long as the map.
+func (a *arena) copyEntries(r run, m reflect.Value) unsafe.Pointer {
+	start, entries, i := a.take(r)
+	var cursor reflect.MapIter
+	for cursor.Reset(m); cursor.Next(); i++ {
+		entry := entries.Index(i)
+		entry.Field(0).SetIterKey(&cursor)
+		entry.Field(1).SetIterValue(&cursor)
+	}
+	return start
+}
+
+// mapAt returns the map whose one word lies at an address. The shape is that of its entries.
+func (s *shape) mapAt(word *unsafe.Pointer) reflect.Value {
+	return reflect.NewAt(s.mapType, unsafe.Pointer(word)).Elem()
+}
+
+// refill replaces all that a map holds with a run of entries.
+func (r run) refill(m reflect.Value, entries unsafe.Pointer) {
+	m.Clear()
+	for i := range r.count {
+		entry := r.shape.value(r.shape.at(entries, i))
+		m.SetMapIndex(entry.Field(0), entry.Field(1))
+	}
+}
+
+// copyWhole copies a run with all that is left out of it.
+func (r run) copyWhole(dst, src unsafe.Pointer) {
+	reflect.Copy(reflect.SliceAt(r.shape.goType, dst, r.count), reflect.SliceAt(r.shape.goType, src, r.count))
 }

@@ -1,8 +1,10 @@
 package track
 
 import (
+	"cmp"
 	"iter"
 	"slices"
+	"unsafe"
 
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/graph"
@@ -82,4 +84,17 @@ func (sc *scanner) hostOf(c cluster) int32 {
 	s := like.shape.innermost()
 	start := sc.spans[c.members[0].index].start
 	return sc.add(run{s, int(c.end-c.start) / s.size.memory}, graph.Memory, start, start, like.parent, like.slot)
+}
+
+// checkReserved refuses a reference into the world's own memory. An image would
+// have a copy of the value there, and would not say whose it is.
+func (sc *scanner) checkReserved() {
+	for _, reserved := range sc.reserved {
+		start := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(reserved.Memory))))
+		i, _ := slices.BinarySearchFunc(sc.byAddress, start, func(it item, address uint64) int { return cmp.Compare(it.key, address) })
+		if i < len(sc.byAddress) && sc.byAddress[i].key-start < uint64(len(reserved.Memory)) {
+			sc.fail(fault.Invalid.Errorf(`cannot track %s, which points to the world's own %s; store the entity in its place, or leave it out with the tag laige:"-"`,
+				sc.pathToSpan(sc.byAddress[i].index), reserved.Name))
+		}
+	}
 }

@@ -2,15 +2,14 @@ package track
 
 import (
 	"reflect"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/sys/cpu"
 
 	"github.com/laige-go/laige/internal/graph"
-	"github.com/laige-go/laige/internal/layout"
 )
 
 // A planner compiles the shape of each type once. All trackers with the same
@@ -91,6 +90,7 @@ func (p *planner) compile(t reflect.Type) *shape {
 	case t.Size() == 0:
 	case isLeftOut(t):
 		s.partial = true
+		p.planFunctions(s)
 	case isOpaque(t):
 		s.refusal = "is a " + t.String() + ", whose memory only the standard library understands"
 	case s.codec != nil:
@@ -118,7 +118,32 @@ func (p *planner) compile(t reflect.Type) *shape {
 		s.refusal = "is of the type " + t.String() + ", which does not say what it points to"
 	}
 	s.finish()
+	if t.ConvertibleTo(builderType) {
+		markAppendOnly(s.ops)
+		markAppendOnly(s.hintOps)
+	}
 	return s
+}
+
+var builderType = reflect.TypeFor[strings.Builder]()
+
+func markAppendOnly(ops []op) {
+	for i := range ops {
+		ops[i].appendOnly = ops[i].kind == opSlice
+	}
+}
+
+// planFunctions gives a type that is left out its hint ops, if it holds functions.
+func (p *planner) planFunctions(s *shape) {
+	switch {
+	case innermostType(s.goType).Kind() != reflect.Func:
+		return
+	case s.goType.Kind() == reflect.Array:
+		s.addHintOps(extent{}, op{kind: opArray, count: s.goType.Len(), shape: p.compile(s.goType.Elem())})
+	default:
+		s.addHintOps(extent{}, op{kind: opFunction, shape: s})
+	}
+	s.functionsSum = xxh3.HashString(s.image.Name)
 }
 
 func (p *planner) addFields(s *shape) {
@@ -127,8 +152,13 @@ func (p *planner) addFields(s *shape) {
 		s.skips = append(s.skips, skips...)
 		switch {
 		case f.Name == "_" || f.Type.Size() == 0:
-		case len(skips) > 0 || f.Tag.Get("laige") == "-" || isLeftOut(f.Type):
+		case len(skips) > 0 || f.Tag.Get("laige") == "-":
 			s.partial = true
+		case isLeftOut(f.Type):
+			s.partial = true
+			part := p.compile(f.Type)
+			s.addHintOps(extent{memory: int(f.Offset)}, part.hintOps...)
+			s.addFunctionsSum(f.Name, part)
 		default:
 			s.addField(f.Name, int(f.Offset), p.compile(f.Type))
 		}
@@ -168,6 +198,12 @@ func (s *shape) addField(name string, offset int, part *shape) {
 	s.partial = s.partial || part.partial
 }
 
+func (s *shape) addFunctionsSum(name string, part *shape) {
+	if part.functionsSum != 0 {
+		s.functionsSum = xxh3.HashStringSeed(name, s.functionsSum) + part.functionsSum
+	}
+}
+
 func (s *shape) addComplex(part *shape) {
 	s.addField("real", 0, part)
 	s.addField("imag", part.size.memory, part)
@@ -192,104 +228,22 @@ func (s *shape) finish() {
 			f := &s.fields[i]
 			f.offset.image = s.image.Fields[i].Offset
 			s.addOps(f.offset, f.shape.ops...)
+			s.addHintOps(f.offset, f.shape.hintOps...)
+			s.addFunctionsSum(f.name, f.shape)
 		}
 	case kind == graph.Array && s.elem.bulk,
 		kind == graph.Number && s.size.memory == s.size.image && (s.size.memory == 1 || !cpu.IsBigEndian):
 		s.addOps(extent{}, op{kind: opBytes, count: s.size.memory})
 	case kind == graph.Array:
 		s.addOps(extent{}, op{kind: opArray, count: s.image.Len, shape: s.elem})
+		if len(s.elem.hintOps) > 0 {
+			s.addHintOps(extent{}, s.ops...)
+			s.addFunctionsSum("[]", s.elem)
+		}
 	default:
 		s.addOps(extent{}, op{kind: opKinds[kind], shape: s})
-	}
-}
-
-// numberKinds gives int and uint 64 bits on every target.
-var numberKinds = map[reflect.Kind]layout.Kind{
-	reflect.Bool: layout.Bool, reflect.Float32: layout.Float32, reflect.Float64: layout.Float64,
-	reflect.Int8: layout.Int8, reflect.Int16: layout.Int16, reflect.Int32: layout.Int32, reflect.Int64: layout.Int64, reflect.Int: layout.Int64,
-	reflect.Uint8: layout.Uint8, reflect.Uint16: layout.Uint16, reflect.Uint32: layout.Uint32, reflect.Uint64: layout.Uint64, reflect.Uint: layout.Uint64,
-}
-
-// numberKind returns 0 for a type that is no number. Our scalars are structs,
-// and count as numbers.
-func numberKind(t reflect.Type) layout.Kind {
-	if t.Kind() == reflect.Struct && t.Size() == 4 {
-		if l, err := layout.Of(t); err == nil && l.Type.Kind.IsLeaf() {
-			return l.Type.Kind
+		if kind == graph.Slice || s.codec == timeCodec || s.codec == zoneCodec {
+			s.addHintOps(extent{}, s.ops...)
 		}
 	}
-	return numberKinds[t.Kind()]
-}
-
-// refKind returns 0 for a type that is no pointer, slice or map.
-func refKind(t reflect.Type) graph.Kind {
-	switch {
-	case t.Kind() == reflect.Pointer || isAtomicPointer(t):
-		return graph.Pointer
-	case t.Kind() == reflect.Slice:
-		return graph.Slice
-	case t.Kind() == reflect.Map:
-		return graph.Map
-	}
-	return 0
-}
-
-// isAtomicPointer reports whether t is an atomic.Pointer, which lies in memory as a plain one.
-func isAtomicPointer(t reflect.Type) bool {
-	return t.PkgPath() == "sync/atomic" && bareName(t) == "Pointer"
-}
-
-// target returns the type that a pointer or a slice leads to.
-func target(t reflect.Type) reflect.Type {
-	if isAtomicPointer(t) {
-		// Its first field is a [0]*T.
-		return t.Field(0).Type.Elem().Elem()
-	}
-	return t.Elem()
-}
-
-// isLeftOut reports whether a type holds no state of the game: it is a function,
-// a channel, a lock or a handle of the world, or holds nothing but those.
-func isLeftOut(t reflect.Type) bool {
-	// The bound is for a type such as "type List []List".
-	for range 16 {
-		switch t.Kind() {
-		case reflect.Func, reflect.Chan:
-			return true
-		case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-			t = t.Elem()
-		default:
-			return slices.Contains(leftOutTypes[t.PkgPath()], bareName(t))
-		}
-	}
-	return false
-}
-
-var leftOutTypes = map[string][]string{
-	"sync":                          {"Mutex", "RWMutex", "Cond", "WaitGroup", "Locker", "Pool"},
-	"github.com/laige-go/laige/sim": {"World", "Engine", "Component", "Query1", "Query2", "Query3", "Query4"},
-}
-
-// isOpaque reports whether a type's fields would lie about it: its pointers lead to
-// more than their types say, or it counts by its address.
-func isOpaque(t reflect.Type) bool {
-	switch t.PkgPath() {
-	case "sync":
-		return t.Name() == "Map"
-	case "reflect", "runtime", "unique", "weak", "internal/abi", "internal/poll", "internal/sync":
-		return t.Kind() == reflect.Struct && t.Name() != "Mutex"
-	}
-	return false
-}
-
-// isStandard reports whether a type is from the standard library, whose fields no game should have to skip.
-func isStandard(t reflect.Type) bool {
-	path := t.PkgPath()
-	first, _, _ := strings.Cut(path, "/")
-	if path == "" || path == "main" || strings.Contains(first, ".") {
-		return false
-	}
-	// A module that is never published may have a name without a dot too.
-	info, ok := debug.ReadBuildInfo()
-	return !ok || !slices.ContainsFunc(append(info.Deps, &info.Main), func(m *debug.Module) bool { return strings.HasPrefix(path+"/", m.Path+"/") })
 }

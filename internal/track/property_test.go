@@ -218,7 +218,7 @@ func TestAnImageLoadsIntoAnyWorld(t *testing.T) {
 	for seed := range seeds() {
 		original, loaded := newWeb(seed), newWeb(seed+1)
 		from, to := tracking(original), tracking(loaded)
-		if err := to.Load(*imageOf(from)); err != nil {
+		if err := to.Load(*imageOf(from), nil); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		// Both must go on alike, which they do only if they share the same memory.
@@ -245,7 +245,7 @@ func tryForged(t *testing.T, seed uint64, part uint8, offset uint16, change byte
 		listing(forged)
 		graph.Diff("", g, must(graph.Parse(*before)), 1) // A forged image may have a name twice.
 	}
-	err := tracker.Load(*forged)
+	err := tracker.Load(*forged, nil)
 	if after := tracker.View(); err != nil && !after.Equal(before) {
 		t.Fatalf("the world has changed in spite of %v", err)
 	}

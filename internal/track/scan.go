@@ -15,6 +15,11 @@ type scanner struct {
 	planner *planner
 	known   survey
 
+	// names has the types that interfaces have held in any world of the game.
+	names *typeNames
+
+	reserved []Reserved
+
 	// boxed has the shape of each type that has been met in an interface, or declared.
 	boxed map[reflect.Type]*shape
 
@@ -46,6 +51,7 @@ type scanner struct {
 	ends      []uintptr
 
 	sorter
+	repeats
 	keyOrder
 	encoder
 
@@ -99,13 +105,18 @@ func (sc *scanner) scan(roots *shape, pointers unsafe.Pointer) error {
 	sc.order = sc.order[:0]
 	sc.waiting = sc.waiting[:0]
 	sc.metSpans = 0
+	sc.repeats.reset()
 	sc.err = nil
 	for sc.err == nil && sc.visited < len(sc.spans) {
 		sc.visitAll()
 		if sc.err == nil {
 			// This may add spans.
 			sc.findHosts()
+			sc.completeHosts()
 		}
+	}
+	if sc.err == nil {
+		sc.checkReserved()
 	}
 	if sc.err == nil {
 		sc.encode()
@@ -138,14 +149,21 @@ func (sc *scanner) visitAll() {
 
 // visit follows the references of a span.
 func (sc *scanner) visit(index int32) {
+	switch sp := &sc.spans[index]; {
+	case len(sp.shape.refOps) == 0:
+	case sp.role == graph.Memory && sp.count >= longSlice && sc.repeatsMuch(index):
+		sc.followNew(index)
+	default:
+		sc.followAll(index)
+	}
+}
+
+// followAll follows the references of all of a span's values.
+func (sc *scanner) followAll(index int32) {
 	sp := &sc.spans[index]
 	sp.firstTarget = int32(len(sc.targets))
-	s := sp.shape
-	if len(s.refOps) == 0 {
-		return
-	}
 	for i := range sp.count {
-		sc.follow(s, sc.element(sp, i), index)
+		sc.follow(sp.shape, sc.element(sp, i), index)
 	}
 }
 
@@ -210,20 +228,16 @@ func (sc *scanner) addMap(s *shape, parent int32, slot unsafe.Pointer) int32 {
 	if index, ok := sc.reserve(identity, r); ok {
 		return index
 	}
-	start, entries, i := sc.copies.take(r)
-	var cursor reflect.MapIter
-	for cursor.Reset(m); cursor.Next(); i++ {
-		entry := entries.Index(i)
-		entry.Field(0).SetIterKey(&cursor)
-		entry.Field(1).SetIterValue(&cursor)
-	}
-	return sc.add(r, graph.Entries, start, identity, parent, slot)
+	return sc.add(r, graph.Entries, sc.copies.copyEntries(r, m), identity, parent, slot)
 }
 
 func (sc *scanner) addBox(s *shape, parent int32, slot unsafe.Pointer) int32 {
 	held, start := sc.unbox(s, slot, parent, slot)
 	if held == nil {
 		return nilTarget
+	}
+	if len(held.refOps) > 0 && sc.spans[parent].role == graph.Box {
+		sc.checkNesting(parent)
 	}
 	return sc.add(run{held, 1}, graph.Box, start, nil, parent, slot)
 }
@@ -262,6 +276,9 @@ func (sc *scanner) unbox(s *shape, p unsafe.Pointer, parent int32, slot unsafe.P
 func (sc *scanner) declare(t reflect.Type, path string) (*shape, error) {
 	s := sc.planner.planBoxed(t)
 	if err := sc.known.add(s, path+".("+s.image.Name+")"); err != nil {
+		return nil, err
+	}
+	if err := sc.names.add(s, path); err != nil {
 		return nil, err
 	}
 	sc.boxed[t] = s

@@ -32,11 +32,19 @@ type shape struct {
 	// ops cover all of a value that is tracked, and refOps only its references.
 	ops, refOps []op
 
+	// hintOps cover what an image does not describe in full: slices, which have
+	// a capacity, functions, and times.
+	hintOps []op
+
 	// bulk is set if the bytes in memory are those of the image.
 	bulk bool
 
 	// partial is set if some of a value's memory is left out.
 	partial bool
+
+	// functionsSum stands for the names and types of a value's functions. An image
+	// leaves those out, so it does not show whether two builds have the same.
+	functionsSum uint64
 
 	// skips are those that have left out a field of this very struct.
 	skips []string
@@ -69,6 +77,10 @@ type op struct {
 	kind   opKind
 	offset extent
 
+	// appendOnly is set for the slice of a strings.Builder. The strings that it
+	// has handed out share its bytes, so those must never be written again.
+	appendOnly bool
+
 	// count is the bytes of opBytes, or the elements of opArray.
 	count int
 
@@ -89,6 +101,7 @@ const (
 	opSlice
 	opMap
 	opInterface
+	opFunction // a function, or a slice, map or pointer that leads to nothing else
 )
 
 // addOps appends the ops of a part that lies at an offset, and joins neighbours
@@ -109,6 +122,29 @@ func (s *shape) addOps(offset extent, ops ...op) {
 		}
 	}
 	s.bulk = len(s.ops) == 1 && s.ops[0].kind == opBytes && s.ops[0].count == s.size.memory && s.size.memory == s.size.image
+}
+
+// addHintOps appends the hint ops of a part that lies at an offset.
+func (s *shape) addHintOps(offset extent, ops ...op) {
+	for _, o := range ops {
+		o.offset = o.offset.plus(offset)
+		s.hintOps = append(s.hintOps, o)
+	}
+}
+
+// eachHintOp visits the hint ops of a run in order, with the offset of each in that run.
+func (r run) eachHintOp(start extent, visit func(o *op, offset extent)) {
+	for i := 0; i < r.count && len(r.shape.hintOps) > 0; i++ {
+		value := start.plus(r.shape.size.times(i))
+		for j := range r.shape.hintOps {
+			o := &r.shape.hintOps[j]
+			if o.kind == opArray {
+				run{o.shape, o.count}.eachHintOp(value.plus(o.offset), visit)
+			} else {
+				visit(o, value.plus(o.offset))
+			}
+		}
+	}
 }
 
 // at returns the address of one of the values that start at first.
@@ -148,7 +184,8 @@ func (r run) size() extent { return r.shape.size.times(r.count) }
 // the offset on both. Nothing is found unless Go could point there, which is what
 // keeps a forged save from making a pointer of the wrong type.
 func (r run) find(want run, offset int, by side) (found extent, ok bool) {
-	found, ok = r.findExactly(want, offset, by)
+	found, room := r.roomAt(want.shape, offset, by)
+	ok = room > 0 && want.count <= room
 	if !ok && want.shape.image.Kind == graph.Array {
 		// Go can point to a stretch of a slice as an array.
 		return r.find(run{want.shape.elem, want.count * want.shape.image.Len}, offset, by)
@@ -156,14 +193,15 @@ func (r run) find(want run, offset int, by side) (found extent, ok bool) {
 	return found, ok
 }
 
-func (r run) findExactly(want run, offset int, by side) (found extent, ok bool) {
+// roomAt returns how many values of a shape lie end to end at an offset in r.
+func (r run) roomAt(want *shape, offset int, by side) (found extent, room int) {
 	for r.shape.size.memory > 0 && offset < by(r.size()) {
 		s := r.shape
 		index := offset / by(s.size)
 		offset %= by(s.size)
 		found = found.plus(s.size.times(index))
-		if offset == 0 && s.convertsTo(want.shape) {
-			return found, want.count <= r.count-index
+		if offset == 0 && s.convertsTo(want) {
+			return found, r.count - index
 		}
 		if s.image.Kind == graph.Array {
 			r = run{s.elem, s.image.Len}
@@ -177,7 +215,7 @@ func (r run) findExactly(want run, offset int, by side) (found extent, ok bool) 
 		found = found.plus(f.offset)
 		offset -= by(f.offset)
 	}
-	return extent{}, false
+	return extent{}, 0
 }
 
 // convertsTo reports whether a pointer to s may become a pointer to t.

@@ -12,14 +12,31 @@ import (
 type Snapshot struct {
 	Image graph.Image
 
+	// Hints go with the image to [Tracker.Load].
+	Hints []byte
+
 	// Err says why the values could not be read, if they could not.
 	Err error
 
 	// origin is the list of roots of the tracker that filled the snapshot. For
 	// that one, blocks can put each object back where it was.
-	origin *shape
-	blocks []savedBlock
-	copies arena
+	origin    *shape
+	blocks    []savedBlock
+	functions []savedFunction
+	copies    arena
+}
+
+// size returns the bytes that the snapshot takes, or keeps from being collected.
+func (s *Snapshot) size() int {
+	size := cap(s.Hints) + s.copies.size() + cap(s.blocks)*int(unsafe.Sizeof(savedBlock{})) + cap(s.functions)*int(unsafe.Sizeof(savedFunction{}))
+	for _, part := range s.Image {
+		size += cap(part)
+	}
+	for i := range s.blocks {
+		// The game may drop an object, which then lives on for the snapshot's sake.
+		size += s.blocks[i].size().memory
+	}
+	return size
 }
 
 // A savedBlock is a shallow copy of some memory, or of the entries of a map.
@@ -35,7 +52,7 @@ type savedBlock struct {
 func (s *Snapshot) fill(sc *scanner) {
 	s.copies.reset()
 	data := s.Image[graph.Data]
-	for _, index := range sc.blocks {
+	for block, index := range sc.blocks {
 		sp := &sc.spans[index]
 		saved := unsafe.Pointer(unsafe.SliceData(data))
 		data = data[sp.size().image:]
@@ -50,14 +67,17 @@ func (s *Snapshot) fill(sc *scanner) {
 			sp.assign(saved, sp.start)
 		}
 		s.blocks = append(s.blocks, savedBlock{run: sp.run, identity: sp.identity, saved: saved})
+		if sp.role == graph.Memory && sp.shape.functionsSum != 0 {
+			s.functions = sp.appendFunctions(s.functions, block, &s.copies)
+		}
 	}
 }
 
 // copyEntries also keeps what is left out, for an entry that is deleted and must come back.
 func (s *Snapshot) copyEntries(sp *span) unsafe.Pointer {
-	saved, entries, first := s.copies.take(sp.run)
-	for i := 0; i < sp.count && sp.shape.partial; i++ {
-		entries.Index(first + i).Set(sp.shape.value(sp.shape.at(sp.start, i)))
+	saved, _, _ := s.copies.take(sp.run)
+	if sp.shape.partial {
+		sp.copyWhole(saved, sp.start)
 	}
 	sp.assign(saved, sp.start)
 	return saved
@@ -84,11 +104,16 @@ func (s *Snapshot) restoreInPlace(scratch *arena) (firstChanged *savedBlock) {
 }
 
 func (b *savedBlock) restoreMap(scratch *arena) (changed bool) {
-	m := reflect.NewAt(b.shape.mapType, unsafe.Pointer(&b.identity)).Elem()
-	saved := reflect.SliceAt(b.shape.goType, b.saved, b.count)
+	m := b.shape.mapAt(&b.identity)
 	scratch.reset()
+	// A lookup cannot tell whether float keys are as they were: 0 finds -0, and NaN finds nothing.
+	floatKeys := b.shape.fields[0].shape.mayHoldFloat()
+	if floatKeys && m.Len() == b.count && new(hasher).sameEntries(b.run, b.saved, scratch.copyEntries(b.run, m)) {
+		return false
+	}
+	saved := reflect.SliceAt(b.shape.goType, b.saved, b.count)
 	start, entries, first := scratch.take(b.run)
-	changed = m.Len() != b.count
+	changed = floatKeys || m.Len() != b.count
 	for i := range b.count {
 		entry := entries.Index(first + i)
 		entry.Set(saved.Index(i))
@@ -99,21 +124,13 @@ func (b *savedBlock) restoreMap(scratch *arena) (changed bool) {
 		}
 		changed = changed || !present.IsValid()
 	}
-	if !changed && b.same(start, b.saved) && !hasOtherKeys(m, b.shape.fields[0].shape) {
+	if !changed && b.same(start, b.saved) {
 		return false
 	}
 	b.assign(start, b.saved)
-	m.Clear()
-	for i := range b.count {
-		entry := entries.Index(first + i)
-		m.SetMapIndex(entry.Field(0), entry.Field(1))
-	}
+	b.refill(m, start)
 	return true
 }
-
-// hasOtherKeys reports whether a map may have keys that differ from the ones that
-// find them. That is so for floats, since 0 finds -0.
-func hasOtherKeys(m reflect.Value, key *shape) bool { return m.Len() > 0 && key.mayHoldFloat() }
 
 func (s *shape) mayHoldFloat() bool {
 	s = s.innermost()

@@ -6,14 +6,12 @@
 // every reference (scan.go), orders the keys of maps (keys.go), joins memory that
 // overlaps (overlap.go) and writes the image (encode.go). A snapshot goes back
 // into its own world in place (snapshot.go), and into another through its image
-// (load.go).
+// (load.go). For that, hints (hints.go) say which objects are those that Setup
+// made (setup.go), and give the capacities and functions that no image has.
 //
 // All the unsafe code for this is here. Beyond what package reflect says, it
 // assumes that a slice is a pointer and two ints, a map one pointer, and an
 // interface two, of which the first stands for the type that it holds.
-//
-// It builds on the mechanisms graph and layout. Package sim imports it, and never
-// the reverse.
 package track
 
 import (
@@ -24,8 +22,10 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"unsafe"
+	"weak"
 
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/graph"
@@ -51,6 +51,18 @@ type Options struct {
 
 	// Types are those that interfaces may come to hold.
 	Types []reflect.Type
+
+	// Game is the name of the game, whose worlds must not mistake each other's types.
+	Game string
+
+	// Reserved is the world's own memory, into which no tracked value may point.
+	Reserved []Reserved
+}
+
+// Reserved memory has a name for messages.
+type Reserved struct {
+	Name   string
+	Memory []byte
 }
 
 // A Tracker follows the tracked values of one world.
@@ -65,11 +77,30 @@ type Tracker struct {
 	// atStart has the types in interfaces that every world of the game knows.
 	atStart map[reflect.Type]*shape
 
-	// failure is the error of the latest scan.
+	// setup is what the world held when its Setup ended.
+	setup *setupState
+
+	// failure is the error of the latest scan, if the game has asked for that.
 	failure error
 
+	// restored is the snapshot of the latest restore, if that went in place.
+	restored *Snapshot
+
+	// loading is the load that [Tracker.FinishLoad] has yet to see, and losses what the latest one lost.
+	loading *loader
+	losses  []Loss
+
+	// snapshotSize is the size of the latest snapshot.
+	snapshotSize int
+
+	// self refers to the tracker from tables that must not keep it alive.
+	self weak.Pointer[Tracker]
+
+	// isAlone is set if no other world needs the objects of this one's Setup.
+	isAlone bool
+
 	// displaced is set once another tracker has claimed one of the roots.
-	displaced *atomic.Bool
+	displaced atomic.Bool
 
 	// While isParked, parked has the values, and their memory is the rival's to use.
 	isParked bool
@@ -87,13 +118,18 @@ var builtins = []reflect.Type{
 // New starts to track values. Its error says what cannot be tracked, and what to do.
 func New(roots []Root, opts Options) (*Tracker, error) {
 	t := &Tracker{roots: slices.SortedFunc(slices.Values(roots), func(a, b Root) int { return cmp.Compare(a.Name, b.Name) })}
-	t.scanner = scanner{planner: plannerFor(opts.Skips), known: survey{}, boxed: map[reflect.Type]*shape{}, boxedPointers: map[unsafe.Pointer]*shape{}}
+	t.self = weak.Make(t)
+	t.scanner = scanner{
+		planner: plannerFor(opts.Skips), reserved: opts.Reserved,
+		known: survey{}, boxed: map[reflect.Type]*shape{}, boxedPointers: map[unsafe.Pointer]*shape{},
+	}
 	for _, builtin := range builtins {
 		t.scanner.planner.planBoxed(builtin)
 	}
 	if err := t.listRoots(); err != nil {
 		return nil, err
 	}
+	t.scanner.names = typeNamesOf(opts.Game, t.rootList)
 	err := t.scanner.known.add(t.rootList, "")
 	for _, declared := range opts.Types {
 		_, refusal := t.scanner.declare(declared, "an interface")
@@ -112,7 +148,9 @@ func New(roots []Root, opts Options) (*Tracker, error) {
 		return nil, err
 	}
 	t.atStart = maps.Clone(t.scanner.boxed)
+	t.setup = t.scanner.describeSetup()
 	t.register()
+	t.addToRecent()
 	return t, nil
 }
 
@@ -131,20 +169,26 @@ func (t *Tracker) listRoots() error {
 	return nil
 }
 
-// refresh scans the values as they are now.
-func (t *Tracker) refresh() error {
-	t.failure = nil
+// scan makes the image of the values as they are now.
+func (t *Tracker) scan() error {
 	for _, root := range t.roots {
-		if root.Export != nil && t.failure == nil {
-			t.failure = call(root.Name, "Export", func() error {
-				root.Export()
-				return nil
-			})
+		if root.Export == nil {
+			continue
+		}
+		err := call(root.Name, "Export", func() error {
+			root.Export()
+			return nil
+		})
+		if err != nil {
+			return err
 		}
 	}
-	if t.failure == nil {
-		t.failure = t.scanner.scan(t.rootList, unsafe.Pointer(unsafe.SliceData(t.pointers)))
-	}
+	return t.scanner.scan(t.rootList, unsafe.Pointer(unsafe.SliceData(t.pointers)))
+}
+
+// refresh scans, and keeps the error for [Tracker.Check].
+func (t *Tracker) refresh() error {
+	t.failure = t.scan()
 	return t.failure
 }
 
@@ -172,6 +216,15 @@ func (t *Tracker) View() *graph.Image {
 		return errorImage(err)
 	}
 	return &t.scanner.image
+}
+
+// Peek is View for an onlooker, such as a black box. It returns the error, and
+// leaves none for [Tracker.Check], so the game goes on as if nobody had looked.
+func (t *Tracker) Peek() (*graph.Image, error) {
+	if t.isParked {
+		return &t.parked.Image, t.parked.Err
+	}
+	return &t.scanner.image, t.scan()
 }
 
 func errorImage(err error) *graph.Image {
@@ -204,38 +257,50 @@ func (t *Tracker) Snapshot(s *Snapshot) {
 	}
 	s.Err = t.failure
 	s.blocks = s.blocks[:0]
+	s.functions = s.functions[:0]
+	s.Hints = s.Hints[:0]
 	if s.origin != t.rootList {
 		// The copies may be of another planner's shapes.
 		s.copies = nil
 	}
 	s.origin = nil
+	if s.Err == nil {
+		s.Hints = t.AppendHints(s.Hints)
+	}
 	if s.Err == nil && !t.isParked {
 		s.origin = t.rootList
 		s.fill(&t.scanner)
 	}
+	t.snapshotSize = s.size()
 }
 
+// SnapshotSize returns the bytes of the latest snapshot, with the objects that it keeps alive.
+func (t *Tracker) SnapshotSize() int { return t.snapshotSize }
+
 // Restore puts the values back as they were in s, which may be another tracker's.
-// If it fails they are unchanged. Otherwise call [Tracker.Import] next.
+// If it fails they are unchanged. Otherwise call [Tracker.Import] next, and
+// [Tracker.FinishLoad] once the game has had its chance to mend things.
 func (t *Tracker) Restore(s *Snapshot) error {
 	if err := cmp.Or(t.CanRestore(), s.Err); err != nil {
 		return err
 	}
 	if s.origin == t.rootList {
 		s.restoreInPlace(&t.scanner.copies)
-	} else if err := t.load(s.Image, true); err != nil {
+		t.restored, t.loading, t.losses = s, nil, nil
+	} else if err := t.load(s.Image, s.Hints, true); err != nil {
 		return err
 	}
 	t.claim()
 	return nil
 }
 
-// Load is Restore for an image that may come from anyone.
-func (t *Tracker) Load(image graph.Image) error {
+// Load is Restore for an image that may come from anyone, as may its hints. A save
+// of version 1 has none.
+func (t *Tracker) Load(image graph.Image, hints []byte) error {
 	if err := t.CanRestore(); err != nil {
 		return err
 	}
-	if err := t.load(image, false); err != nil {
+	if err := t.load(image, hints, false); err != nil {
 		return err
 	}
 	t.claim()
@@ -280,13 +345,12 @@ func (t *Tracker) Undeclared() (names []string) {
 	return names
 }
 
-// PathInto names a reference that led into the given memory in the latest scan, if one did.
-func (t *Tracker) PathInto(memory []byte) (path string, ok bool) {
-	start := uintptr(unsafe.Pointer(unsafe.SliceData(memory)))
-	for i := range t.scanner.spans {
-		if sp := &t.scanner.spans[i]; sp.role == graph.Memory && sp.address()-start < uintptr(len(memory)) {
-			return t.scanner.pathToSpan(int32(i)), true
-		}
-	}
-	return "", false
+// IsExported reports whether a field belongs to a root that an exporter stands for.
+func (t *Tracker) IsExported(field string) bool {
+	end := strings.IndexAny(field+".", ".[")
+	return slices.ContainsFunc(t.roots, func(root Root) bool { return root.Export != nil && root.Name == field[:end] })
+}
+
+func (t *Tracker) hasExporters() bool {
+	return slices.ContainsFunc(t.roots, func(root Root) bool { return root.Export != nil })
 }

@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
+	"weak"
 
 	"github.com/laige-go/laige/internal/fault"
 )
@@ -13,27 +13,29 @@ import (
 // the same memory, and would always agree. So each root has one owner: the world
 // that was last set up or restored. No other may step, unless it has been parked.
 
-// owners has, for the address of each root, the displaced flag of its owner.
+// owners has the owner for the address of each root. It must keep nothing alive,
+// because a root may lead back to its tracker through a handle of the world.
 var owners = struct {
 	sync.Mutex
-	byAddress map[uintptr]*atomic.Bool
-}{byAddress: map[uintptr]*atomic.Bool{}}
+	byAddress map[uintptr]weak.Pointer[Tracker]
+}{byAddress: map[uintptr]weak.Pointer[Tracker]{}}
 
 // register claims the roots of a new tracker, until it is collected.
 func (t *Tracker) register() {
-	t.displaced = new(atomic.Bool)
 	t.claim()
-	// The cleanup keeps the roots alive, so no other value gets their addresses before it has run.
-	pointers := t.pointers
-	runtime.AddCleanup(t, func(flag *atomic.Bool) {
+	var addresses []uintptr
+	for _, p := range t.pointers {
+		addresses = append(addresses, uintptr(p))
+	}
+	runtime.AddCleanup(t, func(owner weak.Pointer[Tracker]) {
 		owners.Lock()
 		defer owners.Unlock()
-		for _, p := range pointers {
-			if owners.byAddress[uintptr(p)] == flag {
-				delete(owners.byAddress, uintptr(p))
+		for _, address := range addresses {
+			if owners.byAddress[address] == owner {
+				delete(owners.byAddress, address)
 			}
 		}
-	}, t.displaced)
+	}, t.self)
 }
 
 // claim makes the tracker the owner of its roots.
@@ -42,10 +44,10 @@ func (t *Tracker) claim() {
 	owners.Lock()
 	defer owners.Unlock()
 	for _, p := range t.pointers {
-		if owner := owners.byAddress[uintptr(p)]; owner != nil {
-			owner.Store(true)
+		if owner := owners.byAddress[uintptr(p)].Value(); owner != nil {
+			owner.displaced.Store(true)
 		}
-		owners.byAddress[uintptr(p)] = t.displaced
+		owners.byAddress[uintptr(p)] = t.self
 	}
 	t.displaced.Store(false)
 }
@@ -86,7 +88,9 @@ func (t *Tracker) unpark() (restored bool, err error) {
 	}
 	t.claim()
 	changed := t.parked.restoreInPlace(&t.scanner.copies)
-	if !slices.ContainsFunc(t.roots, func(root Root) bool { return root.Export != nil }) {
+	// The rival's Setup has put its own closures in the memory that both use.
+	t.parked.restoreFunctions()
+	if !t.hasExporters() {
 		if changed != nil && t.rival != nil && !slices.ContainsFunc(t.rival.parked.blocks, func(b savedBlock) bool { return b.overlaps(changed) }) {
 			return false, errCrossed
 		}

@@ -9,7 +9,6 @@ import (
 	"math/big"
 	oldrand "math/rand"
 	"math/rand/v2"
-	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 	"testing"
 	"time"
 	_ "time/tzdata"
+	"unique"
 	"unsafe"
 
 	"github.com/laige-go/laige/internal/track"
@@ -95,7 +95,7 @@ func TestAMillionNodesNeedNoDeepStackAndNoLongNames(t *testing.T) {
 	}
 	a, b := chain(upTo(n)...), chain(0)
 	tracker, other := tracking(a), tracking(b)
-	if err := other.Load(*tracker.View()); err != nil {
+	if err := other.Load(*tracker.View(), nil); err != nil {
 		t.Fatal(err)
 	}
 	for ; b.Next != nil; b = b.Next {
@@ -239,7 +239,7 @@ func TestOrdinaryValuesJustWork(t *testing.T) {
 		other := tracking(fresh)
 		for name, restore := range map[*ordinary]func() error{
 			o:     func() error { return tracker.Restore(&snapshot) },
-			fresh: func() error { return other.Load(snapshot.Image) },
+			fresh: func() error { return other.Load(snapshot.Image, snapshot.Hints) },
 		} {
 			if err := restore(); err != nil {
 				t.Fatal(err)
@@ -312,7 +312,7 @@ func TestLoadingOverwritesNoSharedTable(t *testing.T) {
 	kinds := []*unit{{Name: "archer"}, {Name: "knight"}}
 	type game struct{ Kind *unit }
 	fresh := game{kinds[0]}
-	if err := tracking(&fresh).Load(*tracking(&game{kinds[1]}).View()); err != nil || fresh.Kind.Name != "knight" || kinds[0].Name != "archer" {
+	if err := tracking(&fresh).Load(*tracking(&game{kinds[1]}).View(), nil); err != nil || fresh.Kind.Name != "knight" || kinds[0].Name != "archer" {
 		t.Errorf("got %v, %v and %v", err, fresh.Kind, kinds[0])
 	}
 }
@@ -336,7 +336,7 @@ func TestWhatCannotBeDoneRightIsAnError(t *testing.T) {
 	type service struct {
 		Cache sync.Map
 		Log   *log.Logger
-		Peer  netip.Addr
+		Peer  unique.Handle[string]
 	}
 	wantError(t, errorOf(&service{}), "game.Cache, which is a sync.Map", `sim.Skip("service.Cache")`)
 	wantError(t, errorOf(&service{}, "service.Cache"), "game.Peer", `sim.Skip("service.Peer")`)
@@ -376,7 +376,7 @@ func TestAnImageOfOtherTypesIsRefused(t *testing.T) {
 		HP   int32
 		Path []point
 	}
-	wantError(t, tracking(&unit{}).Load(*saved), "game.HP is a int in the save and a int32 in this game")
+	wantError(t, tracking(&unit{}).Load(*saved, nil), "game.HP is a int in the save and a int32 in this game")
 
 	// Other skips give another planner, which stands for another process.
 	type stranger struct{ N int }
@@ -385,7 +385,7 @@ func TestAnImageOfOtherTypesIsRefused(t *testing.T) {
 		Unused int
 	}
 	saved = imageOf(tracking(&holder{Held: stranger{4}}, "holder.Unused"))
-	wantError(t, tracking(&holder{}, "track_test.holder.Unused").Load(*saved), "game.Held holds a track_test.stranger", "sim.Types")
+	wantError(t, tracking(&holder{}, "track_test.holder.Unused").Load(*saved, nil), "game.Held holds a track_test.stranger", "sim.Types")
 }
 
 func TestAScanAndASnapshotAllocateNothing(t *testing.T) {

@@ -134,9 +134,12 @@ func playTwice(game sim.Game, dir string) []string {
 				return nil
 			}
 		}
-		report, _ := reference.Repeat(resim.Options{
+		report, err := reference.Repeat(resim.Options{
 			Game: player.Engine().Game(), Start: log.Start(), Inputs: log.Inputs(), Limit: fields.DefaultEntries, Progress: func(uint64) {},
 		})
+		if err != nil {
+			problems = append(problems, fmt.Sprintf("%s: %s", stem+logSuffix, text.Printable(err.Error())))
+		}
 		if report != nil {
 			problems = append(problems, fmt.Sprintf("%s: a later match in one process differs from the first at tick %d\n%v%s",
 				stem+logSuffix, report.Tick, report, text.Printable(report.Advice)))

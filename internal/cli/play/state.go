@@ -34,13 +34,13 @@ func GameOf(t *cli.Tool, schema *canon.Schema) (sim.Game, error) {
 	return game, nil
 }
 
-// ReadSave returns the state in a save, and the size of its file.
-func ReadSave(t *cli.Tool, path string) (*canon.State, int64, error) {
+// ReadSave reads the save in a file, or on standard input for "-".
+func ReadSave(t *cli.Tool, path string) (canon.SaveFile, error) {
 	source, err := spool.Open(path, PipeCap(t))
 	if err != nil {
-		return nil, 0, err
+		return canon.SaveFile{}, err
 	}
 	defer source.Close()
-	state, err := canon.ReadSave(source, source.Size())
-	return state, source.Size(), fault.At(path, err)
+	save, err := canon.ReadSave(source, source.Size())
+	return save, fault.At(path, err)
 }

@@ -78,7 +78,12 @@ func dump(t *cli.Tool) error {
 	}
 	play.SayGame(t, game)
 	hash := w.Hash()
-	return dumpState(t, journal.PortOf(w).View(), hash)
+	port := journal.PortOf(w)
+	state := *port.View()
+	if port.Tracker != nil && port.Tracker.Check() == nil {
+		state.Hints = port.Tracker.AppendHints(nil)
+	}
+	return dumpState(t, &state, hash)
 }
 
 // dumpBox shows what a player had, which needs no game.

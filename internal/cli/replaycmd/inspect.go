@@ -66,9 +66,9 @@ func inspect(t *cli.Tool) error {
 	case framesFlag.Get(t):
 		return t.UsageError("--frames needs a log, and %s is %s", path, kind)
 	case kind == filekind.Save:
-		state, size, err := play.ReadSave(t, path)
+		save, err := play.ReadSave(t, path)
 		if err == nil {
-			inspectSave(t, state, size)
+			inspectSave(t, save)
 		}
 		return cli.InStage("save", err)
 	}

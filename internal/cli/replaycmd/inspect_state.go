@@ -6,7 +6,6 @@ import (
 	"github.com/laige-go/laige/internal/canon"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/internal/platform"
 	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/internal/tool/boxcheck"
@@ -55,9 +54,10 @@ type saveJSON struct {
 }
 
 // inspectSave prints what a save is, and then all of its fields.
-func inspectSave(t *cli.Tool, state *canon.State, size int64) {
+func inspectSave(t *cli.Tool, file canon.SaveFile) {
+	state := file.State
 	save := saveJSON{
-		worldJSON: describeWorld("save", canon.SaveFormat.Version, size, state.Schema),
+		worldJSON: describeWorld("save", file.Version, file.Size, state.Schema),
 		Tick:      state.Tick, Entities: state.Len(), Checksum: cli.Hex(new(canon.Summer).Sum(state)),
 	}
 	if cli.JSON.Get(t) {
@@ -74,6 +74,7 @@ type boxJSON struct {
 	FirstTick    uint64            `json:"first_tick"`
 	LastTick     uint64            `json:"last_tick"`
 	Failure      string            `json:"failure,omitempty"`
+	Stopped      string            `json:"stopped,omitempty"`
 	Disagreement *alarmJSON        `json:"disagreement,omitempty"`
 	Build        map[string]string `json:"build"`
 	Notes        map[string]string `json:"notes"`
@@ -86,8 +87,8 @@ type alarmJSON struct {
 
 func inspectBox(t *cli.Tool, box *boxcheck.Box) {
 	report := boxJSON{
-		worldJSON: describeWorld("blackbox", journal.Format.Version, box.Size(), box.Schema),
-		FirstTick: box.First, LastTick: box.Last, Failure: box.Failure, Disagreement: (*alarmJSON)(box.Alarm),
+		worldJSON: describeWorld("blackbox", box.Version, box.Size(), box.Schema),
+		FirstTick: box.First, LastTick: box.Last, Failure: box.Failure, Stopped: box.Stopped, Disagreement: (*alarmJSON)(box.Alarm),
 		Build: factsToJSON(box.Build), Notes: factsToJSON(box.Notes),
 	}
 	if cli.JSON.Get(t) {
@@ -98,6 +99,9 @@ func inspectBox(t *cli.Tool, box *boxcheck.Box) {
 	t.Printf("first_tick=%d\nlast_tick=%d\n", box.First, box.Last)
 	if box.Failure != "" {
 		t.Printf("failure=%s\n", text.Word(box.Failure))
+	}
+	if box.Stopped != "" {
+		t.Printf("stopped=%s\n", text.Word(box.Stopped))
 	}
 	if box.Alarm != nil {
 		t.Printf("disagreement_peer=%d\ndisagreement_tick=%d\n", box.Alarm.Peer, box.Alarm.Tick)

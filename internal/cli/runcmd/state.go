@@ -34,7 +34,7 @@ func startEngine(t *cli.Tool) (*sim.Engine, error) {
 // resume takes the config from the save. A flag that asks for another is
 // applied all the same, so that Restore refuses it and says what differs.
 func resume(t *cli.Tool) (*sim.Engine, error) {
-	state, _, err := play.ReadSave(t, loadFlag.Get(t))
+	state, err := play.ReadSave(t, loadFlag.Get(t))
 	if err != nil {
 		return nil, cli.InStage("load", err)
 	}
@@ -52,7 +52,7 @@ func resume(t *cli.Tool) (*sim.Engine, error) {
 		return nil, cli.InStage("load", fault.Invalid.Errorf("%s: the save does not fit: it is of the game %q, and with its config this one fails: %s",
 			loadFlag.Get(t), state.Schema.Game, fault.Detail(err)))
 	}
-	snapshot, err := boxcheck.Snapshot(state)
+	snapshot, err := boxcheck.Snapshot(state.State)
 	if err == nil {
 		err = engine.Restore(snapshot)
 	}

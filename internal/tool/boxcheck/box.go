@@ -56,6 +56,9 @@ func (b *Box) StateAt(tick uint64) (*canon.State, error) {
 		return nil, err
 	}
 	defer t.reader.Close()
+	if tick == b.First {
+		t.state().Hints = b.Hints
+	}
 	return t.state(), runTo(t, tick)
 }
 

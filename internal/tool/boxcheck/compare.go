@@ -13,6 +13,7 @@ import (
 	"github.com/laige-go/laige/internal/journal"
 	"github.com/laige-go/laige/internal/platform"
 	"github.com/laige-go/laige/internal/tool/watch"
+	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -55,6 +56,7 @@ func (b *Box) Against(a *Box, opts Options) (Result, error) {
 	}
 	defer side.reader.Close()
 	c := &comparison{Options: opts, box: b, build: a.Build, confirmed: min(a.Confirmed, b.Confirmed)}
+	c.remarkIfStopped(a)
 	c.result.Notes = platform.Compare(a.Notes, b.Notes)
 	return c.run(side, max(a.First, b.First))
 }
@@ -67,6 +69,7 @@ func (b *Box) AgainstReplay(game sim.Game, opts Options) (Result, error) {
 		return Result{}, err
 	}
 	c := &comparison{Options: opts, box: b, build: platform.Here(), confirmed: b.Confirmed, resumed: !b.FromSetup}
+	c.takeReplay(e.World())
 	side := &replayed{step: func(other *journal.Tick) error { return e.Step(other.Input) }}
 	side.journal.Follow(e.World())
 	return c.run(side, b.First)
@@ -137,6 +140,7 @@ func (b *Box) AgainstLog(game sim.Game, log *replay.Log, opts Options) (Result, 
 	side := &replayed{step: func(*journal.Tick) error { return player.Step() }}
 	side.journal.Follow(w)
 	c := &comparison{Options: opts, box: b, build: platform.Here(), confirmed: b.Confirmed}
+	c.takeReplay(w)
 	return c.run(side, w.Tick())
 }
 
@@ -153,6 +157,11 @@ type comparison struct {
 
 	// resumed is set if side A is a replay that starts from the box's own state.
 	resumed bool
+
+	// If side A is a replay of a game with tracked values, isExported tells its
+	// exporters' fields, and losses has what its load did not bring back.
+	isExported func(field string) bool
+	losses     []track.Loss
 
 	a, b   timeline
 	result Result
@@ -171,6 +180,25 @@ func (c *comparison) remark(format string, args ...any) {
 	c.result.Remarks = append(c.result.Remarks, fmt.Sprintf(format, args...))
 }
 
+func (c *comparison) remarkIfStopped(b *Box) {
+	if b.Stopped != "" {
+		c.remark("%s stopped recording after tick %d, while the game went on: %s", b.Path, b.Last, b.Stopped)
+	}
+}
+
+// takeReplay notes what is known of the world that plays side A.
+func (c *comparison) takeReplay(w *sim.World) {
+	if tracker := journal.PortOf(w).Tracker; tracker != nil {
+		c.isExported, c.losses = tracker.IsExported, tracker.Losses()
+	}
+}
+
+// noVerdict is the error for a replay that differs from the box, and may itself be at fault.
+func noVerdict(tick uint64, why string) error {
+	return fault.Invalid.Errorf("no verdict: the replay differs from the box at tick %d, but it started from a load that was incomplete. %s "+
+		"To check this box, give a log that starts where the match did (--log), or a peer's box", tick, why)
+}
+
 func (c *comparison) run(a timeline, first uint64) (Result, error) {
 	b, err := c.box.timeline()
 	if err != nil {
@@ -178,6 +206,7 @@ func (c *comparison) run(a timeline, first uint64) (Result, error) {
 	}
 	defer b.reader.Close()
 	c.a, c.b = a, b
+	c.remarkIfStopped(c.box)
 	if err := cmp.Or(runTo(a, first), runTo(b, first)); err != nil {
 		return Result{}, err
 	}
@@ -208,6 +237,12 @@ func (c *comparison) explainFirstState() error {
 	finding, err := canon.Compare(explain.StepSetup, c.a.state(), c.b.state(), canon.Everything, c.Limit)
 	if err != nil {
 		return err
+	}
+	switch {
+	case len(c.losses) > 0:
+		return noVerdict(first, track.Describe(c.losses))
+	case c.resumed && finding.Count > 0:
+		return noVerdict(first, fmt.Sprintf("Loading the box's own state changed %s, so look at Hooks.AfterRestore.", finding.Fields()[0].Name))
 	}
 	report := advice.Report(first, finding, c.situation())
 	if first > 0 && report.Cause != explain.Seed {
@@ -279,6 +314,10 @@ func (c *comparison) explainTick() error {
 			c.remark("only the ticks up to %d were confirmed, so that input may be a guess which a rollback would have mended", c.confirmed)
 		}
 	}
+	// The box itself shows a write between ticks. Any other verdict rests on the replay.
+	if situation.Cause == explain.Live && !written && len(c.losses) > 0 {
+		return noVerdict(found.Tick, track.Describe(c.losses))
+	}
 	if c.resumed && !written {
 		c.remark("the replay began at tick %d with nothing outside the world, as a late joiner does; the match's log would replay it from the start", c.result.First)
 	}
@@ -287,7 +326,7 @@ func (c *comparison) explainTick() error {
 }
 
 func (c *comparison) situation() advice.Situation {
-	s := advice.Situation{Cause: explain.Live, Sides: [2]advice.Side{{Build: c.build}, {Build: c.box.Build}}, Layouts: c.result.Layouts}
+	s := advice.Situation{Cause: explain.Live, Sides: [2]advice.Side{{Build: c.build}, {Build: c.box.Build}}, Layouts: c.result.Layouts, IsExported: c.isExported}
 	if c.a.state().Schema.Config.Seed != c.b.state().Schema.Config.Seed {
 		s.Cause = explain.Seed
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"log/slog"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func packedTarget(name string, format packed.Format, sample func() []byte, check
 		repair: func(_ *prng.Rand, data []byte) []byte { return data },
 		check: func(data []byte) (bool, error) {
 			if !bytes.HasPrefix(data, []byte(format.Magic)) {
-				data = format.Pack(func(w *packed.Writer) { w.Raw(data) })
+				data = format.PackContent(data)
 			}
 			return check(data)
 		},
@@ -102,6 +103,7 @@ func checkSave(file []byte) (accepted bool, err error) {
 	}
 	game := sampleGame
 	game.Config = snapshot.Config()
+	game.Logger = slog.New(slog.DiscardHandler)
 	e, err := sim.NewEngine(game)
 	if err != nil || e.Restore(&snapshot) != nil {
 		return true, nil // It is a sound save of some other game.
@@ -149,6 +151,7 @@ func sampleBox() []byte {
 	r := must(opened.Read())
 	defer r.Close()
 	first := r.State.Clone()
+	first.Hints = opened.Hints
 	var records [][]byte
 	for tick, err := r.Next(); err == nil; tick, err = r.Next() {
 		records = append(records, tick.AppendRecord(nil))

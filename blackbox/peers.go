@@ -1,0 +1,60 @@
+package blackbox
+
+// Checksum returns the checksum of a tick, for the game to send to its peers.
+// It is what [sim.World.Checksum] gave at the end of the tick's last run.
+//
+// Call it once the tick is confirmed: every player's true input has been run.
+// That also tells the box that this tick and all before it are final, so that
+// [Box.Disagrees] may judge them.
+//
+// It returns 0 for a tick that the box does not know: one from before Attach or a
+// loaded save, one that failed, one that was rolled back and has not run again,
+// one after the box has stopped, or one that ran over 16,384 ticks ago.
+func (b *Box) Checksum(tick uint64) uint64 {
+	if !b.isAttached() {
+		return 0
+	}
+	b.forgetIfRestored()
+	return b.books.confirm(tick)
+}
+
+// Disagrees takes a peer's checksum of a tick, and reports whether that peer has
+// been found to differ. It does so once for each peer, so that a game which goes
+// on does not save over the box that shows the cause.
+//
+// Checksums may come in any order, early or late. One that is early waits until
+// [Box.Checksum] has confirmed its tick, or until that is half of Options.Ticks
+// old and at least 128. So the answer may come with the peer's next one, or from
+// [Box.Disagreement].
+//
+// The tick and the sum may be anything. A sum of 0, or a tick that this box does
+// not know, is not checked. The first such one logs blackbox/checksum_not_checked.
+func (b *Box) Disagrees(peer int, tick, sum uint64) bool {
+	if !b.isAttached() {
+		return false
+	}
+	b.forgetIfRestored()
+	if b.stopped && tick > b.books.latest {
+		b.books.warnUnchecked(peer, tick, "this box has stopped")
+		return b.books.hasNews(b.books.peer(peer))
+	}
+	return b.books.hear(peer, tick, sum)
+}
+
+// forgetIfRestored drops the checksums of a box that has stopped, once the world has
+// been restored without it. They may be those of guesses.
+func (b *Box) forgetIfRestored() {
+	if b.stopped && b.restores != b.port.Restores {
+		b.restores = b.port.Restores
+		b.books.forget()
+	}
+}
+
+// Disagreement returns the earliest tick at which a peer is known to differ. Ask
+// it at the end of a match, when no more checksums will come.
+func (b *Box) Disagreement() (peer int, tick uint64, ok bool) {
+	if b == nil || b.books.alarm == nil {
+		return 0, 0, false
+	}
+	return int(b.books.alarm.Peer), b.books.alarm.Tick, true
+}
