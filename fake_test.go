@@ -96,6 +96,10 @@ func fakeScenario(args []string) {
 				os.WriteFile(value, []byte("."), 0o666)
 				time.Sleep(time.Minute)
 			}
+		case "slow-step": // under the step protocol, take longer than any plain run
+			if stepping {
+				time.Sleep(time.Duration(n) * time.Millisecond)
+			}
 		case "without-stdin": // a launcher
 			child := exec.Command(args[i+1], args[i+2:]...)
 			child.Stdout = os.Stdout

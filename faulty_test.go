@@ -212,3 +212,29 @@ var sealedGame = sim.Game{Name: "sealed", Edition: 2, Config: sim.Config{TickRat
 	}})
 	return nil
 }}
+
+// fuseGame lights a fuse at tick 10, as a closure that no save can hold. Its Setup
+// fails from the run on that SETUPS names.
+var fuseGame = sim.Game{Name: "fuse", Edition: 2, Config: sim.Config{TickRate: 60}, Ticks: 300, Setup: func(w *sim.World) error {
+	fuseSetups++
+	if strconv.Itoa(fuseSetups) == os.Getenv("SETUPS") {
+		panic("the audio device is open already")
+	}
+	var game struct {
+		Wall int
+		Fuse func()
+	}
+	sim.Track(w, "game", &game)
+	w.AddSystem(sim.System{Name: "sap", Run: func(t *sim.Tick) error {
+		if t.Number == 10 {
+			game.Fuse = func() { game.Wall-- }
+		}
+		if t.Number == 290 && game.Fuse != nil {
+			game.Fuse()
+		}
+		return nil
+	}})
+	return nil
+}}
+
+var fuseSetups int

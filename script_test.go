@@ -20,6 +20,7 @@ func TestMain(m *testing.M) {
 		"mygame":     func() { laige.Main(games.Arena()) },
 		"faulty":     func() { laige.Main(faultyGames[0], faultyGames[1:]...) },
 		"sealed":     func() { laige.Main(sealedGame) },
+		"fuse":       func() { laige.Main(fuseGame) },
 		"fake":       func() { fakeScenario(os.Args[1:]) },
 		"sloppyfuzz": func() { cli.Main(parsers.Command(parsefuzz.Log(sloppyParse)), games.All()) },
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/internal/proc"
 	"github.com/laige-go/laige/internal/step"
 )
 
@@ -33,11 +34,7 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	if first.LengthDiffers() {
 		return explain.Report{Unavailable: explain.Length, Advice: "The hashes agree until one side stops: compare how long each was told to run."}
 	}
-	s := &stepper{pair: p, version: 2}
-	// A scenario that waits on stdin for its own reasons should not cost the
-	// whole timeout. Stepping costs a comparison for each system, though.
-	s.stepping = p.opts
-	s.stepping.Timeout = min(p.opts.Timeout, 5*time.Second+10*p.took)
+	s := &stepper{pair: p, stepping: p.opts, version: 2, prompter: newPrompter(p.took, p.opts.Timeout)}
 	// A bug that took many repeats to show needs more attempts. The cap keeps
 	// the product from overflowing.
 	attempts := max(leastAttempts, 4*min(p.opts.Repeat, 1<<20))
@@ -62,6 +59,9 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	case errors.Is(err, errUnsupported), errors.Is(err, step.ErrNoDump):
 		report.Unavailable = explain.Unsupported
 		report.Advice = fmt.Sprintf("No fields from %v. Use laige.Main or the protocol in docs/formats.md, and let any launcher pass on stdin and %s.", err, step.Variable)
+	case errors.Is(err, proc.ErrSilent):
+		report.Unavailable = explain.Failed
+		report.Advice = fmt.Sprintf("A stepped run reached the timeout: %v.", err)
 	default:
 		report.Unavailable = explain.Failed
 		report.Advice = fmt.Sprintf("A stepped run broke: %v.", err)

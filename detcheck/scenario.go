@@ -127,7 +127,7 @@ func (r *run) next() (uint64, error) {
 	case exited, errors.Is(err, proc.ErrTerminal):
 		return 0, fmt.Errorf("scenario %w", err)
 	case errors.Is(err, proc.ErrSilent):
-		return 0, fmt.Errorf("scenario %w after %d ticks; if it is only slow, %s", err, r.ticks, fault.RaiseTimeout)
+		return 0, r.timedOut(err)
 	case err == io.EOF && r.ticks == 0:
 		return 0, errors.New("no ticks emitted")
 	case err != nil:
@@ -146,6 +146,10 @@ func (s Scenario) sameAs(t Scenario) bool {
 	infoT, errT := os.Stat(locate(t.Path))
 	sameProgram := s.Path == t.Path || errS == nil && errT == nil && os.SameFile(infoS, infoT)
 	return sameProgram && slices.Equal(s.Args, t.Args) && slices.Equal(s.Launcher, t.Launcher) && slices.Equal(s.Env, t.Env)
+}
+
+func (r *run) timedOut(err error) error {
+	return fmt.Errorf("scenario %w after %d ticks; if it is only slow, %s", err, r.ticks, fault.RaiseTimeout)
 }
 
 func (r *run) tooLong() error {

@@ -30,6 +30,8 @@ type stepper struct {
 
 	// version is the highest that both sides may speak.
 	version int
+
+	prompter prompter
 }
 
 // A catch is a divergence that was caught in the act.
@@ -54,6 +56,10 @@ func (s *stepper) catch(ctx context.Context, attempts int) (catch, error) {
 			s.version = 1
 			continue
 		}
+		if errors.Is(err, errLate) {
+			attempt--
+			continue
+		}
 		if err != errAgreed || attempt >= attempts {
 			return found, err
 		}
@@ -71,7 +77,7 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 		}
 		defer r.Close()
 		runs[side] = r
-		greetings[side], err = readGreeting(r)
+		greetings[side], err = s.readGreeting(r)
 		if err != nil {
 			return catch{}, onSide(side, err)
 		}
@@ -92,31 +98,20 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 	return compareText(runs, tick, fields.Limit(s.opts.Entries))
 }
 
-func readGreeting(r *run) (string, error) {
-	line, err := r.lines.Next()
-	late := errors.Is(err, proc.ErrSilent)
-	if late {
-		line, _ = lineAtExit(r)
-	}
-	switch greeting := string(line); {
-	case greeting != step.Greeting1 && greeting != step.Greeting2:
-		return "", errUnsupported
-	case late:
-		return "", errUnflushed(r, line)
-	default:
+func (s *stepper) readGreeting(r *run) (string, error) {
+	var greeting string
+	err := s.prompter.await(r, func() (string, error) {
+		line, err := r.lines.Next()
+		greeting = string(line)
+		switch {
+		case errors.Is(err, proc.ErrSilent):
+			return "", r.timedOut(err)
+		case greeting != step.Greeting1 && greeting != step.Greeting2:
+			return "", errUnsupported
+		}
 		return greeting, nil
-	}
-}
-
-// lineAtExit ends a silent scenario's stdin. One that has forgotten to flush is
-// waiting there, and its output comes when it exits.
-func lineAtExit(r *run) ([]byte, error) {
-	r.CloseStdin()
-	return r.lines.Next()
-}
-
-func errUnflushed(r *run, line []byte) error {
-	return fmt.Errorf("line %d, %s, came only once stdin was closed; flush stdout after each hash line, as with fflush(stdout)", r.lines.Count, text.Quote(line))
+	})
+	return greeting, err
 }
 
 func (s *stepper) stepToDivergence(runs [2]*run) (uint64, error) {
@@ -141,17 +136,19 @@ func (s *stepper) stepToDivergence(runs [2]*run) (uint64, error) {
 	}
 }
 
-func (s *stepper) nextHash(r *run, side int, tick uint64) (uint64, error) {
-	hash, err := s.next(r, side)
+func (s *stepper) nextHash(r *run, side int, tick uint64) (hash uint64, err error) {
+	// A scenario that has flushed its first lines flushes the others too.
+	if tick > 1 {
+		return s.next(r, side)
+	}
+	err = s.prompter.await(r, func() (string, error) {
+		hash, err = s.next(r, side)
+		return fmt.Sprintf("%d %016x", tick, hash), err
+	})
 	if err == io.EOF && tick == 1 && s.plain[side].hashes.Len() > 1 {
 		// The side stopped where its plain run went on, so the stdin that it
 		// saw end is not our pipe.
 		return 0, errUnsupported
-	}
-	if errors.Is(err, proc.ErrSilent) {
-		if line, stillSilent := lineAtExit(r); stillSilent == nil {
-			return 0, errUnflushed(r, line)
-		}
 	}
 	return hash, err
 }

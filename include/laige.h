@@ -1,6 +1,7 @@
 /* laige.h lets laige-detcheck name the tick, the step and the field at which two
- * runs of a C or C++ engine part. It is C99, needs only the standard library, and
- * has no file to compile or link.
+ * runs of a C or C++ engine part. It is C99, and has no file to compile or link.
+ * On Unix it calls stat, chmod and readlink, unless LAIGE_NO_POSIX is defined.
+ * Otherwise it needs only the standard library.
  *
  * Write one function that visits your state. It feeds both the hash and the dump,
  * so the two cannot disagree:
@@ -28,6 +29,7 @@
  *
  * That program prints a hash for each tick and speaks the step protocol. It takes
  * --ticks N, --seed N, --log FILE to play a log, and --replay FILE to record one.
+ * It refuses --expect, --hashes and --blackbox, and leaves other flags to the game.
  *
  * The file has three parts: visitors, logs and runs. A live game needs only
  * laige_hash and the log writer. Names that end in _ are private. */
@@ -40,6 +42,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#if !defined(LAIGE_NO_POSIX) && defined(__GNUC__) && (defined(__unix__) || defined(__APPLE__))
+#define LAIGE_POSIX_
+#include <sys/stat.h>
+#include <sys/types.h>
+
+/* This is readlink. <unistd.h> hides that from strict C99, and would take names
+ * that games use, such as link, pause and close. */
+#ifdef __APPLE__
+ssize_t laige_readlink_(const char *path, char *to, size_t size) __asm__("_readlink");
+#else
+ssize_t laige_readlink_(const char *path, char *to, size_t size) __asm__("readlink");
+#endif
+#endif
 
 /* ---- Bytes ---- */
 
@@ -184,25 +200,77 @@ static inline uint64_t laige_hash(laige_visit visit, const void *state) {
     return v.hash_;
 }
 
-/* laige_print_decimal_ prints the fewest digits that give back a positive, normal
- * number. It lays them out itself, because C libraries and locales differ in that. */
-static inline void laige_print_decimal_(double value, bool narrow) {
-    char text[40], digits[20];
-    int count = 0;
-    for (int precision = 0; precision <= (narrow ? 8 : 16); precision++) {
-        snprintf(text, sizeof text, "%.*e", precision, value);
-        volatile double parsed = narrow ? (double)strtof(text, NULL) : strtod(text, NULL);
-        if (parsed <= value && parsed >= value) {
-            break;
+/* A decimal is a whole number, with its lowest digit first. It has room for any
+ * double, once that is multiplied by a power of ten. */
+#define LAIGE_DIGITS_ 780
+typedef struct {
+    unsigned char digits[LAIGE_DIGITS_];
+    int count;
+} laige_decimal_;
+
+/* laige_decimal_of_ gives number * 2^power. For a negative power it gives
+ * number * 5^-power, which has the same digits. */
+static inline void laige_decimal_of_(laige_decimal_ *d, uint64_t number, int power) {
+    memset(d, 0, sizeof *d);
+    for (; number > 0; number /= 10) {
+        d->digits[d->count++] = (unsigned char)(number % 10);
+    }
+    for (int left = abs(power); left > 0;) {
+        uint64_t factor = 1, carry = 0;
+        for (; left > 0 && factor < UINT64_C(1) << 56; left--) {
+            factor *= power < 0 ? 5u : 2u;
+        }
+        for (int i = 0; i < d->count || carry > 0; i++) {
+            carry += d->digits[i] * factor;
+            d->digits[i] = (unsigned char)(carry % 10);
+            carry /= 10;
+            d->count += i == d->count;
         }
     }
-    const char *c = text;
-    for (; *c != 'e'; c++) {
-        if (*c >= '0' && *c <= '9') {
-            digits[count++] = *c;
-        }
+}
+
+static inline int laige_compare_decimals_(const laige_decimal_ *a, const laige_decimal_ *b) {
+    int i = (a->count > b->count ? a->count : b->count) - 1;
+    while (i > 0 && a->digits[i] == b->digits[i]) {
+        i--;
     }
-    int exponent = atoi(c + 1);
+    return a->digits[i] - b->digits[i];
+}
+
+/* laige_round_decimal_ rounds off the lowest digits. A tie goes to the even digit. */
+static inline void laige_round_decimal_(laige_decimal_ *d, int dropped) {
+    bool breaks_tie = d->digits[dropped] % 2 == 1;
+    for (int i = 0; i < dropped - 1; i++) {
+        breaks_tie = breaks_tie || d->digits[i] != 0;
+    }
+    bool carry = dropped > 0 && d->digits[dropped - 1] + breaks_tie > 5;
+    memset(d->digits, 0, (size_t)dropped);
+    for (int i = dropped; carry; i++) {
+        d->digits[i] = (unsigned char)((d->digits[i] + 1) % 10);
+        carry = d->digits[i] == 0;
+        d->count += i == d->count;
+    }
+}
+
+/* laige_print_decimal_ prints the fewest digits that give back mantissa * 2^power.
+ * It uses integers alone, because printf follows the locale and the rounding mode
+ * that the game has set. At a power of two, the gap to the number below is half as wide. */
+static inline void laige_print_decimal_(uint64_t mantissa, int power, bool half_gap) {
+    laige_decimal_ low, exact, high, rounded;
+    char digits[20];
+    int count = 0, slack = mantissa % 2 == 0;
+    laige_decimal_of_(&low, 4 * mantissa - (half_gap ? 1 : 2), power - 2);
+    laige_decimal_of_(&exact, 4 * mantissa, power - 2);
+    laige_decimal_of_(&high, 4 * mantissa + 2, power - 2);
+    /* All between low and high reads back as the number, and so do they if its mantissa is even. */
+    do {
+        rounded = exact;
+        laige_round_decimal_(&rounded, exact.count - ++count);
+    } while (laige_compare_decimals_(&low, &rounded) >= slack || laige_compare_decimals_(&rounded, &high) >= slack);
+    for (int i = 0; i < count; i++) {
+        digits[i] = (char)('0' + rounded.digits[rounded.count - 1 - i]);
+    }
+    int exponent = rounded.count - 1 + (power < 2 ? power - 2 : 0);
     if (exponent < -4 || exponent > 20) {
         printf("%.1s%s%.*se%+03d", digits, count > 1 ? "." : "", count - 1, digits + 1, exponent);
     } else if (exponent < 0) {
@@ -229,15 +297,9 @@ static inline void laige_print_float_(uint64_t bits, bool narrow) {
         fputs(bits == 0 ? "0" : "Inf", stdout);
     } else if (exponent == 0) {
         printf("0x%" PRIx64 "p%d", fraction, narrow ? -149 : -1074);
-    } else if (narrow) {
-        uint32_t low = (uint32_t)bits;
-        float value;
-        memcpy(&value, &low, sizeof value);
-        laige_print_decimal_((double)value, true);
     } else {
-        double value;
-        memcpy(&value, &bits, sizeof value);
-        laige_print_decimal_(value, false);
+        int power = exponent - (narrow ? 150 : 1075);
+        laige_print_decimal_(fraction | UINT64_C(1) << fraction_bits, power, fraction == 0 && exponent > 1);
     }
 }
 
@@ -493,36 +555,113 @@ static inline void laige_write_(laige_writer *w, const void *data, size_t size) 
     w->sum_ = laige_fnv_(w->sum_, data, size);
 }
 
-/* laige_file_start_ reads up to four bytes of a file, and returns how many it got. */
-static inline size_t laige_file_start_(const char *path, char start[4]) {
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        return 0;
+/* A file is what lies at a path. Without POSIX, one that cannot be read counts as none. */
+typedef struct {
+    bool is_special, has_data, is_log;
+
+    /* mode is -1 if there is no file, or if its mode is unknown. */
+    int mode;
+} laige_file_;
+
+static inline laige_file_ laige_look_at_(const char *path) {
+    laige_file_ found = {false, false, false, -1};
+#ifdef LAIGE_POSIX_
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        found.is_special = !S_ISREG(status.st_mode);
+        found.has_data = status.st_size > 0;
+        found.mode = (int)(status.st_mode & 0777);
     }
-    size_t size = fread(start, 1, 4, file);
-    fclose(file);
-    return size;
+#endif
+    /* Opening a pipe could block. */
+    FILE *file = found.is_special ? NULL : fopen(path, "rb");
+    if (file) {
+        char start[4] = "";
+        found.has_data = fread(start, 1, 4, file) > 0;
+        found.is_log = memcmp(start, "LGRP", 4) == 0;
+        fclose(file);
+    }
+    return found;
 }
 
-/* laige_writer_open starts a log. It replaces no file but another log. Close the
- * writer, whatever this returns. */
+/* laige_same_file_ reports whether two paths are known to lead to one file. */
+static inline bool laige_same_file_(const char *a, const char *b) {
+#if defined(LAIGE_POSIX_)
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+#elif defined(_WIN32)
+    char first[4096], second[4096];
+    return _fullpath(first, a, sizeof first) && _fullpath(second, b, sizeof second) && _stricmp(first, second) == 0;
+#else
+    return strcmp(a, b) == 0;
+#endif
+}
+
+/* laige_follow_links_ replaces a path, which ends in a 0, by the one that its symbolic
+ * links lead to. A rename would replace the link itself. It returns false for a circle. */
+static inline bool laige_follow_links_(laige_buffer_ *path) {
+#ifdef LAIGE_POSIX_
+    for (int links = 0; !path->failed; links++) {
+        char next[4096];
+        ssize_t size = laige_readlink_((const char *)path->data, next, sizeof next - 1);
+        if (size <= 0 || links == 40) {
+            return size <= 0;
+        }
+        next[size] = 0;
+        while (path->size > 0 && (next[0] == '/' || path->data[path->size - 1] != '/')) {
+            path->size--;
+        }
+        laige_append_(path, next, (size_t)size + 1);
+    }
+#endif
+    (void)path;
+    return true;
+}
+
+/* laige_create_ makes the writer's temporary file, or returns why it must not. */
+static inline const char *laige_create_(laige_writer *w) {
+    const char *temporary = (const char *)w->temporary_.data;
+    laige_file_ old = laige_look_at_((const char *)w->path_.data), leftover = laige_look_at_(temporary);
+    if (old.is_special || leftover.is_special) {
+        return "this, or its .tmp file, is a directory, a device or a pipe; name an ordinary file";
+    }
+    if (old.has_data && !old.is_log) {
+        return "the file exists and is not a log; choose another name";
+    }
+    if (leftover.has_data) {
+        return "an earlier recording has left its .tmp file; save it with laige-replay --recover, or delete it";
+    }
+    /* An empty leftover may be a link, which must not be written through. */
+    remove(temporary);
+    w->file_ = fopen(temporary, "wb");
+    if (!w->file_) {
+        return strerror(errno);
+    }
+#ifdef LAIGE_POSIX_
+    /* A private log stays private. A file system without modes may refuse, and that is no error. */
+    if (old.mode >= 0) {
+        chmod(temporary, (mode_t)old.mode);
+    }
+#endif
+    return NULL;
+}
+
+/* laige_writer_open starts a log. It replaces no file but another log. On Unix it
+ * follows a symbolic link, and keeps the old file's mode. Close the writer,
+ * whatever this returns. */
 static inline bool laige_writer_open(laige_writer *w, const char *path, laige_identity id) {
     unsigned char header[LAIGE_HEADER_SIZE_] = {'L', 'G', 'R', 'P', 1};
-    char start[4] = "";
     memset(w, 0, sizeof *w);
     w->sum_ = LAIGE_FNV_OFFSET_;
     laige_append_(&w->path_, path, strlen(path) + 1);
-    laige_append_(&w->temporary_, path, strlen(path));
-    laige_append_(&w->temporary_, ".tmp", 5);
-    if (w->path_.failed || w->temporary_.failed) {
-        w->error = "out of memory";
-    } else if (laige_file_start_(path, start) > 0 && memcmp(start, header, 4) != 0) {
-        w->error = "the file exists and is not a log; choose another name";
-    } else if (laige_file_start_((const char *)w->temporary_.data, start) > 0) {
-        w->error = "an earlier recording has left its .tmp file; save it with laige-replay --recover, or delete it";
-    } else {
-        w->file_ = fopen((const char *)w->temporary_.data, "wb");
-        w->error = w->file_ ? NULL : strerror(errno);
+    if (!laige_follow_links_(&w->path_)) {
+        w->error = "its symbolic links go round in a circle";
+    } else if (!w->path_.failed) {
+        laige_append_(&w->temporary_, w->path_.data, w->path_.size - 1);
+        laige_append_(&w->temporary_, ".tmp", 5);
+    }
+    if (!w->error) {
+        w->error = w->path_.failed || w->temporary_.failed ? "out of memory" : laige_create_(w);
     }
     laige_put_(header + 8, id.seed, 8);
     laige_put_(header + 16, id.tick_rate, 4);
@@ -640,6 +779,16 @@ static inline void laige_number_flag_(laige_run *run, int argc, char *const *arg
     }
 }
 
+/* laige_refuse_flag_ is for a flag of the Go tools. A check that passed over it would pass, and prove nothing. */
+static inline void laige_refuse_flag_(laige_run *run, int argc, char *const *argv, const char *name, const char *error) {
+    size_t size = strlen(name);
+    for (int i = 1; i < argc; i++) {
+        if (strncmp(argv[i], name, size) == 0 && (argv[i][size] == '=' || argv[i][size] == 0)) {
+            laige_fail_(run, name, error);
+        }
+    }
+}
+
 /* laige_open starts a run of so many ticks, unless the arguments say otherwise.
  * It passes over arguments that it does not know, but for a stray log. After an
  * error it has printed that, no tick runs, and laige_close returns 2. */
@@ -652,12 +801,17 @@ static inline void laige_open(laige_run *run, int argc, char *const *argv, uint6
     run->last_tick_ = ticks;
     run->stepping_ = step && strcmp(step, "1") == 0;
     run->identity.tick_rate = 60;
+    laige_refuse_flag_(run, argc, argv, "--expect", "laige.h cannot check a baseline; send stdout to a file, and give both to laige-detcheck --compare");
+    laige_refuse_flag_(run, argc, argv, "--hashes", "laige.h prints the hashes; send stdout to the file");
+    laige_refuse_flag_(run, argc, argv, "--blackbox", "laige.h has no black box; record a log with --replay");
     /* The checker runs a scenario many times, and all but its plain runs stop early. */
     run->record_path_ = run->stepping_ ? NULL : laige_flag_(run, argc, argv, "--replay");
 
     const char *log = laige_flag_(run, argc, argv, "--log");
     run->replaying = log != NULL;
-    if (log && !laige_reader_open(&run->reader_, log)) {
+    if (log && run->record_path_ && laige_same_file_(log, run->record_path_)) {
+        laige_fail_(run, log, "--replay would replace the log that --log plays; give it another name");
+    } else if (log && !laige_reader_open(&run->reader_, log)) {
         char message[160];
         snprintf(message, sizeof message, "offset %" PRIu64 ": %s", (uint64_t)run->reader_.offset, run->reader_.error);
         laige_fail_(run, log, run->reader_.file_.data ? message : run->reader_.error);

@@ -85,12 +85,24 @@ var messages = map[hazard.Kind]string{
 	hazard.Math:        "the last bits of %s depend on the CPU; use sim/f32 or sim/fpx, or a table",
 }
 
+const seedMessage = "rand.Seed does nothing once go.mod says go 1.24 or later, so each run draws other numbers; " +
+	"draw from the Tick's Rand or from a tracked rand.New, or add the line godebug randseednop=0 to go.mod and accept this one"
+
+func isGlobalSeed(object types.Object) bool {
+	f, ok := object.(*types.Func)
+	return ok && f.FullName() == "math/rand.Seed"
+}
+
 func (c *collector) checkName(u, n cursor, object types.Object) {
 	if n.ParentEdgeKind() == edge.SelectorExpr_Sel {
 		n = n.Parent()
 	}
 	if v, ok := object.(*types.Var); ok && !v.IsField() {
 		c.noteRead(u, n, v)
+	}
+	if isGlobalSeed(object) && !c.accepted[c.lineOf(n.Node().Pos())] {
+		// A game seeds in its main function, which the simulation does not reach.
+		c.Reportf(n.Node().Pos(), "%s", seedMessage)
 	}
 	kind := hazard.Of(object)
 	if kind == 0 {

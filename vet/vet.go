@@ -50,7 +50,7 @@ func init() {
 
 func run(pass *analysis.Pass) (any, error) {
 	// What is wrong in these is known by name, and following calls into them would only add noise.
-	foreign := pass.Module == nil || pass.Module.Path == "" || isEngine(pass.Pkg.Path()) || onlyShows(pass.Pkg.Path())
+	foreign := isStandard(pass) || isEngine(pass.Pkg.Path()) || onlyShows(pass.Pkg.Path())
 	if foreign && !exportedFlag {
 		return nil, nil
 	}
@@ -67,6 +67,12 @@ func run(pass *analysis.Pass) (any, error) {
 		pass.ExportPackageFact(c.graph)
 	}
 	return nil, nil
+}
+
+// isStandard reports whether a package is of the standard library. Files that are
+// named on the command line have no module either.
+func isStandard(pass *analysis.Pass) bool {
+	return (pass.Module == nil || pass.Module.Path == "") && pass.Pkg.Path() != "command-line-arguments"
 }
 
 // A group is the findings of one sort that one call into another package reaches.

@@ -5,12 +5,15 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"golang.org/x/tools/go/analysis/singlechecker"
 
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/vet"
 )
 
@@ -19,6 +22,14 @@ func main() {
 	if len(os.Args) == 2 && os.Args[1] == "--version" {
 		fmt.Println(cli.VersionLine("laige-vet"))
 		return
+	}
+	// The go vet command runs us with -flags, and hides what that prints; with -V=full;
+	// and then with a .cfg file for each package. So the second makes this check.
+	if last := os.Args[len(os.Args)-1]; last != "-flags" && !strings.HasSuffix(last, ".cfg") {
+		if err := gobuild.CheckVersion(context.Background(), ""); err != nil {
+			fmt.Fprintln(os.Stderr, "laige-vet:", err)
+			os.Exit(1)
+		}
 	}
 	singlechecker.Main(vet.Analyzer)
 }

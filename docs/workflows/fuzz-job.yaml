@@ -11,6 +11,13 @@ spec:
   # A shard that finds a bug would find it again, so it is not retried. The
   # other shards go on, and the Job then fails.
   backoffLimitPerIndex: 0
+  # A pod that is evicted or preempted has found nothing, so its shard starts again.
+  podFailurePolicy:
+    rules:
+      - action: Ignore
+        onPodConditions:
+          - type: DisruptionTarget
+            status: "True"
   template:
     spec:
       restartPolicy: Never

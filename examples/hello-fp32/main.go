@@ -11,7 +11,8 @@ import (
 type Position struct{ X, Y f32.Scalar }
 
 var game = sim.Game{
-	Name: "hello-fp32",
+	// The C++ engine's tests look for this name on stderr, whatever the arithmetic.
+	Name: "hello",
 	Config: sim.Config{
 		TickRate:    60,
 		Capacity:    8,

@@ -6,6 +6,12 @@ import (
 	"github.com/laige-go/laige/sim"
 )
 
+func TestItHasTheNameThatTheCPlusPlusTestsLookFor(t *testing.T) {
+	if game.Name != "hello" {
+		t.Errorf("its messages start with %q", game.Name)
+	}
+}
+
 // The hashes were printed by the C++ engine.
 func TestHashes(t *testing.T) {
 	e, err := sim.NewEngine(game)

@@ -66,6 +66,14 @@ func TestShardsAreNotRetried(t *testing.T) {
 	}
 }
 
+func TestAnEvictedPodIsNoFinding(t *testing.T) {
+	rule := mustDecode(t).Spec.PodFailurePolicy.Rules[0]
+	want := batch.PodFailurePolicyOnPodConditionsPattern{Type: core.DisruptionTarget, Status: core.ConditionTrue}
+	if rule.Action != batch.PodFailurePolicyActionIgnore || rule.OnPodConditions[0] != want {
+		t.Errorf("the first rule is %+v", rule)
+	}
+}
+
 func TestCommandLine(t *testing.T) {
 	spec := mustDecode(t).Spec
 	container := spec.Template.Spec.Containers[0]

@@ -2,7 +2,9 @@ package jsontree
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,16 +12,64 @@ import (
 	"github.com/laige-go/laige/internal/text"
 )
 
+// A context is where in a document some valid text ends.
+type context struct {
+	// open has the brace or bracket of each value that is open, from the outermost.
+	open []byte
+
+	inString bool
+
+	// inEscape is set in a string, from a backslash until that escape is complete.
+	inEscape bool
+
+	// last is the last byte outside any string that is no space. A string counts as its closing quote.
+	last byte
+
+	// afterKey is set if that string is the key of an object.
+	afterKey bool
+}
+
+// unfinishedEscape matches text that ends within an escape, once the pairs of backslashes are gone.
+var unfinishedEscape = regexp.MustCompile(`\\(u[[:xdigit:]]{0,3})?$`)
+
+// contextAfter works that out itself, because package json says it only in
+// messages, and their wording changes between versions of Go.
+func contextAfter(valid []byte) context {
+	var c context
+	for i := 0; i < len(valid); i++ {
+		switch b := valid[i]; {
+		case c.inString && b == '\\':
+			i++
+		case c.inString:
+			c.inString = b != '"'
+		case b == '{' || b == '[':
+			c.open, c.last = append(c.open, b), b
+		case b == '}' || b == ']':
+			c.open, c.last = c.open[:max(len(c.open)-1, 0)], b
+		case b == '"':
+			c.afterKey = c.wantsKey()
+			c.inString, c.last = true, b
+		case !unicode.IsSpace(rune(b)):
+			c.last = b
+		}
+	}
+	c.inEscape = c.inString && unfinishedEscape.Match(bytes.ReplaceAll(valid, []byte(`\\`), nil))
+	return c
+}
+
+func (c context) wantsKey() bool {
+	return bytes.HasSuffix(c.open, []byte("{")) && (c.last == '{' || c.last == ',')
+}
+
 // guessCause guesses which habit from another format led to a syntax error,
 // given the text before the offending character and the text from it on. The
 // first case that fits wins, so the more specific ones come first.
-func guessCause(before, rest []byte, syntax error) string {
+func guessCause(before, rest []byte) string {
 	c, _ := utf8.DecodeRune(rest)
 	trimmed := bytes.TrimSpace(before)
 	last, _ := utf8.DecodeLastRune(trimmed)
 	touching := len(before) > 0 && !unicode.IsSpace(rune(before[len(before)-1]))
-	// Package json tells its syntax errors apart only by their text.
-	says := func(phrase string) bool { return strings.Contains(syntax.Error(), phrase) }
+	at := contextAfter(before)
 	switch {
 	case len(trimmed) == 0 && len(rest) == 0:
 		return "the file is empty; the least config is {}"
@@ -27,11 +77,11 @@ func guessCause(before, rest []byte, syntax error) string {
 		return "the JSON is cut off; close every brace, bracket and quote"
 	case len(trimmed) == 0 && text.Identify(rest) != "":
 		return "this is not JSON but " + text.Identify(rest)
-	case says("exceeded max depth"):
+	case len(at.open) > MaxDepth:
 		return tooDeep
-	case says("escape"):
+	case at.inEscape, at.inString && c == '\\':
 		return `a backslash in a string must be doubled; in paths, use / or \\`
-	case says("in string literal"):
+	case at.inString:
 		return "a string holds a line break or control character; close the quote or escape it"
 	case c == '/' || c == '#':
 		return "JSON has no comments; remove this one"
@@ -41,7 +91,7 @@ func guessCause(before, rest []byte, syntax error) string {
 		return fmt.Sprintf(`JSON needs straight double quotes ("), not %c`, c)
 	case c > unicode.MaxASCII && !unicode.IsLetter(c) || unicode.IsControl(c):
 		return fmt.Sprintf("stray character %U; remove it, or type a plain space", c)
-	case says("after top-level value"):
+	case len(at.open) == 0 && json.Valid(before):
 		return "there is more text after the JSON value; a config is one object in braces"
 	case bytes.HasPrefix(rest, []byte("NaN")), bytes.HasPrefix(rest, []byte("Inf")):
 		return "JSON has no NaN or Infinity; give a finite number"
@@ -50,14 +100,16 @@ func guessCause(before, rest []byte, syntax error) string {
 	case touching && unicode.IsDigit(last) && (c == '_' || unicode.IsDigit(c)),
 		touching && last == ',' && unicode.IsDigit(c):
 		return "write numbers without separators or leading zeros, and with a point for decimals"
-	case says("object key string"):
+	case at.wantsKey():
 		return "a key needs double quotes"
-	case c == '"' && (says("after object key:value") || says("after array element")):
+	case at.last == '"' && at.afterKey:
+		return "a colon is missing after the key"
+	case c == '"':
 		return "a comma is missing before this"
 	case len(trimmed) == 0:
 		return "this is not JSON; a config is one object in braces"
-	case says("looking for beginning of value") && unicode.IsLetter(c), says("in literal"):
+	case unicode.IsLetter(c), touching && unicode.IsLetter(last):
 		return "a string needs double quotes, and true, false and null are lower case"
 	}
-	return syntax.Error()
+	return fmt.Sprintf("JSON allows no %q here", c)
 }

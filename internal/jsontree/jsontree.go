@@ -8,7 +8,8 @@ package jsontree
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
+	"io"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -57,18 +58,21 @@ func Parse(data []byte) (Node, error) {
 		}
 		offset += size
 	}
-	// Unmarshal checks the syntax first, so the parser meets only valid JSON.
-	// A trailing space makes an offset at the end mean "cut off".
-	padded := append(data[:len(data):len(data)], ' ')
-	var raw json.RawMessage
-	err := json.Unmarshal(padded, &raw)
-	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-		offset := min(int(bad.Offset)-1, len(data))
-		return Node{}, errorAt(data, offset, guessCause(data[:offset], data[offset:], bad))
+	// The syntax is checked first, so the parser meets only valid JSON.
+	if !json.Valid(data) {
+		offset := sort.Search(len(data), func(i int) bool { return !couldStartJSON(data[:i+1]) })
+		return Node{}, errorAt(data, offset, guessCause(data[:offset], data[offset:]))
 	}
 	p := parser{data: data, tokens: json.NewDecoder(bytes.NewReader(data)), line: 1}
 	p.tokens.UseNumber()
 	return p.value(1)
+}
+
+// couldStartJSON reports whether more text could make a document valid. That is how
+// to find a syntax error, because versions of Go differ in the offset that they give.
+func couldStartJSON(start []byte) bool {
+	err := json.NewDecoder(bytes.NewReader(start)).Decode(new(json.RawMessage))
+	return err == io.EOF || err == io.ErrUnexpectedEOF || json.Valid(start)
 }
 
 func errorAt(data []byte, offset int, problem string) error {

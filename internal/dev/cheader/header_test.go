@@ -9,6 +9,7 @@ import (
 	"hash/fnv"
 	"io/fs"
 	"math"
+	"math/big"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,7 +38,7 @@ func compile(t *testing.T, compiler []string, source string) string {
 		t.Skipf("needs %s, and a run that is not short", compiler[0])
 	}
 	program := filepath.Join(t.TempDir(), "program.exe")
-	out, err := exec.Command(compiler[0], slices.Concat(compiler[1:], strict, []string{"-o", program, source})...).CombinedOutput()
+	out, err := exec.Command(compiler[0], slices.Concat(compiler[1:], strict, []string{"-o", program, source, "-lm"})...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %v\n%s", compiler, err, out)
 	}
@@ -74,8 +75,12 @@ func TestEveryBuildGivesTheSameHashes(t *testing.T) {
 
 func TestTheDumpIsExact(t *testing.T) {
 	numbers := []uint64{0, 1 << 63, 1, 1 << 32, 0x7f800000 << 32, 0xfff << 52, 0x7ff8<<48 + 1, 0x7fefffffffffffff}
-	for _, f := range []float64{0.1, 1e21, 1e20, 123.5, 1e-4, 1e-5} {
+	for _, f := range []float64{0.1, 1e21, 1e20, 123.5, 1e-4, 1e-5, 1e23, 9.5, 0.25, 99.99999999999999} {
 		numbers = append(numbers, math.Float64bits(f))
+	}
+	// Below a power of two, the gap between numbers changes.
+	for exponent := range uint64(2047) {
+		numbers = append(numbers, exponent<<52)
 	}
 	r := prng.New(1)
 	for range 500 {
@@ -103,11 +108,32 @@ player.story "012345678901234567890123456789012345678901234567...49,ec389c364271
 	for i, bits := range numbers {
 		if narrow, wide := words[4*i+1], words[4*i+3]; bitsOf(narrow, 32) != bits>>32 || bitsOf(wide, 64) != bits {
 			t.Errorf("%#x prints as %s and %s", bits, narrow, wide)
+		} else if !isShortest(narrow, 32) || !isShortest(wide, 64) {
+			t.Errorf("%#x prints as %s and %s, but fewer digits would do", bits, narrow, wide)
 		}
 	}
-	command[2] = compile(t, []string{"cc", "-O2", "-ffast-math"}, "testdata/values.c")
-	if run(t, []byte("dump\n"), command...) != dump {
-		t.Error("-ffast-math changes the dump")
+	for _, option := range []string{"-ffast-math", "-DROUNDING=FE_UPWARD", "-DROUNDING=FE_TOWARDZERO", "-DLAIGE_NO_POSIX"} {
+		command[2] = compile(t, []string{"cc", "-O2", option}, "testdata/values.c")
+		if run(t, []byte("dump\n"), command...) != dump {
+			t.Errorf("%s changes the dump", option)
+		}
+	}
+}
+
+// isShortest reports whether a decimal float has the fewest digits that, correctly
+// rounded, give back its value.
+func isShortest(printed string, width int) bool {
+	f, err := strconv.ParseFloat(printed, width)
+	if err != nil || f == 0 || math.IsInf(f, 0) || strings.Contains(printed, "0x") {
+		return true
+	}
+	for precision := 0; ; precision++ {
+		text := strconv.FormatFloat(f, 'e', precision, 64)
+		if again, _ := strconv.ParseFloat(text, width); again == f {
+			want, _ := new(big.Rat).SetString(text)
+			got, _ := new(big.Rat).SetString(printed)
+			return got.Cmp(want) == 0
+		}
 	}
 }
 

@@ -114,6 +114,9 @@ func (s *search) run(ctx context.Context, spareSmall bool) error {
 	if s.Report.Unavailable != "" {
 		return errors.New("no step is known to trace")
 	}
+	if err := gobuild.CheckVersion(ctx, s.Builder.WorkDir); err != nil {
+		return err
+	}
 	s.table = new(instrument.Table)
 	var programs [2]string
 	for side := range programs {

@@ -2,6 +2,11 @@
  * gives the bits of one more float and one more double. */
 #include "laige.h"
 
+#include <fenv.h>
+
+/* A game may use names that POSIX has too. */
+enum { link, pause, close, open, read };
+
 static int count;
 static char **arguments;
 
@@ -35,6 +40,9 @@ static void visit(laige_visitor *v, const void *state) {
 
 int main(int argc, char **argv) {
     laige_run run;
+#ifdef ROUNDING
+    fesetround(ROUNDING);
+#endif
     count = argc;
     arguments = argv;
     laige_open(&run, argc, argv, 0, visit, NULL);
