@@ -18,7 +18,7 @@ demo: build ## record arena twice and compare; the logs differ, so the diff exit
 test: ## uncached, because scripts use files and programs that the cache cannot see
 	go test -count=1 ./...
 	go test -tags laige_norecord -run NoRecord ./replay
-	go test -tags purego -short ./internal/fnv1a ./internal/tool/games
+	go test -tags purego -short ./internal/base/fnv1a ./internal/tool/games
 
 targets: ## make test, and the tests that build the matrix's targets, which takes minutes at first
 	LAIGE_TARGETS=1 $(MAKE) test
@@ -36,13 +36,13 @@ release: ## check today's tools against the released ones; needs the Git history
 	go test -count=1 -v -run TestRelease ./internal/dev/release -build
 
 race: ## the packages that have goroutines or unsafe code, or run those that do
-	go test -race -short . ./sim ./replay/... ./blackbox ./detcheck ./examples/netplay ./internal/track ./internal/cli/... ./internal/tool/gamefuzz
+	go test -race -short . ./sim ./replay/... ./blackbox ./detcheck ./examples/netplay ./internal/state/track ./internal/cli/... ./internal/tool/gamefuzz
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
 	go vet -tags laige_norecord ./replay/...
-	go vet -tags purego ./internal/fnv1a
+	go vet -tags purego ./internal/base/fnv1a
 	GOOS=windows go vet ./...
 	$(STATICCHECK) ./...
 	go run ./cmd/laige-vet ./examples/hello ./examples/hello-fp32 ./examples/netplay ./internal/tool/games
@@ -59,9 +59,9 @@ fuzz: ## each native fuzz target, for FUZZTIME
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzConfig ./internal/tool/parsefuzz
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzSave ./internal/tool/parsefuzz
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBox ./internal/tool/parsefuzz
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLoad ./internal/track
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzReader ./internal/hashstream
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBytes ./internal/fnv1a
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLoad ./internal/state/track
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzReader ./internal/history/hashstream
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBytes ./internal/base/fnv1a
 
 RELEASE := 988646f
 bench: ## the tables of docs/speed.md; needs a C compiler and the Git history
@@ -70,7 +70,7 @@ bench: ## the tables of docs/speed.md; needs a C compiler and the Git history
 	go build -C .cache/release -trimpath -o ../bench/release/ ./cmd/...
 	go build $(BUILD) -o .cache/bench/ ./cmd/... ./internal/dev/bench/testdata/churn
 	go build $(BUILD) -tags purego -o .cache/bench/laige-replay-purego ./cmd/laige-replay
-	$(CC) -O3 -o .cache/bench/simtick internal/bench/testdata/simtick.c
+	$(CC) -O3 -o .cache/bench/simtick internal/dev/bench/testdata/simtick.c
 	go run ./internal/dev/bench .cache/bench $(TABLES)
 	go test -C extra -run '^$$' -bench . ./examples/physics
 

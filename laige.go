@@ -10,8 +10,6 @@
 //	mygame run [flags]      laige-run, for this game
 //	mygame replay [flags]   laige-replay, for this game
 //	mygame fuzz [flags]     laige-fuzz, for this game
-//
-// It imports those three tools, and none of the games that are built into ours.
 package laige
 
 import (

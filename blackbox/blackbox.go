@@ -34,9 +34,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/platform"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/window"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -58,17 +61,17 @@ type Options struct {
 const (
 	defaultTicks    = 256
 	defaultMaxBytes = 32 << 20
-	mostMaxBytes    = 1 << 30
+	maxMaxBytes     = 1 << 30
 )
 
 // A Box keeps the recent past of one engine.
 type Box struct {
-	port    *journal.Port
-	journal journal.Journal
-	window  window
-	books   books
-	notes   []platform.Fact
-	logger  *slog.Logger
+	engine    engine.Local
+	journal   journal.Journal
+	window    *window.Window
+	checksums checksumLog
+	notes     []platform.Fact
+	logger    *slog.Logger
 
 	// fromSetup is set while the window starts at the state that Setup left.
 	fromSetup bool
@@ -89,20 +92,20 @@ func Attach(e *sim.Engine, opts Options) (*Box, error) {
 	if e == nil {
 		return nil, fault.Invalid.Errorf("the engine is nil")
 	}
-	if ticks < 0 || ticks > journal.MaxTicks {
-		return nil, fault.Invalid.Errorf("Options.Ticks is %d; it must be in 0..%d", ticks, journal.MaxTicks)
+	if ticks < 0 || ticks > boxfile.MaxTicks {
+		return nil, fault.Invalid.Errorf("Options.Ticks is %d; it must be in 0..%d", ticks, boxfile.MaxTicks)
 	}
-	if maxBytes < 0 || maxBytes > mostMaxBytes {
-		return nil, fault.Invalid.Errorf("Options.MaxBytes is %d; it must be in 0..%d", maxBytes, mostMaxBytes)
+	if maxBytes < 0 || maxBytes > maxMaxBytes {
+		return nil, fault.Invalid.Errorf("Options.MaxBytes is %d; it must be in 0..%d", maxBytes, maxMaxBytes)
 	}
 	logger := e.Game().Logger
-	b := &Box{port: journal.PortOf(e.World()), window: newWindow(ticks, maxBytes), books: newBooks(ticks, logger), logger: logger}
+	b := &Box{engine: engine.Of(e), window: window.New(ticks, maxBytes), checksums: newChecksumLog(ticks, logger), logger: logger}
 	b.journal.WholeTicks = opts.WholeTicks
 	b.journal.OnStart = b.startWindow
 	b.journal.OnTick = b.keep
 	b.journal.OnRestore = b.rewind
 	b.journal.OnError = b.fail
-	b.journal.Follow(e.World())
+	b.journal.Follow(b.engine)
 	if fault.CodeOf(b.err) == fault.Budget {
 		return nil, b.err
 	}
@@ -110,25 +113,25 @@ func Attach(e *sim.Engine, opts Options) (*Box, error) {
 }
 
 // isAttached is false for a nil box and for the zero value, which do nothing.
-func (b *Box) isAttached() bool { return b != nil && b.port != nil }
+func (b *Box) isAttached() bool { return b != nil && b.engine != nil }
 
 var errNotAttached = fault.Invalid.Errorf("the box is not attached; make one with blackbox.Attach, and check its error")
 
 // startWindow empties the window, which then starts at the world's present state.
 func (b *Box) startWindow() {
 	tick, sum := b.journal.State().Tick, b.journal.Checksum()
-	b.window.reset(tick, b.port.Run())
-	b.fromSetup = tick == 0 && sum == b.port.SetupChecksum
-	b.books.enter(tick, b.port.Run(), sum)
+	b.window.Reset(tick, b.engine.TickID())
+	b.fromSetup = tick == 0 && sum == b.engine.SetupChecksum()
+	b.checksums.enter(tick, b.engine.TickID(), sum)
 }
 
 // keep takes a tick that has ended.
 func (b *Box) keep(tick *journal.Tick) {
-	if !b.window.push(tick, b.port.Run()) {
-		b.warnShort(tick.Number, b.window.count, "the changes of the latest ticks take more than Options.MaxBytes")
+	if !b.window.Push(tick, b.engine.TickID()) {
+		b.warnShort(tick.Number, b.window.Len(), "the changes of the latest ticks take more than Options.MaxBytes")
 	}
 	if tick.Failure == "" {
-		b.books.enter(tick.Number, b.port.Run(), b.journal.Checksum())
+		b.checksums.enter(tick.Number, b.engine.TickID(), b.journal.Checksum())
 	}
 }
 
@@ -142,16 +145,16 @@ func (b *Box) warnShort(tick uint64, kept int, why string) {
 // rewind follows a restore. If that goes back to a tick in the window, as a
 // rollback does, the later ticks are dropped. For any other state the journal
 // starts afresh, and so does the window.
-func (b *Box) rewind(tick uint64, run journal.RunID) bool {
-	b.books.restored(tick, run)
-	if !b.window.has(tick, run) {
+func (b *Box) rewind(tick uint64) bool {
+	b.checksums.restored(tick, b.engine.TickID())
+	if !b.window.Has(tick, b.engine.TickID()) {
 		return false
 	}
 	if pending := b.journal.Latest(); !pending.Ran {
 		b.journal.Undo(pending)
 	}
-	for b.window.last() > tick {
-		dropped := b.window.pop()
+	for b.window.Last() > tick {
+		dropped := b.window.Pop()
 		b.journal.Undo(&dropped)
 	}
 	return true
@@ -161,13 +164,13 @@ func (b *Box) rewind(tick uint64, run journal.RunID) bool {
 func (b *Box) fail(err error) {
 	b.stop()
 	b.err = err
-	b.logger.Warn("blackbox/stopped", "last_tick", b.window.last(), "why", fault.Detail(err))
+	b.logger.Warn("blackbox/stopped", "last_tick", b.window.Last(), "why", fault.Detail(err))
 }
 
 func (b *Box) stop() {
 	b.journal.Stop()
 	b.stopped = true
-	b.restores = b.port.Restores
+	b.restores = b.engine.Feed().Restores
 }
 
 // Err says why the box has stopped recording by itself, or is nil if it has not.
@@ -204,12 +207,12 @@ func (b *Box) Note(name, value string) {
 	if !b.isAttached() {
 		return
 	}
-	cut := func(s string) string { return strings.ToValidUTF8(s[:min(len(s), journal.MaxNoteBytes)], "") }
+	cut := func(s string) string { return strings.ToValidUTF8(s[:min(len(s), boxfile.MaxNoteBytes)], "") }
 	note := platform.Fact{Name: cut(name), Value: cut(value)}
 	switch i := slices.IndexFunc(b.notes, func(n platform.Fact) bool { return n.Name == note.Name }); {
 	case i >= 0:
 		b.notes[i] = note
-	case len(b.notes) < journal.MaxNotes:
+	case len(b.notes) < boxfile.MaxNotes:
 		b.notes = append(b.notes, note)
 	}
 }

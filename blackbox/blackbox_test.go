@@ -13,9 +13,11 @@ import (
 
 	"github.com/laige-go/laige/blackbox"
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/compare/boxcheck"
 	"github.com/laige-go/laige/internal/dev/rts"
-	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/fpx"
@@ -43,10 +45,10 @@ func start(game sim.Game, opts blackbox.Options) (*sim.Engine, *blackbox.Box) {
 	return e, must(blackbox.Attach(e, opts))
 }
 
-func reopen(t *testing.T, box *blackbox.Box) *boxcheck.Box {
+func reopen(t *testing.T, box *blackbox.Box) *boxfile.File {
 	path := filepath.Join(t.TempDir(), "a.lgbox")
 	check(box.Save(path))
-	opened := must(boxcheck.Open(path, 0))
+	opened := must(boxfile.Open(path, 0))
 	t.Cleanup(opened.Close)
 	return opened
 }
@@ -146,7 +148,7 @@ func TestLiveOnlyFaults(t *testing.T) {
 			gameOn := func(m *machine) sim.Game {
 				return rts.Game(rts.Options{Edition: 2, Idle: 1, More: func(w *sim.World) { fault.plant(w, m) }})
 			}
-			play := func(m *machine) *boxcheck.Box {
+			play := func(m *machine) *boxfile.File {
 				e, box := start(gameOn(m), blackbox.Options{Ticks: 16, MaxBytes: 2 << 20})
 				for range 40 {
 					run(t, e, 1)
@@ -157,10 +159,10 @@ func TestLiveOnlyFaults(t *testing.T) {
 				return reopen(t, box)
 			}
 			ann, bob := play(&machine{}), play(&machine{faulty: true})
-			if sound := must(ann.AgainstReplay(gameOn(&machine{}), options)); sound.Report != nil || sound.First != 24 || sound.Last != 40 {
+			if sound := must(againstReplay(ann, gameOn(&machine{}), options)); sound.Report != nil || sound.First != 24 || sound.Last != 40 {
 				t.Errorf("the repaired twin gives %+v", sound)
 			}
-			for _, result := range []boxcheck.Result{must(bob.Against(ann, options)), must(bob.AgainstReplay(gameOn(&machine{}), options))} {
+			for _, result := range []boxcheck.Result{must(boxcheck.AgainstBox(ann, bob, options)), must(againstReplay(bob, gameOn(&machine{}), options))} {
 				if r := result.Report; r == nil || r.Tick != 30 || r.Step != fault.step || r.Cause != explain.Live || r.Fields[0].Name != fault.field {
 					t.Errorf("got %v", r)
 				}
@@ -179,8 +181,8 @@ func TestABoxOfALargeWorldIsSmallAndATickAllocatesNothing(t *testing.T) {
 		tick := e.World().Tick()
 		box.Disagrees(1, tick, box.Checksum(tick))
 	})
-	if opened := reopen(t, box); allocations != 0 || opened.Size() >= 2<<20 || opened.Last-opened.First != 256 {
-		t.Errorf("%v allocations in a tick, and %d bytes for the ticks from %d to %d", allocations, opened.Size(), opened.First, opened.Last)
+	if opened := reopen(t, box); allocations != 0 || opened.Size >= 2<<20 || opened.Last-opened.First != 256 {
+		t.Errorf("%v allocations in a tick, and %d bytes for the ticks from %d to %d", allocations, opened.Size, opened.First, opened.Last)
 	}
 }
 
@@ -211,11 +213,11 @@ func TestTheLastRunOfATickCounts(t *testing.T) {
 		}
 		opened := reopen(t, box)
 		for tick := opened.First; tick <= opened.Last; tick++ {
-			if got := new(canon.Summer).Sum(must(opened.StateAt(tick))); got != truth[tick] {
+			if got := must(source.StateAt(opened, tick)).Checksum(); got != truth[tick] {
 				t.Fatalf("seed %d: tick %d is not the true one", seed, tick)
 			}
 		}
-		if result := must(opened.AgainstReplay(games.Arena(), options)); result.Report != nil || opened.Last != 120 {
+		if result := must(againstReplay(opened, games.Arena(), options)); result.Report != nil || opened.Last != 120 {
 			t.Errorf("seed %d: up to tick %d: %v", seed, opened.Last, result.Report)
 		}
 		if roomy := opts.MaxBytes == 1<<20 && opts.Ticks > 6; roomy && opened.Last-opened.First < uint64(opts.Ticks-5) {
@@ -239,7 +241,7 @@ func TestAStateWithAnotherPastStartsANewWindow(t *testing.T) {
 		t.Error("the checksum is that of the other run")
 	}
 	run(t, e, 5)
-	if result := must(reopen(t, box).AgainstReplay(games.Arena(), options)); result.Report != nil || result.First != 10 || result.Last != 15 {
+	if result := must(againstReplay(reopen(t, box), games.Arena(), options)); result.Report != nil || result.First != 10 || result.Last != 15 {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -264,7 +266,7 @@ func counting(fragile bool, during func()) sim.Game {
 
 func TestSaveWorksDuringAndAfterAFailedTick(t *testing.T) {
 	var box *blackbox.Box
-	var during *boxcheck.Box
+	var during *boxfile.File
 	e, box := start(counting(true, func() { during = reopen(t, box) }), blackbox.Options{})
 	run(t, e, 2)
 	if e.Step([]byte("!")) == nil {
@@ -274,10 +276,10 @@ func TestSaveWorksDuringAndAfterAFailedTick(t *testing.T) {
 	if during.Last != 2 || after.Last != 3 || !strings.Contains(after.Failure, "system judge: broken") {
 		t.Errorf("the boxes end at ticks %d and %d, with %q", during.Last, after.Last, after.Failure)
 	}
-	if same := must(after.AgainstReplay(counting(true, func() {}), options)); same.Report != nil {
+	if same := must(againstReplay(after, counting(true, func() {}), options)); same.Report != nil {
 		t.Errorf("a replay that fails alike gives %v", same.Report)
 	}
-	if r := must(after.AgainstReplay(counting(false, func() {}), options)).Report; r == nil || r.Tick != 3 || r.Fields[0].Name != "failure" {
+	if r := must(againstReplay(after, counting(false, func() {}), options)).Report; r == nil || r.Tick != 3 || r.Fields[0].Name != "failure" {
 		t.Errorf("a replay that does not fail gives %v", r)
 	}
 }
@@ -285,7 +287,7 @@ func TestSaveWorksDuringAndAfterAFailedTick(t *testing.T) {
 func TestTwoBoxes(t *testing.T) {
 	game := counting(false, func() {})
 	// play runs ticks, and before tick 10 may be written to or given input.
-	play := func(ticks int, opts blackbox.Options, write int32, input string) *boxcheck.Box {
+	play := func(ticks int, opts blackbox.Options, write int32, input string) *boxfile.File {
 		e, box := start(game, opts)
 		for tick := 1; tick <= ticks; tick++ {
 			check(e.Step([]byte(map[int]string{10: input}[tick])))
@@ -296,18 +298,18 @@ func TestTwoBoxes(t *testing.T) {
 		return reopen(t, box)
 	}
 	short := blackbox.Options{Ticks: 8}
-	for want, pair := range map[string][2]*boxcheck.Box{
+	for want, pair := range map[string][2]*boxfile.File{
 		"explain tick=10 step=start cause=input":       {play(12, short, 0, ""), play(14, short, 0, "x")},
 		"explain tick=9 step=between-ticks cause=live": {play(9, short, 0, ""), play(9, short, 1, "")},
 		"explain tick=9 step=between-ticks":            {play(12, short, 1, ""), play(12, blackbox.Options{WholeTicks: true}, 2, "")},
 		"explain unavailable reason=before_window":     {play(20, short, 0, ""), play(20, short, 1, "")},
 		"<nil>": {play(12, short, 1, ""), play(15, short, 1, "")},
 	} {
-		if got := fmt.Sprint(must(pair[1].Against(pair[0], options)).Report); !strings.HasPrefix(got, want) {
+		if got := fmt.Sprint(must(boxcheck.AgainstBox(pair[0], pair[1], options)).Report); !strings.HasPrefix(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	if _, err := play(30, short, 0, "").Against(play(12, short, 0, ""), options); err == nil || !strings.Contains(err.Error(), "no tick in common") {
+	if _, err := boxcheck.AgainstBox(play(12, short, 0, ""), play(30, short, 0, ""), options); err == nil || !strings.Contains(err.Error(), "no tick in common") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -376,11 +378,11 @@ func TestGoldenBox(t *testing.T) {
 		box.Disagrees(3, 81, box.Checksum(81)+1)
 		check(box.Save(path))
 	}
-	golden := must(boxcheck.Open(path, 0))
+	golden := must(boxfile.Open(path, 0))
 	defer golden.Close()
-	r := must(golden.AgainstReplay(games.Arena(), options)).Report
+	r := must(againstReplay(golden, games.Arena(), options)).Report
 	if golden.First != 60 || golden.Notes[0].Value != "hills" || golden.Alarm.Tick != 81 || r == nil || r.Tick != 80 || r.Fields[0].Name != "entity[127].Match.Score[2]" {
-		t.Errorf("got %+v and %v", golden.File, r)
+		t.Errorf("got %+v and %v", golden, r)
 	}
 }
 
@@ -389,4 +391,8 @@ func skipIfSlow(t *testing.T) {
 	if testing.Short() || os.Getenv("LAIGE_EMULATED") != "" {
 		t.Skip("needs a large world")
 	}
+}
+
+func againstReplay(box *boxfile.File, game sim.Game, opts boxcheck.Options) (boxcheck.Result, error) {
+	return boxcheck.AgainstReplay(engine.Of(must(sim.NewEngine(game))), box, opts)
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/laige-go/laige/blackbox"
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -87,7 +87,7 @@ func TestAnOKSaysThatTheBoxStopped(t *testing.T) {
 	game := spoiled(func() any { return uintptr(1) })
 	e, box := start(game, blackbox.Options{})
 	run(t, e, 5)
-	result := must(reopen(t, box).AgainstReplay(game, options))
+	result := must(againstReplay(reopen(t, box), game, options))
 	if result.Report != nil || !strings.Contains(strings.Join(result.Remarks, "\n"), "stopped recording after tick 2, while the game went on: cannot track game.Held") {
 		t.Errorf("got %+v", result)
 	}
@@ -189,7 +189,7 @@ func emulator(alarmTick, faultTick uint64) sim.Game {
 	})
 }
 
-func boxOf(t *testing.T, game sim.Game) *boxcheck.Box {
+func boxOf(t *testing.T, game sim.Game) *boxfile.File {
 	e, box := start(game, blackbox.Options{Ticks: 16})
 	var snapshot sim.Snapshot
 	for range 40 {
@@ -203,14 +203,14 @@ func boxOf(t *testing.T, game sim.Game) *boxcheck.Box {
 
 func TestAPlayerIsAccusedOnlyByAReplayThatLostNothing(t *testing.T) {
 	healthy := emulator(0, 0)
-	if r := must(boxOf(t, healthy).AgainstReplay(healthy, options)); r.Report != nil || r.First == 0 {
+	if r := must(againstReplay(boxOf(t, healthy), healthy, options)); r.Report != nil || r.First == 0 {
 		t.Errorf("a healthy box gives %+v", r)
 	}
-	if r := must(boxOf(t, emulator(0, 30)).AgainstReplay(healthy, options)).Report; r == nil || r.Tick != 30 || r.Cause != explain.Live {
+	if r := must(againstReplay(boxOf(t, emulator(0, 30)), healthy, options)).Report; r == nil || r.Tick != 30 || r.Cause != explain.Live {
 		t.Errorf("a faulty box gives %v", r)
 	}
 	alarmed := emulator(10, 0)
-	_, err := boxOf(t, alarmed).AgainstReplay(alarmed, options)
+	_, err := againstReplay(boxOf(t, alarmed), alarmed, options)
 	for _, want := range []string{"no verdict", "at tick 35", "game.Alarm is a function, which no save brings back", "--log", "a peer's box"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %q", err, want)
@@ -226,9 +226,9 @@ func TestGoldenBoxWithHints(t *testing.T) {
 		run(t, e, 40)
 		check(box.Save(path))
 	}
-	golden := must(boxcheck.Open(path, 0))
+	golden := must(boxfile.Open(path, 0))
 	defer golden.Close()
-	if r := must(golden.AgainstReplay(emulator(0, 0), options)).Report; golden.Version != 2 || r == nil || r.Tick != 30 || r.Cause != explain.Live {
+	if r := must(againstReplay(golden, emulator(0, 0), options)).Report; golden.Version != 2 || r == nil || r.Tick != 30 || r.Cause != explain.Live {
 		t.Errorf("version %d gives %v", golden.Version, r)
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/blackbox"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"
@@ -52,6 +52,6 @@ func TestAKillLeavesTheOldFileOrTheNew(t *testing.T) {
 		child.Wait()
 
 		check(new(sim.Snapshot).UnmarshalBinary(must(os.ReadFile(filepath.Join(dir, "a.lgsave")))))
-		must(boxcheck.Open(filepath.Join(dir, "a.lgbox"), 0)).Close()
+		must(boxfile.Open(filepath.Join(dir, "a.lgbox"), 0)).Close()
 	}
 }

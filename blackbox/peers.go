@@ -15,7 +15,7 @@ func (b *Box) Checksum(tick uint64) uint64 {
 		return 0
 	}
 	b.forgetIfRestored()
-	return b.books.confirm(tick)
+	return b.checksums.confirm(tick)
 }
 
 // Disagrees takes a peer's checksum of a tick, and reports whether that peer has
@@ -34,27 +34,27 @@ func (b *Box) Disagrees(peer int, tick, sum uint64) bool {
 		return false
 	}
 	b.forgetIfRestored()
-	if b.stopped && tick > b.books.latest {
-		b.books.warnUnchecked(peer, tick, "this box has stopped")
-		return b.books.hasNews(b.books.peer(peer))
+	if b.stopped && tick > b.checksums.latest {
+		b.checksums.warnUnchecked(peer, tick, "this box has stopped")
+		return b.checksums.hasNews(b.checksums.peer(peer))
 	}
-	return b.books.hear(peer, tick, sum)
+	return b.checksums.hear(peer, tick, sum)
 }
 
 // forgetIfRestored drops the checksums of a box that has stopped, once the world has
 // been restored without it. They may be those of guesses.
 func (b *Box) forgetIfRestored() {
-	if b.stopped && b.restores != b.port.Restores {
-		b.restores = b.port.Restores
-		b.books.forget()
+	if b.stopped && b.restores != b.engine.Feed().Restores {
+		b.restores = b.engine.Feed().Restores
+		b.checksums.forget()
 	}
 }
 
 // Disagreement returns the earliest tick at which a peer is known to differ. Ask
 // it at the end of a match, when no more checksums will come.
 func (b *Box) Disagreement() (peer int, tick uint64, ok bool) {
-	if b == nil || b.books.alarm == nil {
+	if b == nil || b.checksums.alarm == nil {
 		return 0, 0, false
 	}
-	return int(b.books.alarm.Peer), b.books.alarm.Tick, true
+	return int(b.checksums.alarm.Peer), b.checksums.alarm.Tick, true
 }

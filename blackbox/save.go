@@ -5,12 +5,14 @@ import (
 	"io"
 	"slices"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/platform"
-	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/window"
+	"github.com/laige-go/laige/internal/state/canon"
 )
 
 // Save writes the box to a file, which appears whole or not at all. It works
@@ -56,17 +58,17 @@ func (b *Box) pack() (file []byte, err error) {
 		return nil, fault.At("the box has recorded nothing", b.err)
 	}
 	last, ticks := b.contents()
-	header := journal.Header{
+	header := boxfile.Header{
 		Build:     platform.Here(),
 		Notes:     b.notes,
-		FromSetup: b.fromSetup && b.window.first == 0,
-		Confirmed: b.books.confirmed,
-		Alarm:     b.books.alarm,
+		FromSetup: b.fromSetup && b.window.First() == 0,
+		Confirmed: b.checksums.confirmed,
+		Alarm:     b.checksums.alarm,
 	}
 	if b.err != nil {
 		header.Stopped = fault.Detail(b.err)
 	}
-	file, kept, err := journal.PackLatest(header, last, ticks, journal.StrangerLimits)
+	file, kept, err := boxfile.PackLatest(header, last, ticks, boxfile.UntrustedLimits)
 	if err != nil {
 		return nil, fault.Budget.Errorf("no reader would accept this box: %s", fault.Detail(err))
 	}
@@ -79,13 +81,13 @@ func (b *Box) pack() (file []byte, err error) {
 // contents returns the ticks to save, and the state after them. What has been written
 // since the last tick is among them, but not the part of a tick that is running.
 func (b *Box) contents() (last *canon.State, ticks []journal.Tick) {
-	ticks = b.window.ticks()
+	ticks = b.window.Ticks()
 	pending := b.journal.Latest()
 	failed := slices.ContainsFunc(ticks, func(t journal.Tick) bool { return t.Failure != "" })
 	switch {
 	case pending.IsEmpty():
 		return b.journal.State(), ticks
-	case !b.journal.InTick() && !failed && fits(pending):
+	case !b.journal.InTick() && !failed && window.Fits(pending):
 		return b.journal.State(), append(ticks, *pending)
 	}
 	last = b.journal.Rewound().State

@@ -9,10 +9,6 @@
 // When a scenario exits or is stopped, whatever it started is killed. On Unix
 // that means its process group, which Ctrl-C does not reach: pass a context
 // from [os/signal.NotifyContext].
-//
-// A scenario need not use this engine, so the package may import explain and
-// the mechanisms under internal/, but never sim itself or replay. [Synthetic]
-// needs only the arithmetic of sim/fpx and sim/prng.
 package detcheck
 
 import (
@@ -22,8 +18,8 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/advice"
-	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/history/hashstream"
 )
 
 // A Scenario is a command. It runs without a shell.

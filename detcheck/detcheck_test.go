@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/internal/history/hashstream"
 )
 
 // The scripts in testdata/script cover the contract through the command line.

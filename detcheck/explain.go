@@ -6,21 +6,23 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/advice"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/hashstream"
-	"github.com/laige-go/laige/internal/proc"
-	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/proc"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/state/ecs"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 const (
-	// leastAttempts bounds the tries at catching a flaky bug in the act. Two
+	// minAttempts bounds the tries at catching a flaky bug in the act. Two
 	// loops over a two-key map agree 77% of the time, and 0.77^32 is 0.02%.
-	leastAttempts = 32
+	minAttempts = 32
 
 	// reruns is how often each side must repeat itself to count as stable.
 	reruns = 5
@@ -37,7 +39,7 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	s := &stepper{pair: p, stepping: p.opts, version: 2, prompter: newPrompter(p.took, p.opts.Timeout)}
 	// A bug that took many repeats to show needs more attempts. The cap keeps
 	// the product from overflowing.
-	attempts := max(leastAttempts, 4*min(p.opts.Repeat, 1<<20))
+	attempts := max(minAttempts, 4*min(p.opts.Repeat, 1<<20))
 	found, err := s.catch(ctx, attempts)
 
 	var report explain.Report
@@ -45,9 +47,9 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	case err == nil:
 		situation := p.situation(found)
 		situation.Cause = p.cause(ctx, first.Tick)
-		report = advice.Report(found.Tick, found.Finding, situation)
-		oneSided := func(f explain.Field) bool { return strings.HasPrefix(f.Name, "entity[") && (f.A == "" || f.B == "") }
-		if !p.opts.filter().IsZero() && report.Step == explain.StepSetup && slices.ContainsFunc(report.Fields, oneSided) {
+		report = advice.Report(found.Difference, situation)
+		oneSided := func(f fields.Pair) bool { return f.Path.Root() == ecs.EntityRoot && f.A.Exists() != f.B.Exists() }
+		if !p.opts.filter().IsZero() && report.Step == explain.StepSetup && slices.ContainsFunc(found.Fields(), oneSided) {
 			report.Advice += " A field's name has its entity's slot, and the slots move if the capacity changes or Setup makes a new entity or singleton before the others."
 		}
 		for _, warning := range found.warnings {
@@ -55,16 +57,19 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 		}
 	case errors.Is(err, errAgreed):
 		report.Unavailable = explain.NotReproduced
-		report.Advice = fmt.Sprintf("The sides agreed in %d stepped runs. The bug is rare or depends on timing: %s also gives more attempts.", attempts, fault.RaiseRepeat)
+		report.Err = fmt.Errorf("the sides agreed in %d stepped runs. The bug is rare or depends on timing: %w", attempts, fault.RaiseRepeat)
 	case errors.Is(err, errUnsupported), errors.Is(err, step.ErrNoDump):
 		report.Unavailable = explain.Unsupported
 		report.Advice = fmt.Sprintf("No fields from %v. Use laige.Main or the protocol in docs/formats.md, and let any launcher pass on stdin and %s.", err, step.Variable)
 	case errors.Is(err, proc.ErrSilent):
 		report.Unavailable = explain.Failed
-		report.Advice = fmt.Sprintf("A stepped run reached the timeout: %v.", err)
+		report.Err = fmt.Errorf("a stepped run reached the timeout: %w", err)
 	default:
 		report.Unavailable = explain.Failed
-		report.Advice = fmt.Sprintf("A stepped run broke: %v.", err)
+		report.Err = fmt.Errorf("a stepped run broke: %w", err)
+	}
+	if report.Err != nil {
+		report.Advice = text.Sentence(report.Err.Error())
 	}
 	if ctx.Err() != nil {
 		return explain.Report{Unavailable: explain.Interrupted, Advice: "Explaining was interrupted. The verdict stands."}

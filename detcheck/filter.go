@@ -9,22 +9,21 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/advice"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/pattern"
-	"github.com/laige-go/laige/internal/step"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 func (o Options) filter() pattern.Filter { return pattern.Filter{Only: o.Only, Ignore: o.Ignore} }
 
 // comparison says how to compare two dumps. A filter is about fields, so input does not count under one.
-func (o Options) comparison() journal.Comparison {
-	c := journal.Comparison{Limit: fields.Limit(o.Entries), Input: o.filter().IsZero()}
+func (o Options) comparison() blame.Comparison {
+	c := blame.Comparison{Options: differ.Options{Limit: differ.Limit(o.Entries)}, Input: o.filter().IsZero()}
 	if !c.Input {
 		c.Matcher = pattern.NewMatcher(o.filter())
 	}
@@ -57,7 +56,7 @@ func (p *pair) recordKept(ctx context.Context, side int, into *recording) error 
 		if misses, ok := bytes.CutPrefix(line, []byte(step.End)); ok {
 			return json.Unmarshal(misses, &into.misses)
 		}
-		hash, err := r.check(tick, line)
+		hash, err := r.count(r.hashes.Take(line, nil))
 		if err == nil {
 			err = into.hashes.Append(hash)
 		}
@@ -68,19 +67,6 @@ func (p *pair) recordKept(ctx context.Context, side int, into *recording) error 
 			p.opts.Progress(tick)
 		}
 	}
-}
-
-// check returns the hash on a line that the run's own reader has not seen.
-func (r *run) check(tick uint64, line []byte) (uint64, error) {
-	_, digits, _ := bytes.Cut(line, []byte(" "))
-	hash, err := strconv.ParseUint(string(digits), 16, 64)
-	switch {
-	case err != nil:
-		return 0, fmt.Errorf("line %d, %s, is no hash line", r.lines.Count, text.Quote(line))
-	case tick >= r.maxTicks:
-		return 0, r.tooLong()
-	}
-	return hash, nil
 }
 
 func unexpected(err error) error {
@@ -145,14 +131,14 @@ func (p *pair) checkByDumps(ctx context.Context, runs int) (Result, error) {
 			return Result{}, err
 		}
 		kept := func(side int) fields.List { return fields.Where(slices.Values(states[side]), matcher.Keeps) }
-		finding, err := fields.Diff(explain.StepWholeTick, kept(0), kept(1), fields.Limit(p.opts.Entries))
+		finding, err := differ.Lists(kept(0), kept(1), differ.Limit(p.opts.Entries))
 		if err != nil {
 			return Result{}, err
 		}
 		if finding.Count > 0 {
 			result.Diverged, result.Tick, result.A.Hash, result.B.Hash = true, tick, hashA, hashB
 			if p.opts.Explain {
-				result.Explanation = new(advice.Report(tick, finding, advice.Situation{Cause: explain.SidesDiffer, Foreign: true}))
+				result.Explanation = new(advice.Report(blame.Difference{Finding: finding, Tick: tick, Step: explain.StepWholeTick}, advice.Situation{Cause: explain.SidesDiffer, Foreign: true}))
 				result.Explanation.Advice = "These fields differ at the end of the tick. Without a filter, the report names the first step after which any does."
 			}
 			return result, nil
@@ -163,7 +149,7 @@ func (p *pair) checkByDumps(ctx context.Context, runs int) (Result, error) {
 		return result, nil
 	}
 	result.Tick = 0
-	return result, pattern.Refuse(matcher.Misses(fields.Names(slices.Values(states[0]))))
+	return result, pattern.Refuse(matcher.Misses(slices.Values(states[0])))
 }
 
 // stateAt runs a side to a tick, and returns the last section of its dump.

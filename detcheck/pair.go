@@ -8,9 +8,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/laige-go/laige/internal/checksums"
-	"github.com/laige-go/laige/internal/hashstream"
-	"github.com/laige-go/laige/internal/pattern"
+	"github.com/laige-go/laige/internal/history/checksums"
+	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // A pair is one run of each side.

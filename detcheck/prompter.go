@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/text"
 )
 
 // A prompter keeps a scenario that waits on stdin, with its output still in a

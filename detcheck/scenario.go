@@ -14,12 +14,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/laige-go/laige/internal/checksums"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/hashstream"
-	"github.com/laige-go/laige/internal/proc"
-	"github.com/laige-go/laige/internal/step"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/proc"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/history/checksums"
+	"github.com/laige-go/laige/internal/history/hashstream"
 )
 
 // A run is one execution of a scenario.
@@ -105,23 +105,25 @@ func locate(path string) string {
 }
 
 func cannotStart(program string, err error) error {
-	advice := "if it is for another platform, " + string(fault.UseLauncher)
+	advice := fmt.Errorf("if it is for another platform, %w", fault.UseLauncher)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, exec.ErrNotFound):
-		advice = "give the path of one program, and " + string(fault.MoveArguments)
+		advice = fmt.Errorf("give the path of one program, and %w", fault.MoveArguments)
 	case errors.Is(err, fs.ErrPermission):
-		advice = "it must be an executable file"
+		advice = errors.New("it must be an executable file")
 	}
 	// The outer error would only repeat the program's name.
 	if inner := errors.Unwrap(err); inner != nil {
 		err = inner
 	}
-	return fault.IO.Errorf("cannot start %q: %w; %s", program, err, advice)
+	return fault.IO.Errorf("cannot start %q: %w; %w", program, err, advice)
 }
 
 // next returns the next hash, or io.EOF after a complete run.
-func (r *run) next() (uint64, error) {
-	hash, err := r.hashes.Next()
+func (r *run) next() (uint64, error) { return r.count(r.hashes.Next()) }
+
+// count takes the result of reading a hash, and holds the run to its limits.
+func (r *run) count(hash uint64, err error) (uint64, error) {
 	_, exited := errors.AsType[*proc.ExitError](err)
 	switch {
 	case exited, errors.Is(err, proc.ErrTerminal):
@@ -149,9 +151,9 @@ func (s Scenario) sameAs(t Scenario) bool {
 }
 
 func (r *run) timedOut(err error) error {
-	return fmt.Errorf("scenario %w after %d ticks; if it is only slow, %s", err, r.ticks, fault.RaiseTimeout)
+	return fmt.Errorf("scenario %w after %d ticks; if it is only slow, %w", err, r.ticks, fault.RaiseTimeout)
 }
 
 func (r *run) tooLong() error {
-	return fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or %s", r.maxTicks, fault.RaiseMaxTicks)
+	return fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or %w", r.maxTicks, fault.RaiseMaxTicks)
 }

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/advice"
-	"github.com/laige-go/laige/internal/platform"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/compare/advice"
 )
 
 // situation gathers what differs between the two commands, for the advice.

@@ -8,13 +8,13 @@ import (
 	"io"
 	"strings"
 
-	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/platform"
-	"github.com/laige-go/laige/internal/proc"
-	"github.com/laige-go/laige/internal/step"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/proc"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/history/journal"
 )
 
 var (
@@ -36,7 +36,7 @@ type stepper struct {
 
 // A catch is a divergence that was caught in the act.
 type catch struct {
-	journal.Difference
+	blame.Difference
 
 	// builds and layouts are known only in version 2.
 	builds  [2]platform.Build
@@ -95,7 +95,7 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 	if greetings[0] == step.Greeting2 {
 		return compareJournals(runs, s.opts.comparison())
 	}
-	return compareText(runs, tick, fields.Limit(s.opts.Entries))
+	return compareText(runs, tick, differ.Limit(s.opts.Entries))
 }
 
 func (s *stepper) readGreeting(r *run) (string, error) {
@@ -157,9 +157,9 @@ func sendBoth(runs [2]*run, command string) error {
 	return cmp.Or(onSide(0, runs[0].Send(command)), onSide(1, runs[1].Send(command)))
 }
 
-func compareJournals(runs [2]*run, comparison journal.Comparison) (catch, error) {
+func compareJournals(runs [2]*run, comparison blame.Comparison) (catch, error) {
 	var found catch
-	var ticks [2]journal.Run
+	var ticks [2]journal.Transition
 	for side, r := range runs {
 		var err error
 		ticks[side], found.builds[side], err = step.ReadJournal(r.lines)
@@ -170,24 +170,19 @@ func compareJournals(runs [2]*run, comparison journal.Comparison) (catch, error)
 	a, b := ticks[0], ticks[1]
 	found.layouts = a.State.Schema.Differences(b.State.Schema, sideNames[0], sideNames[1])
 	var err error
-	if a.Tick.Ran {
-		found.Difference, err = comparison.Blame(a, b)
-	} else {
-		found.Tick = a.State.Tick
-		found.Finding, err = comparison.Compare(explain.StepSetup, a.State, b.State)
-	}
+	found.Difference, err = comparison.Blame(a, b)
 	return found, err
 }
 
 func compareText(runs [2]*run, tick uint64, limit int) (catch, error) {
 	dumps := [2]step.DumpReader{{Lines: runs[0].lines}, {Lines: runs[1].lines}}
-	finding, err := fields.Explain(dumps[0].Sections, dumps[1].Sections, limit)
+	name, finding, err := differ.Sections(dumps[0].Sections, dumps[1].Sections, limit)
 	// A broken dump ends early and so looks like a difference. Its own error
 	// therefore comes first.
 	if err := cmp.Or(onSide(0, dumps[0].Err), onSide(1, dumps[1].Err), err); err != nil {
 		return catch{}, err
 	}
-	found := catch{Difference: journal.Difference{Finding: finding, Tick: tick}}
+	found := catch{Difference: blame.Difference{Finding: finding, Tick: tick, Step: name}}
 	for side, dump := range dumps {
 		if dump.Warning != "" {
 			found.warnings = append(found.warnings, sideNames[side]+", "+dump.Warning)
@@ -195,7 +190,7 @@ func compareText(runs [2]*run, tick uint64, limit int) (catch, error) {
 		}
 	}
 	// Values that start with the same word are more likely the rest of a name.
-	for _, f := range finding.Fields() {
+	for _, f := range differ.Print(finding.Fields()) {
 		if word, _, ok := strings.Cut(f.A, " "); ok && strings.HasPrefix(f.B, word+" ") {
 			found.warnings = append(found.warnings, fmt.Sprintf("a name ends at the first space, so the line %s has the name %s; write names without spaces",
 				text.Quote(f.Name+" "+f.A), text.Quote(f.Name)))

@@ -1,12 +1,12 @@
 package detcheck
 
 import (
-	"fmt"
-
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/advice"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/base/fnv1a"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/sim/fpx"
 	"github.com/laige-go/laige/sim/prng"
 )
@@ -28,9 +28,9 @@ func Synthetic(seed, ticks uint64, perturbed bool, opts Options) Result {
 			result.Tick = tick
 			result.A.Hash, result.B.Hash = hashA, hashB
 			if opts.Explain {
-				// Diff cannot fail on two lists with the same names in one order.
-				finding, _ := fields.Diff("perturb", a.fields, b.fields, fields.Limit(opts.Entries))
-				result.Explanation = new(advice.Report(tick, finding, advice.Situation{Cause: explain.SidesDiffer, OtherProgram: true}))
+				// This cannot fail on two lists with the same names in one order.
+				finding, _ := differ.Lists(a.fields, b.fields, differ.Limit(opts.Entries))
+				result.Explanation = new(advice.Report(blame.Difference{Finding: finding, Tick: tick, Step: "perturb"}, advice.Situation{Cause: explain.SidesDiffer, OtherProgram: true}))
 			}
 			break
 		}
@@ -88,7 +88,8 @@ func (s *swarm) hash(tick uint64) uint64 {
 func (s *swarm) fields(yield func(fields.Field) bool) {
 	for i, body := range s.bodies {
 		for j, name := range []string{"x", "y", "vx", "vy"} {
-			if !yield(fields.Field{Name: fmt.Sprintf("body[%d].%s", i, name), Value: body[j].String(), Kind: fields.Exact}) {
+			value := fields.Value{Kind: fields.Fixed, Bits: uint64(uint32(body[j].Raw()))}
+			if !yield(fields.Field{Path: fields.Named("body").At(i).Member(name), Value: value}) {
 				return
 			}
 		}

@@ -1,8 +1,5 @@
 // Package explain defines the answer to "why did these two runs differ?".
 // Packages replay and detcheck both give it.
-//
-// So that both can, it imports neither of them, nor sim. Of this module it
-// imports only the mechanism internal/text.
 package explain
 
 import (
@@ -10,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/text"
 )
 
 // A Report names the tick, the step and the fields at which two runs part.
@@ -32,6 +29,9 @@ type Report struct {
 
 	// Advice says what to look at next. Its wording may change.
 	Advice string
+
+	// Err is the error that the advice tells of, if the attempt to explain ended in one.
+	Err error
 }
 
 // The steps of a Go game that are not systems.

@@ -5,10 +5,10 @@ import (
 	"io"
 	"slices"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fnv1a"
-	"github.com/laige-go/laige/internal/hashstream"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/fnv1a"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/history/hashstream"
 )
 
 // This file tells a clean end from a cut-off log, a corrupt one and a file of
@@ -70,7 +70,7 @@ func (r *Reader) shortFrame(start int64, sum fnv1a.Hash, rest []byte) error {
 }
 
 func (r *Reader) truncated(offset int64) error {
-	return malformed(offset, "%w after %d whole frames; %s", ErrTruncated, r.frames, fault.RecoverFrames)
+	return malformed(offset, "%w after %d whole frames; %w", ErrTruncated, r.frames, fault.RecoverFrames)
 }
 
 // startsThenZeros reports whether the stream, which begins with head, holds
@@ -101,7 +101,7 @@ func (r *Reader) badHeader(head []byte) error {
 	case hasPreamble(head), r.startsThenZeros(head, []byte(plainPreamble), []byte(withStartPreamble)):
 		return cutInHeader(int64(len(bytes.TrimRight(head, "\x00"))))
 	case !bytes.HasPrefix(head, []byte(magic)):
-		return malformed(0, "this is not a replay log%s", whatInstead(head))
+		return notALog(head)
 	}
 	// The padding is for a head that stops inside the version.
 	found := le.Uint16(append(head, 0, 0)[4:])
@@ -115,25 +115,24 @@ func (r *Reader) badHeader(head []byte) error {
 }
 
 func cutInHeader(offset int64) error {
-	return malformed(offset, "%w before the end of its header, %s", ErrTruncated, fault.NothingToRecover)
+	return malformed(offset, "%w before the end of its header, %w", ErrTruncated, fault.NothingToRecover)
 }
 
-// whatInstead ends the sentence "this is not a replay log" with what the file
-// seems to be.
-func whatInstead(head []byte) string {
+// notALog says what a file that lacks the magic seems to be.
+func notALog(head []byte) error {
 	if kind := text.Identify(head); kind != "" {
-		return " but " + kind
+		return malformed(0, "this is not a replay log but %s", kind)
 	}
 	decoded, _ := io.ReadAll(text.NewReader(bytes.NewReader(head)))
 	if _, err := hashstream.NewSaved(bytes.NewReader(decoded)).Next(); err == nil {
-		return " but a baseline (a hash stream); " + string(fault.OpenAsBaseline)
+		return malformed(0, "this is not a replay log but a baseline (a hash stream); %w", fault.OpenAsBaseline)
 	}
 	decoded = bytes.TrimSpace(decoded)
 	switch {
 	case bytes.HasPrefix(decoded, []byte(magic)):
-		return " any more: it was re-encoded as text, as by PowerShell's >; copy the original again"
+		return malformed(0, "this is not a replay log any more: it was re-encoded as text, as by PowerShell's >; copy the original again")
 	case bytes.HasPrefix(decoded, []byte("{")):
-		return " but JSON; " + string(fault.OpenAsConfig)
+		return malformed(0, "this is not a replay log but JSON; %w", fault.OpenAsConfig)
 	}
-	return ": it starts with " + text.Quote(head[:min(len(head), 8)]) + `, not "LGRP"`
+	return malformed(0, `this is not a replay log: it starts with %s, not "LGRP"`, text.Quote(head[:min(len(head), 8)]))
 }

@@ -7,11 +7,13 @@ import (
 	"log/slog"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/advice"
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -73,14 +75,14 @@ func Diff(game sim.Game, a, b *Log, opts DiffOptions) (DiffResult, error) {
 	logger := cmp.Or(game.Logger, slog.Default())
 	playerA, errA := newPlayer(game, a, "logA")
 	if errA == nil {
-		playerA.park(nil)
+		engine.Of(playerA.engine).Park(nil)
 	}
 	playerB, errB := newPlayer(game, b, "logB")
 	if errA != nil || errB != nil {
 		return DiffResult{}, rejection(logger, errA, errB)
 	}
-	playerB.park(playerA)
-	d := &differ{
+	engine.Of(playerB.engine).Park(engine.Of(playerA.engine))
+	d := &comparison{
 		DiffOptions: opts,
 		players:     [2]*Player{playerA, playerB},
 		first:       max(a.firstTick(), b.firstTick()),
@@ -118,8 +120,8 @@ func rejection(logger *slog.Logger, errA, errB error) error {
 	return cmp.Or(errA, errB)
 }
 
-// A differ is one diff under way.
-type differ struct {
+// A comparison is one diff under way.
+type comparison struct {
 	DiffOptions
 	players  [2]*Player
 	journals [2]journal.Journal
@@ -131,32 +133,21 @@ type differ struct {
 	result   DiffResult
 }
 
-func (d *differ) world(side int) *sim.World { return d.players[side].engine.World() }
+func (d *comparison) world(side int) *sim.World { return d.players[side].engine.World() }
 
-func (d *differ) runTo(tick uint64) error {
+func (d *comparison) engine(side int) engine.Local { return engine.Of(d.players[side].engine) }
+
+func (d *comparison) runTo(tick uint64) error {
 	for side, name := range [2]string{"logA", "logB"} {
 		if err := d.players[side].RunTo(tick); err != nil {
 			return fault.At(name, err)
 		}
-		d.players[side].park(d.players[1-side])
+		d.engine(side).Park(d.engine(1 - side))
 	}
 	return nil
 }
 
-// park lets a rival use the player's tracked memory until the player's next tick.
-// The rival is nil if it has not been set up yet.
-func (p *Player) park(rival *Player) {
-	tracker := journal.PortOf(p.engine.World()).Tracker
-	switch {
-	case tracker == nil:
-	case rival == nil:
-		tracker.Park(nil)
-	default:
-		tracker.Park(journal.PortOf(rival.engine.World()).Tracker)
-	}
-}
-
-func (d *differ) run() error {
+func (d *comparison) run() error {
 	if err := d.findInputDifference(); err != nil {
 		return err
 	}
@@ -164,18 +155,18 @@ func (d *differ) run() error {
 		return err
 	}
 	for side := range d.journals {
-		d.journals[side].Follow(d.world(side))
+		d.journals[side].Follow(d.engine(side))
 	}
 	a, b := d.journals[0].State(), d.journals[1].State()
 	for tick := d.first; tick <= d.last; tick++ {
 		if err := d.runTo(tick); err != nil {
 			return err
 		}
-		if !d.result.FullStateDivergent && !canon.Equal(a, b, canon.Everything) {
+		if !d.result.FullStateDivergent && !differ.Equal(a, b, canon.Everything) {
 			d.result.FullStateDivergent = true
 			d.result.Origin = d.origin(tick)
 		}
-		if d.result.FullStateDivergent && !canon.Equal(a, b, canon.Entities) {
+		if d.result.FullStateDivergent && !differ.Equal(a, b, canon.Visible) {
 			d.describe(tick)
 			d.follow()
 			return nil
@@ -189,7 +180,7 @@ func (d *differ) run() error {
 }
 
 // findInputDifference looks at all the shared frames, also those after a divergence.
-func (d *differ) findInputDifference() error {
+func (d *comparison) findInputDifference() error {
 	var readers [2]*Reader
 	for side, p := range d.players {
 		readers[side] = p.log.readerAt(p.log.firstFrame)
@@ -212,7 +203,7 @@ func (d *differ) findInputDifference() error {
 }
 
 // origin explains the first tick at which the states differ at all.
-func (d *differ) origin(tick uint64) *explain.Report {
+func (d *comparison) origin(tick uint64) *explain.Report {
 	a, b := d.journals[0].Latest(), d.journals[1].Latest()
 	situation := d.situation(tick)
 	if situation.Cause == explain.Input && bytes.Equal(a.Input, b.Input) {
@@ -221,42 +212,38 @@ func (d *differ) origin(tick uint64) *explain.Report {
 		return &explain.Report{Tick: d.result.InputTick, Step: explain.StepStart, Cause: explain.Input,
 			Advice: "The input differs, and the game acts on it later."}
 	}
-	found, err := d.blame(tick, canon.Everything)
+	found, err := d.blame(canon.Everything)
 	if err != nil {
 		return new(advice.Failed(tick, situation.Cause, err))
 	}
-	return new(advice.Report(found.Tick, found.Finding, situation))
+	return new(advice.Report(found, situation))
 }
 
 // blame finds the first step of the latest tick after which the states differ.
-func (d *differ) blame(tick uint64, scope canon.Scope) (journal.Difference, error) {
-	limit := fields.Limit(d.Entries)
-	if tick == d.first {
-		finding, err := canon.Compare(explain.StepSetup, d.journals[0].State(), d.journals[1].State(), scope, limit)
-		return journal.Difference{Finding: finding, Tick: tick}, err
-	}
-	return journal.Comparison{Scope: scope, Limit: limit}.Blame(d.journals[0].Rewound(), d.journals[1].Rewound())
+func (d *comparison) blame(scope canon.Scope) (blame.Difference, error) {
+	options := differ.Options{Scope: scope, Limit: differ.Limit(d.Entries)}
+	return blame.Comparison{Options: options}.Blame(d.journals[0].Rewound(), d.journals[1].Rewound())
 }
 
 // describe fills in the result for the first tick whose entities differ. Like
 // the items, its fields are those at the end of the tick.
-func (d *differ) describe(tick uint64) {
-	limit := fields.Limit(d.Entries)
+func (d *comparison) describe(tick uint64) {
+	limit := differ.Limit(d.Entries)
 	d.result.Verdict = Divergent
 	d.result.Tick = tick
 	d.result.State = sim.Diff(d.world(0), d.world(1), limit)
 
 	situation := d.situation(tick)
-	first, errStep := d.blame(tick, canon.Entities)
-	finding, errFields := canon.Compare(first.Step, d.journals[0].State(), d.journals[1].State(), canon.Entities, limit)
+	first, errStep := d.blame(canon.Visible)
+	finding, errFields := differ.Options{Scope: canon.Visible, Limit: limit}.States(d.journals[0].State(), d.journals[1].State())
 	if err := cmp.Or(errStep, errFields); err != nil {
 		d.result.Explanation = advice.Failed(tick, situation.Cause, err)
 	} else {
-		d.result.Explanation = advice.Report(tick, finding, situation)
+		d.result.Explanation = advice.Report(blame.Difference{Finding: finding, Tick: tick, Step: first.Step}, situation)
 	}
 }
 
-func (d *differ) situation(tick uint64) advice.Situation {
+func (d *comparison) situation(tick uint64) advice.Situation {
 	switch {
 	case d.world(0).Config().Seed != d.world(1).Config().Seed:
 		return advice.Situation{Cause: explain.Seed}
@@ -267,7 +254,7 @@ func (d *differ) situation(tick uint64) advice.Situation {
 }
 
 // follow plays on to the end for [DiffOptions.Follow].
-func (d *differ) follow() {
+func (d *comparison) follow() {
 	if d.Follow == nil {
 		return
 	}

@@ -34,9 +34,4 @@
 // A clean end is io.EOF. Any other is a [*FormatError], which also matches
 // [ErrTruncated] if the file is a correct start of a log, perhaps followed by
 // the zeros that a power cut leaves.
-//
-// # Imports
-//
-// Games link this package. It may import sim, explain and the mechanisms under
-// internal/, but never os/exec or detcheck.
 package replay

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fnv1a"
-	"github.com/laige-go/laige/internal/spool"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/fnv1a"
+	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/sim"
 )
 

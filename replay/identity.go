@@ -3,10 +3,10 @@ package replay
 import (
 	"strings"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fnv1a"
-	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/fnv1a"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -31,22 +31,20 @@ type Identity struct {
 // IdentityOf returns the identity of a world's logs.
 func IdentityOf(w *sim.World) Identity {
 	id := originalIdentity(w)
-	schema := schemaOf(w)
-	if schema.Edition != canon.Named {
+	schema := canon.SchemaOf(w)
+	if schema.Edition() != ecs.Named {
 		return id
 	}
 	c := w.Config()
 	// A sum does not depend on the order of registration.
 	var components uint64
-	for _, component := range schema.Components {
+	for _, component := range schema.ECS.Components {
 		components += uint64(fnv1a.Offset.Bytes([]byte(component.Name + " " + component.Type.String())))
 	}
 	id.SchemaHash = uint64(fnv1a.Offset.Words(components, uint64(c.Capacity), uint64(c.ChurnBudget)))
-	id.ConfigHash = uint64(fnv1a.Offset.Words(uint64(canon.Named), uint64(c.TickRate), c.Seed, enabledWord(c), uint64(c.Backend)).Bytes([]byte(schema.Game)))
+	id.ConfigHash = uint64(fnv1a.Offset.Words(uint64(ecs.Named), uint64(c.TickRate), c.Seed, enabledWord(c), uint64(c.Backend)).Bytes([]byte(schema.Game)))
 	return id
 }
-
-func schemaOf(w *sim.World) *canon.Schema { return journal.PortOf(w).Schema() }
 
 func enabledWord(c sim.Config) uint64 {
 	if c.Nondeterministic {
@@ -78,7 +76,7 @@ func originalIdentity(w *sim.World) Identity {
 // checkIdentity returns an [*IdentityError] unless a log can be played in a world.
 func checkIdentity(name string, log Identity, w *sim.World) error {
 	game := IdentityOf(w)
-	named := schemaOf(w).Edition == canon.Named
+	named := canon.SchemaOf(w).Edition() == ecs.Named
 	tolerated := log
 	if named {
 		tolerated.SchemaHash = game.SchemaHash

@@ -10,9 +10,9 @@ import (
 	"iter"
 	"os"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/spool"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/base/spool"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -34,7 +34,7 @@ func Open(path string, maxBytes int64) (*Log, error) {
 	maxBytes = cmp.Or(maxBytes, DefaultMaxBytes)
 	source, err := spool.Open(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w%s", err, leftovers(path))
+		return nil, withLeftovers(err, path)
 	}
 	if err != nil {
 		return nil, err
@@ -47,15 +47,15 @@ func Open(path string, maxBytes int64) (*Log, error) {
 	return log, nil
 }
 
-// leftovers points to what an unfinished recording of a missing log has left.
-func leftovers(path string) string {
+// withLeftovers adds to the error for a missing log what an unfinished recording has left.
+func withLeftovers(missing error, path string) error {
 	if _, err := os.Stat(path + safefile.CrashSuffix); err == nil {
-		return "; a run that failed left " + path + safefile.CrashSuffix
+		return fmt.Errorf("%w; a run that failed left %s", missing, path+safefile.CrashSuffix)
 	}
 	if _, err := os.Stat(path + safefile.TempSuffix); err == nil {
-		return "; a run that has not finished left " + path + safefile.TempSuffix + ", " + string(fault.RecoverLeftover)
+		return fmt.Errorf("%w; a run that has not finished left %s, %w", missing, path+safefile.TempSuffix, fault.RecoverLeftover)
 	}
-	return ""
+	return missing
 }
 
 // Parse checks a log in memory. The Log goes on using data.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/sim"
 )
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/laige-go/laige/internal/advice"
-	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -46,7 +46,7 @@ func Play(game sim.Game, log *Log, opts PlayOptions) error {
 	var activity advice.Activity
 	for {
 		if opts.Baseline != nil && !activity.Changed {
-			activity.See(w.Checksum(), journal.PortOf(w).View().IsEmpty())
+			activity.See(w.Checksum(), engine.Of(p.engine).View().IsEmpty())
 		}
 		opts.Progress.report(w.Tick()-log.firstTick(), log.frames)
 		err := p.Step()

@@ -1,7 +1,7 @@
 package replay
 
 import (
-	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/sim"
 )
 

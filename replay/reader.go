@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/fnv1a"
+	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/sim"
 )
 

@@ -3,7 +3,7 @@ package replay
 import (
 	"cmp"
 
-	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -24,7 +24,7 @@ func Record(e *sim.Engine, path string, opts RecordOptions) (*Recorder, error) {
 		return nil, err
 	}
 	opts.Start = nil
-	if w := e.World(); w.Tick() > 0 || w.Checksum() != journal.PortOf(w).SetupChecksum {
+	if w := e.World(); w.Tick() > 0 || w.Checksum() != engine.Of(e).SetupChecksum() {
 		opts.Start = new(sim.Snapshot)
 		e.Snapshot(opts.Start)
 	}

@@ -8,11 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/hashfile"
-	"github.com/laige-go/laige/internal/hashstream"
-	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/history/hashfile"
+	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -145,7 +145,7 @@ func (r *Recorder) writeHeader(id Identity, start *sim.Snapshot) error {
 		r.first = start.Tick()
 	}
 	if log.size+trailerSize > r.maxBytes {
-		return fault.Budget.Errorf("the starting state alone passes the log's cap of %d bytes; %s", r.maxBytes, fault.RaiseRecordCap)
+		return fault.Budget.Errorf("the starting state alone passes the log's cap of %d bytes; %w", r.maxBytes, fault.RaiseRecordCap)
 	}
 	// A full disk should show now, before the match.
 	return r.buffer.Flush()

@@ -3,7 +3,7 @@ package replay
 import (
 	"cmp"
 
-	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/base/fault"
 )
 
 // The methods in this file need the recorder's lock. An error from one means
@@ -14,7 +14,7 @@ func (r *Recorder) makeRoom(n int) error {
 		return nil
 	}
 	r.file.Discard()
-	return r.fail(fault.Budget.Errorf("the log would pass its cap of %d bytes after %d frames, so it was deleted; %s",
+	return r.fail(fault.Budget.Errorf("the log would pass its cap of %d bytes after %d frames, so it was deleted; %w",
 		r.maxBytes, r.log.frames, fault.RaiseRecordCap))
 }
 

@@ -1,8 +1,8 @@
 package replay
 
 import (
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/sim"
 )
 

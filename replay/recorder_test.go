@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/sim"
 )
 

@@ -1,16 +1,16 @@
 package replay
 
 import (
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
 
 // These bound a player's keyframes. Two are kept, however large the world is.
 const (
 	keyframeBytes = 64 << 20
-	mostKeyframes = 512
-	leastInterval = 16
+	maxKeyframes  = 512
+	minInterval   = 16
 )
 
 // keyframes are snapshots at even intervals from the log's first tick on.
@@ -70,7 +70,7 @@ func (p *Player) startKeyframes() error {
 		start = new(sim.Snapshot)
 		e.Snapshot(start)
 	}
-	p.keyframes = &keyframes{snapshots: []*sim.Snapshot{start}, sizes: map[*sim.Snapshot]int{}, interval: max(p.log.frames/mostKeyframes+1, leastInterval)}
+	p.keyframes = &keyframes{snapshots: []*sim.Snapshot{start}, sizes: map[*sim.Snapshot]int{}, interval: max(p.log.frames/maxKeyframes+1, minInterval)}
 	return nil
 }
 
@@ -83,7 +83,7 @@ func (p *Player) keep() {
 	snapshot := new(sim.Snapshot)
 	p.engine.Snapshot(snapshot)
 	k.snapshots = append(k.snapshots, snapshot)
-	k.sizes[snapshot] = journal.PortOf(w).SnapshotSize()
+	k.sizes[snapshot] = engine.Of(p.engine).SnapshotSize()
 	k.total += k.sizes[snapshot]
 	for k.total > keyframeBytes && len(k.snapshots) > 2 {
 		k.thinOut()

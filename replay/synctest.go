@@ -6,10 +6,11 @@ import (
 	"log/slog"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/advice"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/resim"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/resim"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -57,7 +58,7 @@ func SyncTest(game sim.Game, log *Log, opts SyncOptions) (*explain.Report, error
 	if err != nil {
 		return nil, err
 	}
-	reference := resim.Record(p.engine)
+	reference := resim.Record(engine.Of(p.engine))
 	defer reference.Close()
 	total := (1 + resim.Passes) * log.frames
 	for done := uint64(0); ; done++ {
@@ -71,20 +72,19 @@ func SyncTest(game sim.Game, log *Log, opts SyncOptions) (*explain.Report, error
 		}
 	}
 
-	// The reference has logged all that the game has to say.
-	quiet := p.engine.Game()
-	logger := quiet.Logger
-	quiet.Logger = slog.New(slog.DiscardHandler)
-	report, err := reference.Test(resim.Options{
-		Game:       quiet,
-		Start:      log.start,
+	logger := p.engine.Game().Logger
+	test := resim.Options{
 		Inputs:     log.Inputs(),
 		Depth:      depth,
 		FreshEvery: opts.FreshEvery,
 		Logger:     logger,
-		Limit:      fields.Limit(opts.Entries),
+		Limit:      differ.Limit(opts.Entries),
 		Progress:   func(done uint64) { opts.Progress.report(log.frames+done, total) },
-	})
+	}
+	if log.start != nil {
+		test.Start = log.start
+	}
+	report, err := reference.Test(test)
 	if report == nil && err == nil {
 		warnIfIdle(logger, reference.Activity())
 	}

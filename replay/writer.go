@@ -3,8 +3,8 @@ package replay
 import (
 	"io"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/fnv1a"
 	"github.com/laige-go/laige/sim"
 )
 

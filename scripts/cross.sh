@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 cache=$PWD/.cache/cross
 library=(./sim/... ./replay/... ./blackbox ./examples/hello ./examples/hello-fp32
-  ./internal/tool/games ./internal/fnv1a ./internal/hashstream ./internal/tool/parsefuzz)
+  ./internal/tool/games ./internal/base/fnv1a ./internal/history/hashstream ./internal/tool/parsefuzz)
 skipped=()
 
 # needs DESCRIPTION COMMAND... succeeds if the command does.
@@ -60,7 +60,7 @@ run_target() {
   case $target in
   amd64v1) ! needs "Linux on amd64" is_x86_linux || GOAMD64=v1 go test "${library[@]}" ;;
   amd64v3) ! needs "Linux on amd64 with AVX2 and FMA" has_v3 || GOAMD64=v3 go test "${library[@]}" ;;
-  386) ! needs "Linux on amd64" is_x86_linux || { GOARCH=386 go test "${library[@]}" && GOARCH=386 go test -short ./internal/track; } ;;
+  386) ! needs "Linux on amd64" is_x86_linux || { GOARCH=386 go test "${library[@]}" && GOARCH=386 go test -short ./internal/state/track; } ;;
   arm64) emulated arm64 qemu-aarch64 ;;
   s390x) emulated s390x qemu-s390x ;;
   wasm)

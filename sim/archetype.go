@@ -3,8 +3,8 @@ package sim
 import (
 	"slices"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/state/ecs"
 )
 
 // An archetype is a set of components, and the entities with exactly that set.
@@ -83,7 +83,7 @@ func (s *state) archetypeFor(want signature) (int, error) {
 }
 
 func (s *schema) upgradeHint() string {
-	if s.edition == canon.Named {
+	if s.edition == ecs.Named {
 		return ""
 	}
 	return ", or set Game.Edition to 2"

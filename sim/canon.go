@@ -4,10 +4,11 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/graph"
-	"github.com/laige-go/laige/internal/layout"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/graph"
+	"github.com/laige-go/laige/internal/state/layout"
 	"github.com/laige-go/laige/sim/prng"
 )
 
@@ -18,7 +19,7 @@ import (
 //
 // Unlike the hash of the C++ engine it sees which entity has which components.
 // It does not cover the tick.
-func (w *World) Checksum() uint64 { return w.summer.Sum(w.view()) }
+func (w *World) Checksum() uint64 { return w.checksummer.Checksum(w.view(), nil) }
 
 // Fields yields the whole state as names and readable values. Names have no
 // spaces, and values whose bits differ never print alike:
@@ -38,32 +39,20 @@ func (w *World) Fields() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
 		// The loop's body may use the world's viewer and its tracker.
 		var image graph.Image
-		if tracker := w.port.Tracker; tracker != nil {
+		if tracker := w.tracker; tracker != nil {
 			image.CopyFrom(tracker.View())
 		}
-		fields.Pairs(new(viewer).view(&w.state, &image).Fields())(yield)
+		fields.Printed(new(viewer).view(&w.state, &image).Fields())(yield)
 	}
 }
 
 // view returns the world in canonical form. It is valid until the next call.
 func (w *World) view() *canon.State {
 	var image *graph.Image
-	if tracker := w.port.Tracker; tracker != nil {
+	if tracker := w.tracker; tracker != nil {
 		image = tracker.View()
 	}
 	return w.viewer.view(&w.state, image)
-}
-
-// peek is view for a guest, whose failure must not fail a tick.
-func (w *World) peek() (*canon.State, error) {
-	if w.port.Tracker == nil {
-		return w.view(), nil
-	}
-	image, err := w.port.Tracker.Peek()
-	if err != nil {
-		return nil, err
-	}
-	return w.viewer.view(&w.state, image), nil
 }
 
 // A viewer shows a state in canonical form. Where that is how Go has the bytes
@@ -108,20 +97,20 @@ func (v *viewer) view(s *state, image *graph.Image) *canon.State {
 	v.result.Schema = schema
 	v.result.Tick = s.tick
 	v.bot[0] = s.botRand
-	show(canon.Generators, generatorLayout, layout.Memory(v.bot[:]))
-	copy(v.result.Bot[:], v.result.Regions[canon.Generators])
+	show(ecs.Generators, generatorLayout, layout.Memory(v.bot[:]))
+	copy(v.result.Bot[:], v.result.Regions[ecs.Generators])
 
 	v.signatures = v.signatures[:0]
 	for i := range s.archetypes {
 		v.signatures = append(v.signatures, s.archetypes[i].signature)
 	}
-	show(canon.Generators, generatorLayout, layout.Memory(s.rands))
-	show(canon.Archetypes, signatureLayout, layout.Memory(v.signatures))
-	show(canon.FreeStack, slotLayout, layout.Memory(s.freed))
-	show(canon.Generations, slotLayout, layout.Memory(s.generations[s.floor:s.config.Capacity]))
-	show(canon.ArchetypeOf, slotLayout, layout.Memory(s.archetypeOf[s.floor:s.config.Capacity]))
+	show(ecs.Generators, generatorLayout, layout.Memory(s.rands))
+	show(ecs.Archetypes, signatureLayout, layout.Memory(v.signatures))
+	show(ecs.FreeStack, slotLayout, layout.Memory(s.freed))
+	show(ecs.Generations, slotLayout, layout.Memory(s.generations[s.floor:s.config.Capacity]))
+	show(ecs.ArchetypeOf, slotLayout, layout.Memory(s.archetypeOf[s.floor:s.config.Capacity]))
 	for c := range s.components {
-		show(canon.FirstColumn+c, s.components[c].Layout, s.usedColumn(c))
+		show(ecs.FirstColumn+c, s.components[c].Layout, s.usedColumn(c))
 	}
 	if schema.HasTracked() {
 		*v.result.Image() = *image
@@ -139,18 +128,16 @@ func (s *schema) inCanonicalForm() *canon.Schema {
 
 // describe returns the schema in canonical form.
 func (s *schema) describe() *canon.Schema {
-	described := &canon.Schema{
-		Game: s.game, Edition: s.edition, Config: s.config.canonical(),
-		Systems: s.systemNames, Order: s.order, Tracked: s.trackedNames,
-	}
+	entities := &ecs.Schema{Edition: s.edition, Config: s.config.canonical(), Systems: s.systemNames, Order: s.order}
 	for _, c := range s.components {
-		described.Components = append(described.Components, canon.Component{Name: c.name, Type: c.Type, Singleton: c.singleton})
+		entities.Components = append(entities.Components, ecs.Component{Name: c.name, Type: c.Type, Singleton: c.singleton})
 	}
+	described := &canon.Schema{Game: s.game, ECS: entities, Tracked: s.trackedNames}
 	return described.Seal()
 }
 
-func (c Config) canonical() canon.Config {
-	return canon.Config{
+func (c Config) canonical() ecs.Config {
+	return ecs.Config{
 		TickRate: c.TickRate, Capacity: c.Capacity, ChurnBudget: c.ChurnBudget,
 		Seed: c.Seed, Backend: uint32(c.Backend), Nondeterministic: c.Nondeterministic,
 	}

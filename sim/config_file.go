@@ -7,11 +7,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/jsontree"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/jsontree"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/state/ecs"
 )
 
 const maxConfigBytes = 1 << 20
@@ -30,7 +30,7 @@ func (g Game) LoadConfig(path string) (config Config, warnings []string, err err
 		return g.Config, nil, fault.IO.Wrap(err)
 	}
 	defer f.Close()
-	config, warnings, err = readConfig(f, g.Config, canon.Edition(g.Edition))
+	config, warnings, err = readConfig(f, g.Config, ecs.Edition(g.Edition))
 	return config, warnings, fault.At(path, err)
 }
 
@@ -38,10 +38,10 @@ func (g Game) LoadConfig(path string) (config Config, warnings []string, err err
 // keys that it has override base. Unknown keys are warnings; bad JSON is
 // [ErrMalformedInput], and a wrong type or range is [ErrInvalidArgument].
 func ParseConfig(data []byte, base Config) (config Config, warnings []string, err error) {
-	return readConfig(bytes.NewReader(data), base, canon.Original)
+	return readConfig(bytes.NewReader(data), base, ecs.Original)
 }
 
-func readConfig(r io.Reader, base Config, edition canon.Edition) (Config, []string, error) {
+func readConfig(r io.Reader, base Config, edition ecs.Edition) (Config, []string, error) {
 	data, err := io.ReadAll(io.LimitReader(text.NewReader(r), maxConfigBytes+1))
 	switch {
 	case err != nil:
@@ -74,7 +74,7 @@ const maxUnknownKeys = 20
 // A configReader applies the keys of a file to its own copy of the config, so
 // that a bad file changes nothing.
 type configReader struct {
-	edition  canon.Edition
+	edition  ecs.Edition
 	config   Config
 	warnings []string
 	unknown  int

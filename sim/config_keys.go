@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/jsontree"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/jsontree"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/state/ecs"
 )
 
 // A configKey is one key of the config file.
@@ -30,7 +30,7 @@ var configKeys = []configKey{
 		v, ok := n.Uint()
 		return ok && v == 1
 	}},
-	tickRateKey(canon.Original),
+	tickRateKey(ecs.Original),
 	integerKey("", "entity_budget", 0, maxCapacity, func(c *Config, v uint64) { c.Capacity = int(v) }),
 	integerKey("", "churn_per_frame_budget", 0, math.MaxUint32, func(c *Config, v uint64) { c.ChurnBudget = uint32(v) }),
 	integerKey("", "seed", 0, math.MaxUint64, func(c *Config, v uint64) { c.Seed = v }),
@@ -62,7 +62,7 @@ var configKeys = []configKey{
 	}},
 }
 
-func tickRateKey(edition canon.Edition) configKey {
+func tickRateKey(edition ecs.Edition) configKey {
 	lowest, highest := edition.TickRates()
 	return integerKey("", tickRateName, uint64(lowest), uint64(highest), func(c *Config, v uint64) { c.TickRate = int(v) })
 }

@@ -67,7 +67,6 @@ func TestConfigRefusals(t *testing.T) {
 			strings.Repeat("[", 20000):            "more than 32 levels",
 			"seed: 1":                             "not JSON",
 			"{}{}":                                "more text after",
-			"\xff\xfe{\x00}":                      "half a character",
 			nested(33):                            "more than 32 levels",
 			"{}" + strings.Repeat(" ", 1<<20-1):   "at most 1 MiB",
 		},

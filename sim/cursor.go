@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/laige-go/laige/internal/layout"
+	"github.com/laige-go/laige/internal/state/layout"
 )
 
 // A cursor lists the members of a slotSet in batches. A loop over a batch is

@@ -1,6 +1,6 @@
 package sim
 
-import "github.com/laige-go/laige/internal/fault"
+import "github.com/laige-go/laige/internal/base/fault"
 
 // stagedRoom is how many values of a type can wait before their queue grows.
 const stagedRoom = 64

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/compare/differ"
 )
 
 // A StateDiff lists where the entities, components and tracked values of two
@@ -81,9 +81,9 @@ func Diff(a, b *World, limit int) StateDiff {
 			}
 		}
 	}
-	if a.port.Tracker != nil && a != b {
+	if a.tracker != nil && a != b {
 		// A tracker's own images are sound, so there is no error.
-		finding, _ := canon.CompareTracked("", a.view(), b.view(), 0)
+		finding, _ := differ.Tracked(a.view(), b.view(), 0)
 		diff.Tracked = finding.Count
 		diff.Count += finding.Count
 	}

@@ -32,9 +32,4 @@
 // engine as a [TickError].
 //
 // An engine and its world belong to one goroutine at a time, even for reading.
-//
-// # Imports
-//
-// Every game links this package, so beyond the standard library it may import
-// only its own subpackages and the mechanisms under internal/.
 package sim

@@ -6,15 +6,21 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/tracing"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/tracing"
 )
 
 // An Engine advances one world, a tick at a time.
 type Engine struct {
+	driverHandle
+
 	game  Game
 	world *World
 	trace func(system string)
+
+	// feed tells black boxes and checks of each step.
+	feed journal.Feed
 
 	// tickArg is what a system or the bot is given. It is reused, so that a
 	// step allocates nothing.
@@ -25,8 +31,8 @@ type Engine struct {
 	botInput []byte
 	// failure is what Step returns from a failed tick until a restore.
 	failure error
-	// lastRun is the latest run of any tick. Unlike the world's, a restore leaves it alone.
-	lastRun journal.RunID
+	// lastID is that of the latest tick that ran. Unlike the world's, a restore leaves it alone.
+	lastID journal.TickID
 	// churnWarned keeps the churn warning to one for each engine.
 	churnWarned bool
 	// loggedLosses has the kinds of loss that loads have warned of.
@@ -40,7 +46,7 @@ func NewEngine(game Game) (*Engine, error) {
 	}
 	game.Logger = cmp.Or(game.Logger, slog.Default())
 	w := newWorld(&game)
-	e := &Engine{game: game, world: w, lastRun: w.run, input: make([]byte, 0, 256), botInput: make([]byte, 0, 256)}
+	e := &Engine{game: game, world: w, lastID: w.tickID, input: make([]byte, 0, 256), botInput: make([]byte, 0, 256)}
 	err := e.guard(inSetup, "setup", func() error {
 		if err := game.Setup(w); err != nil {
 			return err
@@ -62,7 +68,7 @@ func NewEngine(game Game) (*Engine, error) {
 		return nil, err
 	}
 	w.canonical = w.describe()
-	w.port.SetupChecksum = w.Checksum()
+	e.driverHandle = engine.NewHandle(&driver{engine: e, world: w, setupChecksum: w.Checksum()})
 	return e, nil
 }
 
@@ -91,17 +97,17 @@ func (e *Engine) Step(input []byte) error {
 			return err
 		}
 	}
-	e.world.port.BeginTick(input)
+	e.feed.BeginTick(input)
 	e.failure = e.runTick(input)
 	e.world.unfinished = e.failure != nil
-	e.world.port.EndTick(e.failure)
+	e.feed.EndTick(e.failure)
 	err := e.failure
 	// Every observer hears of the tick, and the first error is the one returned.
 	for _, o := range e.world.observers.all() {
 		err = cmp.Or(err, o.AfterTick(e.world, e.failure))
 	}
 	// A check or an observer may just have failed to read the tracked values.
-	if tracker := e.world.port.Tracker; tracker != nil && err == nil {
+	if tracker := e.world.tracker; tracker != nil && err == nil {
 		return e.guard(inHook, "tracked values", tracker.Check)
 	}
 	return err
@@ -110,8 +116,8 @@ func (e *Engine) Step(input []byte) error {
 func (e *Engine) runTick(input []byte) error {
 	w := e.world
 	w.tick++
-	e.lastRun = e.lastRun.Next()
-	w.run = e.lastRun
+	e.lastID = e.lastID.Next()
+	w.tickID = e.lastID
 	w.churn = 0
 	e.input = append(e.input[:0], input...)
 	for position, i := range w.order {
@@ -124,7 +130,7 @@ func (e *Engine) runTick(input []byte) error {
 			}
 			return w.applyDeferred()
 		})
-		w.port.EndStep(position)
+		e.feed.EndStep(position)
 		if err != nil {
 			return err
 		}
@@ -139,7 +145,7 @@ func (e *Engine) runTick(input []byte) error {
 	}
 	err := e.checkInvariants()
 	if w.hooks.Check != nil {
-		w.port.EndStep(len(w.order))
+		e.feed.EndStep(len(w.order))
 	}
 	return err
 }

@@ -3,8 +3,8 @@ package sim
 import (
 	"fmt"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/state/ecs"
 )
 
 // An Entity identifies one thing in a world. It is plain data, so a component
@@ -93,7 +93,7 @@ func (w *World) free(slot int) {
 		w.mustAllowMove(&w.archetypeAt(slot).signature)
 	}
 	w.removeFromArchetype(slot, int(w.archetypeOf[slot]))
-	w.archetypeOf[slot] = canon.FreeSlot
+	w.archetypeOf[slot] = ecs.FreeSlot
 	w.alive.remove(slot)
 	w.live--
 	// The generation skips 0 when it wraps, so the zero Entity is never alive.

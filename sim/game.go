@@ -5,8 +5,8 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/state/ecs"
 )
 
 // A Game describes a simulation. It is a plain value: to run it with another
@@ -31,7 +31,7 @@ type Game struct {
 	Logger *slog.Logger
 
 	// Edition chooses the rules. The zero value follows the C++ engine to the
-	// bit. Use 2 for any game without a C++ twin; it then needs a Name.
+	// bit. Use 2 for any game without a C++ version; it then needs a Name.
 	//
 	// In edition 2, [World.Hash] is the checksum, and a system's generator goes
 	// by its name. So adding an idle system or an unused component type changes
@@ -92,12 +92,12 @@ func (g *Game) validate() error {
 		backends = []Backend{FixedPoint}
 	}
 	c := g.Config
-	edition := canon.Edition(g.Edition)
+	edition := ecs.Edition(g.Edition)
 	minTickRate, maxTickRate := edition.TickRates()
 	switch {
-	case edition != canon.Original && edition != canon.Named:
+	case edition != ecs.Original && edition != ecs.Named:
 		return fault.Invalid.Errorf("Game.Edition is %d; it must be 2, or 0 for the rules of the C++ engine", g.Edition)
-	case edition == canon.Named && g.Name == "":
+	case edition == ecs.Named && g.Name == "":
 		return fault.Invalid.Errorf("a game of edition 2 needs a Name, by which its logs are known")
 	case g.Setup == nil:
 		return fault.Invalid.Errorf("game %q has no Setup function", g.Name)

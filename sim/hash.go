@@ -1,8 +1,8 @@
 package sim
 
 import (
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/base/fnv1a"
+	"github.com/laige-go/laige/internal/state/ecs"
 )
 
 // Hash returns the state hash, as the C++ engine computes it. It covers the
@@ -11,7 +11,7 @@ import (
 //
 // In edition 2 it returns the checksum.
 func (w *World) Hash() uint64 {
-	if w.edition == canon.Named {
+	if w.edition == ecs.Named {
 		return w.Checksum()
 	}
 	h, rest := w.hashComponents()
@@ -40,7 +40,7 @@ func (w *World) ComponentHash() uint64 {
 //
 // In edition 2 it returns the checksum.
 func (w *World) DeepHash() uint64 {
-	if w.edition == canon.Named {
+	if w.edition == ecs.Named {
 		return w.Checksum()
 	}
 	h := fnv1a.Hash(w.Hash()).Words(uint64(w.floor))

@@ -3,7 +3,7 @@ package sim
 import (
 	"math/bits"
 
-	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/base/fnv1a"
 )
 
 // The list of slots and generations is most of what the hash reads, and it

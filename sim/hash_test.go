@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/laige-go/laige/internal/fnv1a"
-	"github.com/laige-go/laige/internal/layout"
+	"github.com/laige-go/laige/internal/base/fnv1a"
+	"github.com/laige-go/laige/internal/state/layout"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/f32"
 	"github.com/laige-go/laige/sim/fpx"

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/base/fnv1a"
 	"github.com/laige-go/laige/sim"
 )
 

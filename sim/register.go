@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/layout"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/state/ecs"
+	"github.com/laige-go/laige/internal/state/layout"
 )
 
 // A componentType describes a registered type to code that is not generic.
@@ -139,7 +139,7 @@ func (w *World) reserve(typ reflect.Type, shape *layout.Layout, singleton bool) 
 
 // nameFor returns a name without spaces that no earlier component has.
 func (s *schema) nameFor(typ reflect.Type) string {
-	if s.edition == canon.Named {
+	if s.edition == ecs.Named {
 		return s.stableNameFor(typ)
 	}
 	// Type arguments are cut off because they carry whole import paths.

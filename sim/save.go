@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/layout"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
+	"github.com/laige-go/laige/internal/state/layout"
 	"github.com/laige-go/laige/sim/prng"
 )
 
@@ -54,7 +55,7 @@ func (s *Snapshot) Config() Config {
 		}
 		return Config{}
 	}
-	c := s.loaded.Schema.Config
+	c := s.loaded.Schema.Config()
 	return Config{
 		TickRate: c.TickRate, Capacity: c.Capacity, ChurnBudget: c.ChurnBudget,
 		Seed: c.Seed, Backend: Backend(c.Backend), Nondeterministic: c.Nondeterministic,
@@ -64,41 +65,41 @@ func (s *Snapshot) Config() Config {
 // load puts the world in a state from a save, which its reader has checked.
 func (w *World) load(src *canon.State) error {
 	differences := append(src.Schema.Differences(w.canonical, "the save", "this game"),
-		src.Schema.Config.Differences(w.canonical.Config, "the save", "this game")...)
+		src.Schema.Config().Differences(w.canonical.Config(), "the save", "this game")...)
 	if len(differences) > 0 {
 		return fault.Invalid.Errorf("the save does not fit: %s; load it with the build and the config that made it", strings.Join(differences, "; "))
 	}
 	// This comes first, because it can fail.
-	if tracker := w.port.Tracker; tracker != nil {
+	if tracker := w.tracker; tracker != nil {
 		if err := tracker.Load(*src.Image(), src.Hints); err != nil {
 			return err
 		}
 	}
 	w.tick = src.Tick
-	w.run = journal.NewRunID()
+	w.tickID = journal.NewTickID()
 	w.unfinished = false
-	w.floor = src.Floor()
-	w.live = src.Len()
+	w.floor = src.Entities().Floor()
+	w.live = src.EntityCount()
 
 	var bot [1]prng.Rand
 	generatorLayout.Decode(layout.Memory(bot[:]), src.Bot[:])
 	w.botRand = bot[0]
-	generatorLayout.Decode(layout.Memory(w.rands), src.Regions[canon.Generators])
-	w.freed = w.freed[:len(src.Regions[canon.FreeStack])/2]
-	slotLayout.Decode(layout.Memory(w.freed), src.Regions[canon.FreeStack])
-	slotLayout.Decode(layout.Memory(w.generations[w.floor:]), src.Regions[canon.Generations])
-	slotLayout.Decode(layout.Memory(w.archetypeOf[w.floor:]), src.Regions[canon.ArchetypeOf])
+	generatorLayout.Decode(layout.Memory(w.rands), src.Regions[ecs.Generators])
+	w.freed = w.freed[:len(src.Regions[ecs.FreeStack])/2]
+	slotLayout.Decode(layout.Memory(w.freed), src.Regions[ecs.FreeStack])
+	slotLayout.Decode(layout.Memory(w.generations[w.floor:]), src.Regions[ecs.Generations])
+	slotLayout.Decode(layout.Memory(w.archetypeOf[w.floor:]), src.Regions[ecs.ArchetypeOf])
 	for c := range w.components {
-		w.components[c].Decode(w.usedColumn(c), src.Regions[canon.FirstColumn+c])
+		w.components[c].Decode(w.usedColumn(c), src.Regions[ecs.FirstColumn+c])
 	}
-	w.loadArchetypes(src.Regions[canon.Archetypes])
+	w.loadArchetypes(src.Regions[ecs.Archetypes])
 	return nil
 }
 
 // loadArchetypes rebuilds what a save leaves out because it follows from the
 // rest: each archetype's list and members, and which slots are alive.
 func (s *state) loadArchetypes(region []byte) {
-	signatures := make([]signature, len(region)/canon.ArchetypeSize)
+	signatures := make([]signature, len(region)/ecs.ArchetypeSize)
 	signatureLayout.Decode(layout.Memory(signatures), region)
 	s.archetypes = append(s.archetypes[:0], archetype{})
 	s.sorted = s.sorted[:0]
@@ -108,7 +109,7 @@ func (s *state) loadArchetypes(region []byte) {
 	}
 	clear(s.alive)
 	for slot := s.floor; slot < s.config.Capacity; slot++ {
-		if index := s.archetypeOf[slot]; index != canon.FreeSlot {
+		if index := s.archetypeOf[slot]; index != ecs.FreeSlot {
 			s.alive.add(slot)
 			s.addToArchetype(slot, int(index))
 		}

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/packed"
+	"github.com/laige-go/laige/internal/base/packed"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"
 )
@@ -163,25 +164,25 @@ func TestASaveOfAnImpossibleWorldIsRefused(t *testing.T) {
 	x, y := must(w.Create()), must(w.Create())
 	check(errors.Join(w.Destroy(x), w.Destroy(y)))
 	save := saveOf(e)
-	const floats = canon.FirstColumn + 2
+	const floats = ecs.FirstColumn + 2
 	for text, spoil := range map[string]func(s *canon.State){
-		"which is not free or comes twice": func(s *canon.State) { s.Regions[canon.FreeStack][0] = 4 },
-		"the free stack has slot 6":        func(s *canon.State) { s.Regions[canon.FreeStack][0] = 6 },
-		"the free stack has slot 9":        func(s *canon.State) { s.Regions[canon.FreeStack][0] = 9 },
-		"2 slots are free":                 func(s *canon.State) { s.Regions[canon.FreeStack] = nil },
-		"has generation 0":                 func(s *canon.State) { s.Regions[canon.Generations][0] = 0 },
-		"archetype 7, which does not":      func(s *canon.State) { s.Regions[canon.ArchetypeOf][4] = 7 },
-		"several entities have the single": func(s *canon.State) { s.Regions[canon.ArchetypeOf][4] = 1 },
-		"no entity has the singleton":      func(s *canon.State) { s.Regions[canon.ArchetypeOf][6] = 0 },
-		"component 8, which does not":      func(s *canon.State) { s.Regions[canon.Archetypes][32] |= 0x80 },
-		"repeats an earlier one":           func(s *canon.State) { s.Regions[canon.Archetypes][64] = s.Regions[canon.Archetypes][32] },
-		"archetype 0 has 1 components":     func(s *canon.State) { s.Regions[canon.Archetypes][0] = 1 },
+		"which is not free or comes twice": func(s *canon.State) { s.Regions[ecs.FreeStack][0] = 4 },
+		"the free stack has slot 6":        func(s *canon.State) { s.Regions[ecs.FreeStack][0] = 6 },
+		"the free stack has slot 9":        func(s *canon.State) { s.Regions[ecs.FreeStack][0] = 9 },
+		"2 slots are free":                 func(s *canon.State) { s.Regions[ecs.FreeStack] = nil },
+		"has generation 0":                 func(s *canon.State) { s.Regions[ecs.Generations][0] = 0 },
+		"archetype 7, which does not":      func(s *canon.State) { s.Regions[ecs.ArchetypeOf][4] = 7 },
+		"several entities have the single": func(s *canon.State) { s.Regions[ecs.ArchetypeOf][4] = 1 },
+		"no entity has the singleton":      func(s *canon.State) { s.Regions[ecs.ArchetypeOf][6] = 0 },
+		"component 8, which does not":      func(s *canon.State) { s.Regions[ecs.Archetypes][32] |= 0x80 },
+		"repeats an earlier one":           func(s *canon.State) { s.Regions[ecs.Archetypes][64] = s.Regions[ecs.Archetypes][32] },
+		"archetype 0 has 1 components":     func(s *canon.State) { s.Regions[ecs.Archetypes][0] = 1 },
 		"neither 0 nor 1":                  func(s *canon.State) { s.Regions[floats][32] = 2 },
 		"padding that is not zero":         func(s *canon.State) { s.Regions[floats][33] = 1 },
 		"where 64 belong":                  func(s *canon.State) { s.Regions[floats] = s.Regions[floats][:48] },
-		"the generator of draw is zero":    func(s *canon.State) { clear(s.Regions[canon.Generators]) },
-		"not one printable word":           func(s *canon.State) { s.Schema.Systems[0] = "\x1b[2J" },
-		"comes twice":                      func(s *canon.State) { s.Schema.Components[0].Name = "Tag" },
+		"the generator of draw is zero":    func(s *canon.State) { clear(s.Regions[ecs.Generators]) },
+		"not one printable word":           func(s *canon.State) { s.Schema.ECS.Systems[0] = "\x1b[2J" },
+		"comes twice":                      func(s *canon.State) { s.Schema.ECS.Components[0].Name = "Tag" },
 		"no game reaches":                  func(s *canon.State) { s.Tick = 1<<64 - 1 },
 	} {
 		state := must(canon.ReadSave(bytes.NewReader(save), int64(len(save))))

@@ -4,10 +4,10 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/track"
 )
 
 // A Snapshot is a copy of everything that decides a world's future. The zero
@@ -86,7 +86,7 @@ func (s *Snapshot) Tick() uint64 {
 func (s *Snapshot) Fields() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
 		if contents, err := s.canonical(); err == nil {
-			fields.Pairs(contents.Fields())(yield)
+			fields.Printed(contents.Fields())(yield)
 		}
 	}
 }
@@ -110,7 +110,7 @@ func (e *Engine) Snapshot(s *Snapshot) {
 	// Memory of the same shape may last have held a world with another config.
 	s.saved.schema = w.schema
 	s.saved.copyFrom(&w.state)
-	if tracker := w.port.Tracker; tracker != nil {
+	if tracker := w.tracker; tracker != nil {
 		tracker.Snapshot(&s.saved.tracked)
 	}
 }
@@ -128,7 +128,7 @@ func snapshotRoom(w *World) int {
 func (w *World) snapshotSize() int {
 	const perSlot, perArchetype = 6, 96
 	size := perSlot*w.config.Capacity + snapshotRoom(w)*(perArchetype+8*len(w.alive))
-	if tracker := w.port.Tracker; tracker != nil {
+	if tracker := w.tracker; tracker != nil {
 		size += tracker.SnapshotSize()
 	}
 	for _, column := range w.columns {
@@ -156,10 +156,10 @@ func (e *Engine) Restore(s *Snapshot) error {
 		return err
 	}
 	var importErr error
-	if tracker := w.port.Tracker; tracker != nil {
+	if tracker := w.tracker; tracker != nil {
 		importErr = e.guard(inHook, "after restore", tracker.Import)
 	}
-	w.port.Restored(w.tick)
+	e.feed.Restored(w.tick)
 	if importErr != nil {
 		e.failure = importErr
 		return importErr
@@ -171,7 +171,7 @@ func (e *Engine) Restore(s *Snapshot) error {
 			return errUnfinished
 		}
 		if w.hooks.AfterRestore != nil {
-			defer w.port.EndRestoreHook()
+			defer e.feed.EndRestoreHook()
 			w.hooks.AfterRestore()
 		}
 		return nil
@@ -194,7 +194,7 @@ func (w *World) copySnapshot(s *Snapshot) error {
 		return fault.Invalid.Errorf("the snapshot is of another game or config")
 	}
 	// This comes first, because it can fail.
-	if tracker := w.port.Tracker; tracker != nil {
+	if tracker := w.tracker; tracker != nil {
 		if err := tracker.Restore(&s.saved.tracked); err != nil {
 			return err
 		}
@@ -232,7 +232,7 @@ func (s *state) copyFrom(src *state) {
 	s.sorted = append(s.sorted[:0], src.sorted...)
 
 	s.tick = src.tick
-	s.run = src.run
+	s.tickID = src.tickID
 	s.unfinished = src.unfinished
 	s.live = src.live
 	s.floor = src.floor

@@ -1,17 +1,18 @@
 package sim
 
 import (
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim/prng"
 )
 
 // These are the limits of the C++ engine.
 const (
-	maxCapacity   = canon.MaxCapacity
-	maxComponents = canon.MaxComponents
-	maxPerEntity  = canon.MaxPerEntity
-	maxSystems    = canon.MaxSystems
+	maxCapacity   = ecs.MaxCapacity
+	maxComponents = ecs.MaxComponents
+	maxPerEntity  = ecs.MaxPerEntity
+	maxSystems    = ecs.MaxSystems
 )
 
 // reservedArchetypes is how many archetypes a world has room for from the
@@ -27,9 +28,9 @@ type state struct {
 	*schema
 
 	tick uint64
-	// run is the run of that tick which led here.
-	run journal.RunID
-	// unfinished is set if that run failed, or has systems left to run.
+	// tickID identifies the execution of that tick which led here.
+	tickID journal.TickID
+	// unfinished is set if that execution failed, or has systems left to run.
 	unfinished bool
 
 	// live is the number of entities.
@@ -41,7 +42,7 @@ type state struct {
 
 	alive slotSet
 	// generations and archetypeOf are indexed by slot. A freed slot already has
-	// the generation of its next entity, and the archetype canon.FreeSlot.
+	// the generation of its next entity, and the archetype ecs.FreeSlot.
 	generations []uint16
 	archetypeOf []uint16
 
@@ -67,7 +68,7 @@ type state struct {
 // A schema is what Setup fixes for good. Worlds and their snapshots share it.
 type schema struct {
 	game       string
-	edition    canon.Edition
+	edition    ecs.Edition
 	config     Config
 	components []componentType
 	// systemNames is in the order the systems were added, so an index is an id - 1.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/sim/prng"
 )
 

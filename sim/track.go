@@ -5,9 +5,11 @@ import (
 	"slices"
 	"unicode"
 
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
+	"github.com/laige-go/laige/internal/state/loss"
+	"github.com/laige-go/laige/internal/state/track"
 )
 
 // Track makes the value behind a pointer a part of the world, with all that it
@@ -96,7 +98,7 @@ func (w *World) track(root track.Root, options []TrackOption) {
 	w.mustBeInSetup("tracking " + root.Name)
 	t := &w.tracking
 	switch {
-	case w.edition != canon.Named:
+	case w.edition != ecs.Named:
 		refuse(fault.Invalid.Errorf("cannot track %s: the hash of the C++ engine would not see it; set Game.Edition to 2", root.Name))
 	case !isRootName(root.Name):
 		refuse(fault.Invalid.Errorf("cannot track %q: a name has up to 64 letters, digits, _ and -, and starts with a letter", root.Name))
@@ -150,7 +152,7 @@ func (w *World) startTracking() error {
 	if err != nil {
 		return err
 	}
-	w.port.Tracker = tracker
+	w.tracker = tracker
 	for _, root := range w.tracking.roots {
 		w.trackedNames = append(w.trackedNames, root.Name)
 	}
@@ -161,7 +163,7 @@ func (w *World) startTracking() error {
 // resumeTracking comes before a tick. If another world has had the tracked
 // memory in the meantime, the game hears of it as it would of a restore.
 func (e *Engine) resumeTracking() error {
-	tracker := e.world.port.Tracker
+	tracker := e.world.tracker
 	if tracker == nil {
 		return nil
 	}
@@ -177,14 +179,14 @@ func (e *Engine) resumeTracking() error {
 // logLosses comes after a restore. A loss is no error, because the function may be
 // a callback that only plays a sound. Each kind is logged once.
 func (e *Engine) logLosses() {
-	tracker := e.world.port.Tracker
+	tracker := e.world.tracker
 	if tracker == nil {
 		return
 	}
-	for _, loss := range tracker.FinishLoad() {
-		if !slices.Contains(e.loggedLosses, loss.Kind) {
-			e.loggedLosses = append(e.loggedLosses, loss.Kind)
-			e.game.Logger.Warn("sim/load_incomplete", "tick", e.world.tick, "why", track.Describe([]track.Loss{loss}))
+	for _, lost := range tracker.FinishLoad() {
+		if !slices.Contains(e.loggedLosses, lost.Kind) {
+			e.loggedLosses = append(e.loggedLosses, lost.Kind)
+			e.game.Logger.Warn("sim/load_incomplete", "tick", e.world.tick, "why", loss.Describe([]loss.Loss{lost}))
 		}
 	}
 }

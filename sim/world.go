@@ -1,8 +1,11 @@
 package sim
 
 import (
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
+	"github.com/laige-go/laige/internal/state/track"
 	"github.com/laige-go/laige/sim/prng"
 )
 
@@ -10,9 +13,10 @@ import (
 type World struct {
 	state
 
-	// The handle leads the project's own tools to the port, where journals follow the world.
-	portHandle
-	port journal.Port
+	schemaHandle
+
+	// tracker is nil unless Setup has tracked a value.
+	tracker *track.Tracker
 
 	// observers are the engine's. While there is one, a change between ticks
 	// would be missing from its log.
@@ -48,16 +52,19 @@ type World struct {
 	// which usually saves a search.
 	hints [2048]uint16
 	// hasher is nil until the first hash, which sizes it for the components.
-	hasher *hasher
-	viewer viewer
-	summer canon.Summer
+	hasher      *hasher
+	viewer      viewer
+	checksummer canon.Hasher
 
 	// reserved counts the bytes of all columns.
 	reserved int64
 }
 
-// portHandle gives the embedded field a name that is not exported.
-type portHandle = journal.Handle
+// These give embedded fields names that are not exported.
+type (
+	schemaHandle = canon.Handle
+	driverHandle = engine.Handle
+)
 
 // A phase says whose code is running, and so what it may do.
 type phase uint8
@@ -73,18 +80,11 @@ const (
 const botStream = 1 << 32
 
 func newWorld(game *Game) *World {
-	s := &schema{game: game.Name, edition: canon.Edition(game.Edition), config: game.Config}
+	s := &schema{game: game.Name, edition: ecs.Edition(game.Edition), config: game.Config}
 	w := &World{state: newState(s, reservedArchetypes), epoch: 1}
-	w.run = journal.NewRunID()
+	w.tickID = journal.NewTickID()
 	w.botRand = prng.Substream(game.Config.Seed, botStream)
-	w.port = journal.Port{
-		View:         w.view,
-		Schema:       s.inCanonicalForm,
-		SnapshotSize: w.snapshotSize,
-		Run:          func() journal.RunID { return w.run },
-		Peek:         w.peek,
-	}
-	w.portHandle = journal.NewHandle(&w.port)
+	w.schemaHandle = canon.NewHandle(s.inCanonicalForm)
 	w.allLoop.world = w
 	w.loops = make([]*loop, 0, 8)
 	w.deferred = make([]change, 0, 4*stagedRoom)

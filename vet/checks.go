@@ -13,7 +13,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/laige-go/laige/internal/hazard"
+	"github.com/laige-go/laige/internal/compare/hazard"
 )
 
 // add adds a finding to a unit, unless its line is accepted.

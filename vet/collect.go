@@ -14,7 +14,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/laige-go/laige/internal/hazard"
+	"github.com/laige-go/laige/internal/compare/hazard"
 )
 
 type cursor = inspector.Cursor

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/laige-go/laige/internal/hazard"
+	"github.com/laige-go/laige/internal/compare/hazard"
 )
 
 // An effect says how much a function may change, besides what people see.

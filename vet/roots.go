@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/laige-go/laige/internal/hazard"
+	"github.com/laige-go/laige/internal/compare/hazard"
 )
 
 // This file finds the code that the engine runs, from which the search starts.

@@ -11,8 +11,7 @@
 //
 //	//laige:ok REASON
 //
-// No game links this package. It may import golang.org/x/tools and the mechanism
-// hazard, and knows package sim only by its path.
+// No game links this package.
 package vet
 
 import (

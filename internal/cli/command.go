@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/text"
 )
 
 // A Command describes a tool.

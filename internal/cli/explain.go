@@ -5,7 +5,7 @@ import "github.com/laige-go/laige/explain"
 // Advise follows a report on stdout with its advice on stderr. The report may be nil.
 func (t *Tool) Advise(report *explain.Report) {
 	if t.Stdout.Flush() == nil && report != nil {
-		t.Say("%s", WithFlags(report.Advice))
+		t.Say("%s", Advice(report))
 	}
 }
 
@@ -35,7 +35,7 @@ func ExplainToJSON(r *explain.Report) *ExplainJSON {
 	if r == nil {
 		return nil
 	}
-	out := &ExplainJSON{Unavailable: r.Unavailable, Advice: WithFlags(r.Advice)}
+	out := &ExplainJSON{Unavailable: r.Unavailable, Advice: Advice(r)}
 	if r.Unavailable != "" {
 		return out
 	}

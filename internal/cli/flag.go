@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/compare/differ"
 )
 
 // A Flag is a [Value] of any type.
@@ -142,7 +142,7 @@ var (
 	Timeout = NewValue("timeout", "a duration such as 30s or 5m", parseTimeout)
 
 	// Entries is in the form that the libraries take, where none is negative.
-	Entries = NewValue("entries", fmt.Sprintf("an integer in 0..%d", fields.MaxEntries), parseEntries)
+	Entries = NewValue("entries", fmt.Sprintf("an integer in 0..%d", differ.MaxEntries), parseEntries)
 )
 
 func parseSeed(s string) (uint64, bool) {
@@ -165,5 +165,5 @@ func parseEntries(s string) (int, bool) {
 	if n == 0 {
 		return -1, err == nil
 	}
-	return int(n), err == nil && n <= fields.MaxEntries
+	return int(n), err == nil && n <= differ.MaxEntries
 }

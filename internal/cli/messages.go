@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -67,14 +68,14 @@ func (t *Tool) SayLines(message string) {
 
 // Complain writes an error, and the stack if the game panicked.
 func (t *Tool) Complain(err error) {
-	t.Say("%s", WithFlags(err.Error()))
+	t.Say("%s", Message(err))
 	if failure, ok := errors.AsType[*sim.TickError](err); ok && failure.Stack != "" {
 		fmt.Fprintf(t.Stderr, "\n%s\n", failure.Stack)
 	}
 }
 
-// flagRemedies gives each remedy of the libraries in the words of the command line.
-var flagRemedies = map[fault.Remedy]string{
+// flagWording gives each remedy of the libraries in the words of the command line.
+var flagWording = fault.Wording{
 	fault.RaiseReadCap:     "raise it with --max-bytes",
 	fault.RaiseRecordCap:   "raise --max-bytes",
 	fault.RunInTurn:        "run them in turn (laige-detcheck --serial)",
@@ -87,13 +88,17 @@ var flagRemedies = map[fault.Remedy]string{
 	fault.MoveArguments:    "put its arguments after --",
 	fault.RaiseTimeout:     "raise --timeout",
 	fault.RaiseMaxTicks:    "raise --max-ticks",
-	fault.RaiseRepeat:      "a higher --repeat",
+	fault.RaiseRepeat:      "a higher --repeat also gives more attempts",
+	fault.GiveLog:          "give a log that starts where the match did (--log), or a peer's box",
 }
 
-// WithFlags rewords a library's message, so that it names flags in place of Go options.
-func WithFlags(message string) string {
-	for remedy, wording := range flagRemedies {
-		message = strings.ReplaceAll(message, string(remedy), wording)
+// Message returns the text of an error, with flags in place of Go options.
+func Message(err error) string { return flagWording.Message(err) }
+
+// Advice is [Message] for the advice of a report.
+func Advice(r *explain.Report) string {
+	if r.Err == nil {
+		return r.Advice
 	}
-	return message
+	return text.Sentence(Message(r.Err))
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/peterbourgon/ff/v3"
 	"github.com/peterbourgon/ff/v3/ffcli"
 
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/text"
 )
 
 // execute parses the arguments, and runs the command or one of its subcommands.

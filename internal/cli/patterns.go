@@ -1,6 +1,6 @@
 package cli
 
-import "github.com/laige-go/laige/internal/pattern"
+import "github.com/laige-go/laige/internal/state/pattern"
 
 // These flags choose fields by name. Each may be given several times.
 var (

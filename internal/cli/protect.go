@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
 )
 
 // ProtectOutput refuses, before any work is done, an output of some kind that

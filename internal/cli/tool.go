@@ -4,9 +4,6 @@
 // Each tool is a [Command] in a package of its own below this one. A command
 // is a table of modes, so a new mode is one file and one row. Only these
 // packages print or choose an exit code.
-//
-// The core may import the public libraries and the mechanisms. It imports no
-// command and no game: whoever calls [Main] passes the games in.
 package cli
 
 import (

@@ -13,9 +13,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/resim"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/resim"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -127,16 +128,18 @@ func playTwice(game sim.Game, dir string) []string {
 		if err != nil {
 			return nil
 		}
-		reference := resim.Record(player.Engine())
+		reference := resim.Record(engine.Of(player.Engine()))
 		defer reference.Close()
 		for range log.Frames() {
 			if player.Step() != nil {
 				return nil
 			}
 		}
-		report, err := reference.Repeat(resim.Options{
-			Game: player.Engine().Game(), Start: log.Start(), Inputs: log.Inputs(), Limit: fields.DefaultEntries, Progress: func(uint64) {},
-		})
+		opts := resim.Options{Inputs: log.Inputs(), Limit: differ.DefaultEntries}
+		if log.Start() != nil {
+			opts.Start = log.Start()
+		}
+		report, err := reference.Repeat(opts)
 		if err != nil {
 			problems = append(problems, fmt.Sprintf("%s: %s", stem+logSuffix, text.Printable(err.Error())))
 		}

@@ -14,8 +14,8 @@
 // first, so they run the calling test once more in a new process, where it ends
 // at that call.
 //
-// Only tests should import this package, because it imports testing and
-// defines a flag. It builds on replay, sim and the mechanisms.
+// Only tests should import this package, because it imports testing and defines a
+// flag.
 package replaytest
 
 import (
@@ -30,9 +30,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/base/fnv1a"
 	"github.com/laige-go/laige/sim/prng"
 )
 

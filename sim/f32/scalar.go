@@ -5,8 +5,6 @@
 //
 // Here each operation rounds once, and every NaN is 0xffc00000, as on x86.
 // The API matches that of package fpx.
-//
-// The package may import only the standard library and our helper for JSON.
 package f32
 
 import (

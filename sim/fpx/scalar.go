@@ -4,8 +4,6 @@
 //
 // Values run from -32768 to just under 32768 in steps of 1/65536. Every
 // operation saturates, and rounds to nearest with ties to even.
-//
-// The package may import only the standard library and our helper for JSON.
 package fpx
 
 import (

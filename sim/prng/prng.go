@@ -1,8 +1,6 @@
 // Package prng is the Laige random number generator: xorshift128+ seeded by
 // splitmix64. It draws the same numbers as the C++ engine on every platform.
 // It is not fit for cryptography.
-//
-// The package may import only the standard library and our helper for JSON.
 package prng
 
 // golden is 2^64 divided by the golden ratio, the stride of splitmix64.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/base/fnv1a"
 )
 
 // The values in this test were printed by the C++ engine.

@@ -1,8 +1,7 @@
 // Package detcheckcmd is laige-detcheck, which compares the hashes of two runs.
 // Each mode is in a file of its own.
 //
-// It may import the cli core, the libraries, the mechanisms and the tools' parts. It
-// plays no game itself, and no game's program links it.
+// It plays no game itself, and no game's program links it.
 package detcheckcmd
 
 import (
@@ -11,8 +10,8 @@ import (
 	"os"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/proc"
 )
 
 // Command is laige-detcheck.

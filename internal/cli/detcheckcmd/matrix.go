@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/pattern"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/matrix"
 )
@@ -175,7 +175,7 @@ func proveFusion(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 }
 
 func skipTarget(t *cli.Tool, target string, err error) (verdictJSON, cli.ExitCode) {
-	verdict := verdictJSON{Result: skipped, Reason: cli.WithFlags(err.Error())}
+	verdict := verdictJSON{Result: skipped, Reason: cli.Message(err)}
 	code := cli.ExitOK
 	// A target that nobody asked for may be out of reach, but no scenario may break.
 	if _, outOfReach := errors.AsType[*matrix.SkipError](err); !outOfReach || targetsFlag.Given(t) {

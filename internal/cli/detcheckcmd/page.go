@@ -7,12 +7,13 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/pattern"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/step"
-	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/internal/tool/page"
 )
 
@@ -63,6 +64,7 @@ func (p *pager) write(n names, r detcheck.Result, sources []sourceJSON) error {
 	content := &page.Page{Game: n.scenario, Sides: n.sides[:], Headline: fmt.Sprintf("The sides agree on %d ticks", r.A.Ticks), Fine: !r.Diverged}
 	if r.Diverged {
 		report := *r.Explanation
+		report.Advice = cli.Advice(&report)
 		if report.Unavailable != "" {
 			report.Tick = r.Tick
 		}
@@ -85,12 +87,12 @@ func (p *pager) write(n names, r detcheck.Result, sources []sourceJSON) error {
 func (p *pager) film(content *page.Page) error {
 	scene := page.Scene{Matcher: pattern.NewMatcher(p.Filter()), Last: content.Report.Tick + 1, Narrow: "Choose with --only and --ignore."}
 	for side := range content.Sides {
-		box, err := boxcheck.Open(p.windowOf(side), 0)
+		box, err := boxfile.Open(p.windowOf(side), 0)
 		if err != nil {
 			return err
 		}
 		defer box.Close()
-		scene.Open = append(scene.Open, box.Source)
+		scene.Open = append(scene.Open, source.OfBox(box).Open)
 		scene.First, scene.Last = max(scene.First, box.First), min(scene.Last, box.Last)
 	}
 	return content.Film(scene)

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/pattern"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // names are what a report calls a check and its two sides.

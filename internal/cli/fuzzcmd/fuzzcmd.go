@@ -1,8 +1,5 @@
 // Package fuzzcmd is laige-fuzz. It has the mode that fuzzes a game. The modes
 // for our own parsers are passed in, so that a game's program does not link them.
-//
-// It may import the cli core, package play, the libraries, the mechanisms and
-// the game fuzzer.
 package fuzzcmd
 
 import (
@@ -15,13 +12,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/fnv1a"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/fnv1a"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/internal/tool/mutate"
 )
 

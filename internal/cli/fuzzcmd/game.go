@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/proc"
 	"github.com/laige-go/laige/internal/tool/gamefuzz"
 	"github.com/laige-go/laige/sim"
 )

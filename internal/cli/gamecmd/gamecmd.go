@@ -1,8 +1,5 @@
 // Package gamecmd is the program that laige.Main makes of a game. It prints the
 // game's hash stream, and has run, replay and fuzz as subcommands.
-//
-// Every user's program links what this package imports, so it may import no
-// built-in game and no part of laige-detcheck.
 package gamecmd
 
 import (
@@ -10,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/fuzzcmd"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/cli/replaycmd"
 	"github.com/laige-go/laige/internal/cli/runcmd"
-	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -118,7 +115,7 @@ func playLive(t *cli.Tool) error {
 	}
 	defer live.Close()
 	if commands != nil {
-		return play.Serve(t, live.Engine.World(), live.Step, commands)
+		return play.Serve(t, live.Engine, live.Step, commands)
 	}
 	baseline, err := play.OpenBaseline(t)
 	if err != nil {

@@ -1,7 +1,5 @@
 // Package play holds what the commands that play a game have in common:
 // choosing the game, opening its logs, and reporting on a run.
-//
-// It may import the cli core, the public libraries and the mechanisms.
 package play
 
 import (
@@ -11,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/fault"
 	"github.com/laige-go/laige/replay"
 )
 

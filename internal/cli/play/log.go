@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/hashstream"
+	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -114,5 +114,5 @@ func serveLog(t *cli.Tool, game sim.Game, log *replay.Log, commands io.Reader) e
 	if err != nil {
 		return Rejected(t, err)
 	}
-	return Serve(t, player.Engine().World(), player.Step, commands)
+	return Serve(t, player.Engine(), player.Step, commands)
 }

@@ -3,10 +3,9 @@ package play
 import (
 	"errors"
 	"fmt"
-	"strings"
 
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/text"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -94,9 +93,9 @@ func Report(t *cli.Tool, game sim.Game, run Run, err error) error {
 
 func sayMismatch(t *cli.Tool, run Run, m *replay.MismatchError) (result string, _ *mismatchJSON) {
 	message := m.Error()
-	if run.Live {
-		// The C++ engine's samples call that line "run".
-		message = strings.Replace(message, "  replay:   ", "  run:      ", 1)
+	if run.Live && !m.Length {
+		// The C++ engine's samples call the last line "run".
+		message = fmt.Sprintf("hash mismatch at tick %d (first divergence)\n  baseline: %[1]d %016x\n  run:      %[1]d %016[3]x", m.Tick, m.Want, m.Got)
 	}
 	fmt.Fprintf(t.Stderr, "%s: %s\n", text.Printable(t.Name), message)
 	if run.First > 0 {

@@ -4,9 +4,10 @@ import (
 	"io"
 	"os"
 
+	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -21,10 +22,10 @@ func TakeStdin() io.Reader {
 	return commands
 }
 
-// Serve lets a checker step a world. The function advance runs the next tick,
+// Serve lets a checker step an engine. The function advance runs the next tick,
 // or returns io.EOF after the last.
-func Serve(t *cli.Tool, w *sim.World, advance func() error, commands io.Reader) error {
-	err := step.Serve(w, advance, commands, t.Stdout.File)
+func Serve(t *cli.Tool, e *sim.Engine, advance func() error, commands io.Reader) error {
+	err := step.Serve(engine.Of(e), e.World().DeepHash, advance, commands, t.Stdout.File)
 	if IsTickError(err) {
 		t.Complain(err)
 		return cli.ExitFailure

@@ -3,10 +3,10 @@ package play
 import (
 	"strings"
 
-	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/spool"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/spool"
+	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -26,7 +26,10 @@ func GameOf(t *cli.Tool, schema *canon.Schema) (sim.Game, error) {
 	if !ok {
 		return game, t.UsageError("the game '%s' is not one of %s%s", name, strings.Join(GameNames(t), ", "), OwnGameHint(t))
 	}
-	c := schema.Config
+	if schema.ECS == nil {
+		return game, fault.Invalid.Errorf("the file is of another engine, so no Go game can play it")
+	}
+	c := schema.ECS.Config
 	game.Config = sim.Config{
 		TickRate: c.TickRate, Capacity: c.Capacity, ChurnBudget: c.ChurnBudget,
 		Seed: c.Seed, Backend: sim.Backend(c.Backend), Nondeterministic: c.Nondeterministic,

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/laige-go/laige/internal/checksums"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/history/checksums"
 	"github.com/laige-go/laige/sim"
 )
 

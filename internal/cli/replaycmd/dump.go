@@ -7,15 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/pattern"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/replay"
 )
 
@@ -62,7 +63,7 @@ func dump(t *cli.Tool) error {
 	if err != nil {
 		return play.Stopped(t, "dump", err)
 	}
-	w := player.Engine().World()
+	e, w := engine.Of(player.Engine()), player.Engine().World()
 	progress := t.Stderr.Progress("replaying")
 	for w.Tick() < tick {
 		progress(w.Tick()-run.First, tick-run.First)
@@ -72,18 +73,20 @@ func dump(t *cli.Tool) error {
 		}
 		// The state in which an invariant broke is the one most worth seeing.
 		if failure := play.FailedTick(err); failure != nil && failure.Tick == tick && !cli.JSON.Get(t) && !play.Save.Given(t) {
-			printFields(t, fields.Pairs(fields.Where(journal.PortOf(w).View().Fields(), pattern.NewMatcher(t.Filter()).Keeps)))
+			printFields(t, fields.Printed(fields.Where(e.View().Fields(), pattern.NewMatcher(t.Filter()).Keeps)))
 		}
 		return play.Stopped(t, "dump", err)
 	}
 	play.SayGame(t, game)
 	hash := w.Hash()
-	port := journal.PortOf(w)
-	state := *port.View()
-	if port.Tracker != nil && port.Tracker.Check() == nil {
-		state.Hints = port.Tracker.AppendHints(nil)
+	state, err := e.Peek()
+	if err != nil {
+		// The view has a field that says what cannot be tracked.
+		return dumpState(t, e.View(), hash)
 	}
-	return dumpState(t, &state, hash)
+	hinted := *state
+	hinted.Hints = e.AppendHints(nil)
+	return dumpState(t, &hinted, hash)
 }
 
 // dumpBox shows what a player had, which needs no game.
@@ -100,11 +103,11 @@ func dumpBox(t *cli.Tool) error {
 	if tick == box.Last && box.Failure != "" && play.Save.Given(t) {
 		return t.UsageError("tick %d failed part way, so it cannot be saved; save the one before it", tick)
 	}
-	state, err := box.StateAt(tick)
+	state, err := source.StateAt(box, tick)
 	if err != nil {
 		return cli.InStage("box", err)
 	}
-	return dumpState(t, state, new(canon.Summer).Sum(state))
+	return dumpState(t, state, state.Checksum())
 }
 
 func dumpState(t *cli.Tool, state *canon.State, hash uint64) error {
@@ -117,9 +120,9 @@ func dumpState(t *cli.Tool, state *canon.State, hash uint64) error {
 	case err != nil:
 		return cli.InStage("dump", err)
 	case cli.JSON.Get(t):
-		printWithFields(t, report, fields.Pairs(list))
+		printWithFields(t, report, fields.Printed(list))
 	default:
-		printFields(t, fields.Pairs(list))
+		printFields(t, fields.Printed(list))
 	}
 	return nil
 }
@@ -131,8 +134,8 @@ func keptFields(t *cli.Tool, state *canon.State) (fields.List, error) {
 	}
 	matcher := pattern.NewMatcher(t.Filter())
 	var kept []fields.Field
-	state.Schema.Select(matcher).Changes(nil, state, func(c canon.Change) { kept = append(kept, fields.Field{Name: c.Name, Value: c.New}) })
-	return slices.Values(kept), pattern.Refuse(matcher.Misses(fields.Names(state.Fields())))
+	state.Schema.Select(matcher).Changes(nil, state, func(p fields.Pair) { kept = append(kept, fields.Field{Path: p.Path, Value: p.B}) })
+	return slices.Values(kept), pattern.Refuse(matcher.Misses(state.Fields()))
 }
 
 func saveState(t *cli.Tool, state *canon.State, report dumpJSON) error {

@@ -4,14 +4,18 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/platform"
-	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/compare/boxcheck"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/tool/page"
-	"github.com/laige-go/laige/internal/tool/watch"
 	"github.com/laige-go/laige/replay"
+	"github.com/laige-go/laige/sim"
 )
 
 var explainFlag = cli.Selector("explain")
@@ -42,7 +46,7 @@ func explainBoxes(t *cli.Tool) error {
 	if err := checkPage(t, append([]string{play.Log.Get(t)}, t.Operands...)...); err != nil {
 		return err
 	}
-	var boxes []*boxcheck.Box
+	var boxes []*boxfile.File
 	for _, path := range t.Operands {
 		box, err := openBox(t, path)
 		if err != nil {
@@ -51,29 +55,39 @@ func explainBoxes(t *cli.Tool) error {
 		defer box.Close()
 		boxes = append(boxes, box)
 	}
-	opts := boxcheck.Options{Limit: fields.Limit(cli.Entries.Get(t)), Progress: t.Stderr.Progress("comparing")}
+	opts := boxcheck.Options{Limit: differ.Limit(cli.Entries.Get(t)), Progress: t.Stderr.Progress("comparing")}
 	if len(boxes) == 1 {
 		return explainAgainstReplay(t, boxes[0], opts)
 	}
-	result, err := boxes[1].Against(boxes[0], opts)
+	result, err := boxcheck.AgainstBox(boxes[0], boxes[1], opts)
 	if err != nil {
 		return cli.InStage("box", err)
 	}
 	return reportBoxes(t, boxes[0].Path, matchOfBox(boxes[0]), boxes[1], result)
 }
 
-func explainAgainstReplay(t *cli.Tool, box *boxcheck.Box, opts boxcheck.Options) error {
+func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options) error {
 	game, err := play.GameOf(t, box.Schema)
 	if err != nil {
 		return err
 	}
 	if !play.Log.Given(t) {
-		result, err := box.AgainstReplay(game, opts)
+		e, err := newEngineFor(box, game)
+		if err != nil {
+			return err
+		}
+		result, err := boxcheck.AgainstReplay(e, box, opts)
 		if err != nil {
 			return cli.InStage("box", err)
 		}
 		replayed := matchOfBox(box)
-		replayed.open = func() (watch.Source, error) { return box.Replay(game) }
+		replayed.Open = func() (source.Source, error) {
+			e, err := newEngineFor(box, game)
+			if err != nil {
+				return nil, err
+			}
+			return boxcheck.Replay(e, box)
+		}
 		return reportBoxes(t, "a replay here", replayed, box, result)
 	}
 	log, err := replay.Open(play.Log.Get(t), play.MaxBytes.Get(t))
@@ -81,11 +95,23 @@ func explainAgainstReplay(t *cli.Tool, box *boxcheck.Box, opts boxcheck.Options)
 		return cli.InStage("log", err)
 	}
 	defer log.Close()
-	result, err := box.AgainstLog(game, log, opts)
+	var result boxcheck.Result
+	player, err := replay.NewPlayer(game, log)
+	if err == nil {
+		result, err = boxcheck.AgainstLog(engine.Of(player.Engine()), log.Inputs(), log.Frames(), box, opts)
+	}
 	if err != nil {
 		return play.Stopped(t, "blackbox", cli.InStage("log", err))
 	}
 	return reportBoxes(t, "a replay of "+play.Log.Get(t), matchOfLog(game, log), box, result)
+}
+
+func newEngineFor(box *boxfile.File, game sim.Game) (engine.Engine, error) {
+	e, err := sim.NewEngine(game)
+	if err != nil {
+		return nil, cli.InStage("box", fault.Invalid.Errorf("the box does not fit: it is of the game %q, and with its config this one fails: %s", box.Schema.Game, fault.Detail(err)))
+	}
+	return engine.Of(e), nil
 }
 
 type boxesJSON struct {
@@ -114,7 +140,7 @@ func differencesToJSON(differences []platform.Difference) []differenceJSON {
 	return out
 }
 
-func pageOfBoxes(sideA string, box *boxcheck.Box, r boxcheck.Result) *page.Page {
+func pageOfBoxes(sideA string, box *boxfile.File, r boxcheck.Result) *page.Page {
 	p := &page.Page{Game: box.Schema.Game, Sides: []string{sideA, box.Path}, Headline: "The sides agree", Fine: r.Report == nil}
 	if r.Report != nil {
 		p.Explain(r.Report)
@@ -134,7 +160,7 @@ func tableOf(title string, differences []platform.Difference) page.Table {
 	return table
 }
 
-func reportBoxes(t *cli.Tool, sideA string, a match, box *boxcheck.Box, r boxcheck.Result) error {
+func reportBoxes(t *cli.Tool, sideA string, a match, box *boxfile.File, r boxcheck.Result) error {
 	if htmlFlag.Given(t) {
 		if err := writePage(t, pageOfBoxes(sideA, box, r), a, matchOfBox(box)); err != nil {
 			return err

@@ -1,9 +1,9 @@
 package replaycmd
 
 import (
+	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/filekind"
 	"github.com/laige-go/laige/internal/tool/inputfile"
 	"github.com/laige-go/laige/replay"
 )

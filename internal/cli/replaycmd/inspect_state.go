@@ -3,12 +3,13 @@ package replaycmd
 import (
 	"strings"
 
-	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/platform"
-	"github.com/laige-go/laige/internal/text"
-	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // worldJSON is what a save and a box both say of their world.
@@ -28,20 +29,27 @@ type worldJSON struct {
 
 func describeWorld(kind string, version uint16, size int64, s *canon.Schema) worldJSON {
 	w := worldJSON{
-		Mode: "inspect", Kind: kind, Version: version, Bytes: size, Game: s.Game, Edition: int(s.Edition),
-		Seed: cli.Hex(s.Config.Seed), TickRate: s.Config.TickRate, Capacity: s.Config.Capacity,
-		Components: map[string]string{}, Systems: append([]string{}, s.RunningOrder()...),
+		Mode: "inspect", Kind: kind, Version: version, Bytes: size, Game: s.Game, Edition: int(s.Edition()),
+		Seed: cli.Hex(s.Config().Seed), TickRate: s.Config().TickRate, Capacity: s.Config().Capacity,
+		Components: map[string]string{}, Systems: append([]string{}, s.Steps...),
 	}
-	for _, c := range s.Components {
+	for _, c := range componentsOf(s) {
 		w.Components[c.Name] = c.Type.String()
 	}
 	return w
 }
 
+func componentsOf(s *canon.Schema) []ecs.Component {
+	if s.ECS == nil {
+		return nil
+	}
+	return s.ECS.Components
+}
+
 func printWorld(t *cli.Tool, w worldJSON, s *canon.Schema) {
 	t.Printf("%s version=%d\nbytes=%d\ngame=%s\nedition=%d\n", w.Kind, w.Version, w.Bytes, text.Word(w.Game), w.Edition)
 	t.Printf("seed=%s\ntick_rate_hz=%d\nentity_budget=%d\nsystems=%s\n", w.Seed, w.TickRate, w.Capacity, strings.Join(w.Systems, ","))
-	for _, c := range s.Components {
+	for _, c := range componentsOf(s) {
 		t.Printf("component.%s=%s\n", c.Name, text.Word(w.Components[c.Name]))
 	}
 }
@@ -58,15 +66,15 @@ func inspectSave(t *cli.Tool, file canon.SaveFile) {
 	state := file.State
 	save := saveJSON{
 		worldJSON: describeWorld("save", file.Version, file.Size, state.Schema),
-		Tick:      state.Tick, Entities: state.Len(), Checksum: cli.Hex(new(canon.Summer).Sum(state)),
+		Tick:      state.Tick, Entities: state.EntityCount(), Checksum: cli.Hex(state.Checksum()),
 	}
 	if cli.JSON.Get(t) {
-		printWithFields(t, save, fields.Pairs(state.Fields()))
+		printWithFields(t, save, fields.Printed(state.Fields()))
 		return
 	}
 	printWorld(t, save.worldJSON, state.Schema)
 	t.Printf("tick=%d\nentities=%d\nchecksum=%s\n\n", save.Tick, save.Entities, save.Checksum)
-	printFields(t, fields.Pairs(state.Fields()))
+	printFields(t, fields.Printed(state.Fields()))
 }
 
 type boxJSON struct {
@@ -85,9 +93,9 @@ type alarmJSON struct {
 	Tick uint64 `json:"tick"`
 }
 
-func inspectBox(t *cli.Tool, box *boxcheck.Box) {
+func inspectBox(t *cli.Tool, box *boxfile.File) {
 	report := boxJSON{
-		worldJSON: describeWorld("blackbox", box.Version, box.Size(), box.Schema),
+		worldJSON: describeWorld("blackbox", box.Version, box.Size, box.Schema),
 		FirstTick: box.First, LastTick: box.Last, Failure: box.Failure, Stopped: box.Stopped, Disagreement: (*alarmJSON)(box.Alarm),
 		Build: factsToJSON(box.Build), Notes: factsToJSON(box.Notes),
 	}

@@ -3,11 +3,12 @@ package replaycmd
 import (
 	"math"
 
+	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/tool/boxcheck"
-	"github.com/laige-go/laige/internal/tool/watch"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -19,10 +20,9 @@ var (
 
 // A match is a log or a black box, to be looked at.
 type match struct {
-	game        string
-	first, last uint64
-	open        func() (watch.Source, error)
-	close       func()
+	source.Match
+	game  string
+	close func()
 
 	// log is nil for a box.
 	log *replay.Log
@@ -30,17 +30,18 @@ type match struct {
 
 func matchOfLog(game sim.Game, log *replay.Log) match {
 	run := play.RunOf(log)
-	return match{game: game.Name, first: run.First, last: run.Last(), log: log, close: func() { log.Close() }, open: func() (watch.Source, error) {
+	open := func() (source.Source, error) {
 		player, err := replay.NewPlayer(game, log)
 		if err != nil {
 			return nil, err
 		}
-		return watch.Replay(player), nil
-	}}
+		return source.Replay(engine.Of(player.Engine()), log.Inputs()), nil
+	}
+	return match{Match: source.Match{First: run.First, Last: run.Last(), Open: open}, game: game.Name, log: log, close: func() { log.Close() }}
 }
 
-func matchOfBox(box *boxcheck.Box) match {
-	return match{game: box.Schema.Game, first: box.First, last: box.Last, open: box.Source, close: box.Close}
+func matchOfBox(box *boxfile.File) match {
+	return match{Match: source.OfBox(box), game: box.Schema.Game, close: box.Close}
 }
 
 // openMatch opens the file of --log. Close the match.

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/pattern"
-	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/internal/tool/page"
 )
 
@@ -46,7 +46,7 @@ func showMatch(t *cli.Tool) error {
 		return err
 	}
 	defer m.close()
-	p := &page.Page{Game: m.game, Sides: []string{play.Log.Get(t)}, Headline: fmt.Sprintf("Ticks %d to %d", m.first, m.last), Fine: true}
+	p := &page.Page{Game: m.game, Sides: []string{play.Log.Get(t)}, Headline: fmt.Sprintf("Ticks %d to %d", m.First, m.Last), Fine: true}
 	if m.log != nil {
 		p.Tables = []page.Table{page.Identities(m.log)}
 	}
@@ -65,8 +65,8 @@ func writePage(t *cli.Tool, p *page.Page, sides ...match) error {
 	scene := page.Scene{Matcher: pattern.NewMatcher(t.Filter()), Narrow: "Choose with --from, --to, --only and --ignore."}
 	first, last := uint64(0), uint64(math.MaxUint64)
 	for _, m := range sides {
-		first, last = max(first, m.first), min(last, m.last)
-		scene.Open = append(scene.Open, m.open)
+		first, last = max(first, m.First), min(last, m.Last)
+		scene.Open = append(scene.Open, m.Open)
 	}
 	if err := checkTicks(t, first, last); err != nil {
 		return err

@@ -3,10 +3,10 @@ package replaycmd
 import (
 	"cmp"
 
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/spool"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/spool"
 	"github.com/laige-go/laige/internal/tool/rescue"
 	"github.com/laige-go/laige/replay"
 )

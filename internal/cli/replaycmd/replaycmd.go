@@ -1,13 +1,11 @@
 // Package replaycmd is laige-replay, which plays, checks, compares and repairs
 // logs. Each mode is in a file of its own.
-//
-// It may import the cli core, package play, the libraries and the mechanisms.
 package replaycmd
 
 import (
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/text"
 )
 
 // Command is laige-replay.

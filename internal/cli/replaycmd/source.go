@@ -3,11 +3,11 @@ package replaycmd
 import (
 	"path/filepath"
 
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/history/boxfile"
 )
 
 // kindOf says what a file is that may be a log, a save or a box. If its start is
@@ -25,7 +25,7 @@ func kindOf(path string) filekind.Kind {
 	return filekind.Log
 }
 
-func openBox(t *cli.Tool, path string) (*boxcheck.Box, error) {
-	box, err := boxcheck.Open(path, play.PipeCap(t))
+func openBox(t *cli.Tool, path string) (*boxfile.File, error) {
+	box, err := boxfile.Open(path, play.PipeCap(t))
 	return box, cli.InStage("box", err)
 }

@@ -3,14 +3,13 @@ package replaycmd
 import (
 	"cmp"
 
-	"github.com/laige-go/laige/internal/canon"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/pattern"
-	"github.com/laige-go/laige/internal/text"
-	"github.com/laige-go/laige/internal/tool/watch"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/watch"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 var watchFlag = cli.Text("watch", "a pattern")
@@ -40,28 +39,28 @@ func watchFields(t *cli.Tool) error {
 		return err
 	}
 	defer m.close()
-	if err := checkTicks(t, m.first, m.last); err != nil {
+	if err := checkTicks(t, m.First, m.Last); err != nil {
 		return err
 	}
-	source, err := m.open()
+	s, err := m.Open()
 	if err != nil {
 		return play.Stopped(t, "watch", err)
 	}
-	defer source.Close()
+	defer s.Close()
 
 	filter := t.Filter()
 	filter.Only = append(watchFlag.All(t), filter.Only...)
 	matcher := pattern.NewMatcher(filter)
 	out := &changePrinter{Tool: t, game: m.game, from: fromFlag.Get(t)}
 	progress := t.StreamProgress("watching")
-	w := watch.Watch{Source: source, Matcher: matcher, From: out.from, To: toFlag.Or(m.last).Get(t), OnChange: out.print}
+	w := watch.Watch{Source: s, Matcher: matcher, From: out.from, To: toFlag.Or(m.Last).Get(t), OnChange: out.print}
 	w.OnTick = func(tick *journal.Tick) bool {
-		progress(tick.Number-m.first, m.last-m.first)
+		progress(tick.Number-m.First, m.Last-m.First)
 		return true
 	}
 	err = w.Run()
 	if err == nil {
-		err = cli.InStage("watch", pattern.Refuse(matcher.Misses(fields.Names(source.State().Fields()))))
+		err = cli.InStage("watch", pattern.Refuse(matcher.Misses(s.State().Fields())))
 	}
 	if err != nil && out.count == 0 {
 		return play.Stopped(t, "watch", err)
@@ -82,20 +81,21 @@ type changePrinter struct {
 	count int
 }
 
-func (p *changePrinter) print(m journal.Moment, c canon.Change) {
+func (p *changePrinter) print(m watch.Moment, c fields.Pair) {
 	if m.Tick < p.from {
 		return
 	}
 	p.count++
+	name, old, now := c.Path.String(), c.A.String(), c.B.String()
 	if !cli.JSON.Get(p.Tool) {
-		p.Printf("change tick=%d step=%s field=%s old=%s new=%s\n", m.Tick, text.Word(m.Step), text.Term(c.Name), cmp.Or(c.Old, "-"), cmp.Or(c.New, "-"))
+		p.Printf("change tick=%d step=%s field=%s old=%s new=%s\n", m.Tick, text.Word(m.Step), text.Term(name), cmp.Or(old, "-"), cmp.Or(now, "-"))
 		return
 	}
 	separator := ","
 	if p.count == 1 {
 		separator = p.opening()
 	}
-	p.Printf("%s%s", separator, cli.EncodeJSON(changeJSON{m.Tick, m.Step, c.Name, cli.OrNull(c.Old), cli.OrNull(c.New)}))
+	p.Printf("%s%s", separator, cli.EncodeJSON(changeJSON{m.Tick, m.Step, name, cli.OrNull(old), cli.OrNull(now)}))
 }
 
 func (p *changePrinter) opening() string {

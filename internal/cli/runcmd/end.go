@@ -6,10 +6,10 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/safefile"
 	"github.com/laige-go/laige/sim"
 )
 

@@ -6,12 +6,12 @@ import (
 	"os"
 	"slices"
 
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/hashfile"
-	"github.com/laige-go/laige/internal/safefile"
+	"github.com/laige-go/laige/internal/history/hashfile"
 	"github.com/laige-go/laige/replay"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/tool/inputfile"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"

@@ -1,7 +1,5 @@
 // Package runcmd is laige-run, which plays a game live and records it. A game's
 // own program uses the same [Live] run to print its hashes.
-//
-// It may import the cli core, package play, the libraries and the mechanisms.
 package runcmd
 
 import (

@@ -4,12 +4,12 @@ import (
 	"cmp"
 
 	"github.com/laige-go/laige/blackbox"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/tool/boxcheck"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -27,8 +27,8 @@ func startEngine(t *cli.Tool) (*sim.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	engine, err := sim.NewEngine(game)
-	return engine, cli.InStage("engine", err)
+	e, err := sim.NewEngine(game)
+	return e, cli.InStage("engine", err)
 }
 
 // resume takes the config from the save. A flag that asks for another is
@@ -47,16 +47,13 @@ func resume(t *cli.Tool) (*sim.Engine, error) {
 		return nil, err
 	}
 	game.Config.Seed = cli.Seed.Or(game.Config.Seed).Get(t)
-	engine, err := sim.NewEngine(game)
+	e, err := sim.NewEngine(game)
 	if err != nil {
 		return nil, cli.InStage("load", fault.Invalid.Errorf("%s: the save does not fit: it is of the game %q, and with its config this one fails: %s",
 			loadFlag.Get(t), state.Schema.Game, fault.Detail(err)))
 	}
-	snapshot, err := boxcheck.Snapshot(state.State)
-	if err == nil {
-		err = engine.Restore(snapshot)
-	}
-	return engine, cli.InStage("load", fault.At(loadFlag.Get(t), err))
+	err = engine.Of(e).LoadState(state.State)
+	return e, cli.InStage("load", fault.At(loadFlag.Get(t), err))
 }
 
 // attachBox returns nil if no black box is wanted.

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/laige-go/laige/internal/cli"
 )
 
 // layers are the rows of the table in docs/architecture.md, from the top. A
@@ -23,9 +21,12 @@ var layers = []string{
 	`^/internal/cli`,
 	`^/internal/tool/`,
 	`^/(replay|detcheck|blackbox|vet)`,
-	`^/internal/resim`,
 	`^/sim$`,
-	`^/(explain|internal/)`,
+	`^/internal/compare/`,
+	`^/internal/history/`,
+	`^/internal/state/`,
+	`^/explain`,
+	`^/internal/base/`,
 	`^/sim/`,
 }
 
@@ -55,7 +56,10 @@ func TestProgramsLinkOnlyWhatTheyRun(t *testing.T) {
 		"/sim":            `^os/exec$|/ff/`,
 		"/replay":         `^os/exec$|/ff/|detcheck`,
 		"/blackbox":       `^os/exec$|/ff/|detcheck`,
-		"/detcheck":       `/ff/|laige/(sim|replay)$`,
+		"/detcheck":       `/ff/|laige/(sim|replay)$|/state/track`,
+
+		// Reading a file needs neither a game nor the unsafe code that tracks one.
+		"/internal/compare/boxcheck": `laige/sim$|/state/track`,
 	} {
 		for _, dep := range goList(t, "{{.ImportPath}}", "-deps", module+pkg) {
 			if regexp.MustCompile(banned).MatchString(dep[0]) {
@@ -83,14 +87,6 @@ func TestLibrariesNameNoFlags(t *testing.T) {
 					t.Errorf("%s/%s names a flag; use a fault.Remedy: %q", row[0], name, literal)
 				}
 			}
-		}
-	}
-}
-
-func TestEachRemedyHasAFlag(t *testing.T) {
-	for _, remedy := range stringsIn(t, "../../fault/remedy.go") {
-		if !strings.Contains(cli.WithFlags(remedy), "--") {
-			t.Errorf("the command line has no words of its own for %q", remedy)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/blackbox"
-	"github.com/laige-go/laige/internal/fnv1a"
+	"github.com/laige-go/laige/internal/base/fnv1a"
 	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"

@@ -2,8 +2,6 @@
 
 // Bench measures each speed target beside its baseline, in one run, and prints
 // the ratios as the Markdown tables of docs/speed.md. Run it with make bench.
-//
-// It may import anything, and nothing that ships imports it.
 package main
 
 import (

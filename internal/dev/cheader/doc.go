@@ -1,3 +1,3 @@
 // Package cheader tests include/laige.h against the Go packages that it mirrors.
-// It has only tests, and they may import any package.
+// It has only tests.
 package cheader

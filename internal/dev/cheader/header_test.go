@@ -214,3 +214,15 @@ func TestTheLogReaderAgreesWithOurs(t *testing.T) {
 		t.Errorf("%d of %d logs were refused, so one outcome is hardly tested", refused, len(logs))
 	}
 }
+
+// A dump that kept the steps of earlier ticks would outgrow the checker's limit in a long run.
+func TestADumpHasOnlyItsOwnTick(t *testing.T) {
+	program := compile(t, sanitized, root+"/examples/c/scenario.c")
+	t.Setenv("LAIGE_STEP", "1")
+	stepsAt := func(tick int) int {
+		return strings.Count(run(t, []byte(strings.Repeat("next\n", tick)+"dump\n"), program), "\nstep ")
+	}
+	if first, late := stepsAt(1), stepsAt(90); first == 0 || late != first {
+		t.Errorf("tick 1 has %d steps, and tick 90 has %d", first, late)
+	}
+}

@@ -1,6 +1,4 @@
 // Dist builds the release archives and their checksums. Run it with make dist.
-//
-// It may import anything, and nothing that ships imports it.
 package main
 
 import (

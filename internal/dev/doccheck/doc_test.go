@@ -11,8 +11,6 @@
 //   - diff, starting with "--- PATH": the "-" line is replaced with the "+" line.
 //
 // Other blocks and the prose are checked for flags, make targets and links.
-//
-// The package may import anything, and nothing that ships imports it.
 package doccheck_test
 
 import (

@@ -1,5 +1,5 @@
 // Package probetest runs a package's own tests with probes in it, to show that
-// they do not change what it means. It may import anything, and only tests import it.
+// they do not change what it means.
 package probetest
 
 import (

@@ -1,8 +1,6 @@
 // Package rts is a game of a realistic size, for tests and benchmarks: a map of
 // 512 by 512 tiles, and 5,000 units with a position, a velocity and a path.
 // That is 1.9 MB, of which a tick changes the positions.
-//
-// It may import anything, and nothing that ships imports it.
 package rts
 
 import (

@@ -1,5 +1,4 @@
-// Package scripttest runs testscript files against the tools. It may import
-// anything, and only tests import it.
+// Package scripttest runs testscript files against the tools.
 package scripttest
 
 import (

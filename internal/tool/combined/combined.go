@@ -4,8 +4,6 @@
 // them in a second phase. Ours compares at once and prints its report. So that a
 // job written for the two phases passes and fails unchanged, this package takes
 // either.
-//
-// It may import the public libraries and the mechanisms, but never internal/cli.
 package combined
 
 import (
@@ -17,10 +15,10 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/hashstream"
-	"github.com/laige-go/laige/internal/spool"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/history/hashstream"
 )
 
 // maxLine bounds the lines that are looked at. Longer ones are someone else's.

@@ -4,9 +4,6 @@
 // Every run gets a new worker process. A faulty game may keep package-level
 // state, and then a shared process would make the result depend on which runs
 // went before, and so on the number of cores.
-//
-// The package may import the public libraries and the mechanisms under
-// internal/, but never internal/cli or internal/dev.
 package gamefuzz
 
 import (
@@ -16,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/laige-go/laige/internal/advice"
+	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/tool/mutate"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"

@@ -10,9 +10,9 @@ import (
 	"os"
 	"regexp"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/proc"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/proc"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/replay"
 )
 

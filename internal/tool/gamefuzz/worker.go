@@ -12,11 +12,12 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/laige-go/laige/internal/advice"
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/resim"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/resim"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/state/track"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -110,7 +111,9 @@ func (w *worker) do() (*Failure, error) {
 	// Setup is wrapped so that even a world whose Setup fails has an identity.
 	game := w.game
 	game.Setup = func(world *sim.World) error {
-		defer func() { w.send(message{Identity: new(replay.IdentityOf(world))}) }()
+		if !w.syncing {
+			defer func() { w.send(message{Identity: new(replay.IdentityOf(world))}) }()
+		}
 		return w.game.Setup(world)
 	}
 	e, err := sim.NewEngine(game)
@@ -118,7 +121,7 @@ func (w *worker) do() (*Failure, error) {
 		return nil, err
 	}
 	// This is the process's first match, so it is the one for all others to repeat.
-	reference := resim.Record(e)
+	reference := resim.Record(engine.Of(e))
 	defer reference.Close()
 	log, failure, err := w.play(e)
 	w.activity = reference.Activity()
@@ -162,7 +165,7 @@ func (w *worker) syncTest(reference *resim.Reference, log *replay.Log) (*Failure
 	}
 	w.syncing = true
 	beat(0)
-	report, err := reference.Test(resim.Options{Game: w.game, Inputs: log.Inputs(), Depth: SyncDepth, Limit: fields.DefaultEntries, Progress: beat})
+	report, err := reference.Test(resim.Options{Inputs: log.Inputs(), Depth: SyncDepth, Limit: differ.DefaultEntries, Progress: beat})
 	if report == nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ const (
 const (
 	players      = 4
 	fieldSize    = 100
-	mostRocks    = 12
+	maxRocks     = 12
 	shipHealth   = 3
 	reloadTicks  = 12
 	shotTicks    = 50

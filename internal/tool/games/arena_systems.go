@@ -65,7 +65,7 @@ func (a *arena) spawn(t *sim.Tick) error {
 			}
 		}
 	}
-	if t.Number%rockTicks == 1 && a.rock.Len() < mostRocks {
+	if t.Number%rockTicks == 1 && a.rock.Len() < maxRocks {
 		coordinate := func() fpx.Scalar { return fpx.FromInt(t.Rand.Range(0, fieldSize)) }
 		drift := func() fpx.Scalar { return fpx.FromInt(t.Rand.Range(-8, 9)).Div(fpx.FromInt(32)) }
 		size := t.Rand.Range(1, 3)

@@ -1,7 +1,4 @@
 // Package games holds the games that are built into the four tools.
-//
-// It may import the public libraries and the mechanisms under internal/, but
-// never internal/cli or internal/dev.
 package games
 
 import (

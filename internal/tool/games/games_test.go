@@ -15,7 +15,7 @@ import (
 )
 
 // frozen holds the files that users of a release could have stored.
-const frozen = "../../games/testdata"
+const frozen = "testdata"
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -3,8 +3,6 @@
 // A setting in the environment or in "go env -w" could turn one target into
 // another, and two equal builds always agree. So every setting that decides the
 // arithmetic is pinned, and then read back from the program.
-//
-// It may import the mechanisms, but never internal/cli.
 package gobuild
 
 import (
@@ -23,9 +21,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/platform"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/text"
 )
 
 // Settings say how a build differs from a plain one for this machine.

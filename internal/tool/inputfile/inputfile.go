@@ -1,8 +1,5 @@
 // Package inputfile reads and writes a game's input as text: "<tick> <hex>" on
 // each line, by ascending tick. Ticks that have no line have no input.
-//
-// It may import the public libraries and the mechanisms under internal/, but
-// never internal/cli or internal/dev.
 package inputfile
 
 import (
@@ -13,9 +10,9 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/spool"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/replay"
 )
 

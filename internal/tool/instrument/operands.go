@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/laige-go/laige/internal/hazard"
+	"github.com/laige-go/laige/internal/compare/hazard"
 )
 
 // A draft is a site whose operands are being worked out.

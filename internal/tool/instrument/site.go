@@ -6,8 +6,6 @@
 // evaluation and its line all stay. For "u.HP -= hit" the result is roughly:
 //
 //	if f.On { f.Before(7, Values{u, u.HP, hit}) }; u.HP -= hit; if f.On { f.After(7, Values{u.HP}) }
-//
-// It may import package probe, the mechanisms and golang.org/x/tools, but never internal/cli.
 package instrument
 
 // A Site is a place with a probe.

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/laige-go/laige/internal/history/tracing"
 	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/instrument"
-	"github.com/laige-go/laige/internal/tracing"
 )
 
 const (
@@ -30,7 +30,7 @@ var glue = fmt.Sprintf(`package probe
 
 import _ "unsafe"
 
-//go:linkname hook %s/internal/tracing.Hook
+//go:linkname hook %s/internal/history/tracing.Hook
 var hook func(uint64, string)
 
 func init() { hook = Hook(%q, %q) }

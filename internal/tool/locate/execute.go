@@ -18,7 +18,7 @@ func (f *flow) execute(e *execution, loop *execution) *difference {
 	e.written = pairUp(operands, both(e.nodes, func(n *node) values { return n.writes }))
 	differing := make([][]pair, len(operands))
 	for i, pairs := range e.written {
-		// The first sight of two objects in the order of a map does not make them twins.
+		// The first sight of two objects in the order of a map does not pair them.
 		differing[i] = f.differing(pairs, !e.site.Varies)
 	}
 	d := f.judge(e, loop, differing)
@@ -37,8 +37,8 @@ func (f *flow) execute(e *execution, loop *execution) *difference {
 	return d
 }
 
-// mostLeaves bounds the leaves of one operand that are traced to their writers.
-const mostLeaves = 4
+// maxLeaves bounds the leaves of one operand that are traced to their writers.
+const maxLeaves = 4
 
 func (f *flow) read(e *execution) {
 	e.reads = make([][]*difference, len(e.site.Reads))
@@ -51,7 +51,7 @@ func (f *flow) read(e *execution) {
 		}
 		o := &e.site.Reads[i]
 		pairs = f.differing(pairs, true)
-		for _, p := range pairs[:min(len(pairs), mostLeaves)] {
+		for _, p := range pairs[:min(len(pairs), maxLeaves)] {
 			// Two different places are no surprise to hold different values.
 			causes := e.selected(o)
 			if len(causes) == 0 {
@@ -76,7 +76,7 @@ func (e *execution) selected(o *instrument.Operand) (all []*difference) {
 func (f *flow) calls(e *execution) (decided *difference) {
 	calls := both(e.nodes, func(n *node) []*frame { return n.calls })
 	for len(calls[0]) > 0 && len(calls[1]) > 0 && calls[0][0].site == calls[1][0].site {
-		if d := f.function([2]*frame{calls[0][0], calls[1][0]}, e, nil); d != nil && len(e.returns) < 4*mostLeaves {
+		if d := f.function([2]*frame{calls[0][0], calls[1][0]}, e, nil); d != nil && len(e.returns) < 4*maxLeaves {
 			e.returns = append(e.returns, d)
 		}
 		calls = [2][]*frame{calls[0][1:], calls[1][1:]}

@@ -5,9 +5,6 @@
 // (trace.go), and links each difference to those that it came from (flow.go,
 // memory.go). Then it finds the write of the field (writes.go), and ranks what
 // leads to that (rank.go).
-//
-// It may import the libraries, the mechanisms and other parts of the tools, but
-// never internal/cli.
 package locate
 
 import (

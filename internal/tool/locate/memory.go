@@ -39,8 +39,8 @@ type memory struct {
 	// touched has the objects that code without probes was given along with a difference.
 	touched [2]map[uint64]*difference
 
-	// twins has, for each side, the other side's address of an object.
-	twins [2]map[uint64]uint64
+	// counterparts has, for each side, the other side's address of an object.
+	counterparts [2]map[uint64]uint64
 }
 
 type keyedPair struct {
@@ -53,8 +53,8 @@ func newMemory() *memory {
 		first: map[pair]*difference{}, byKeyAndPair: map[keyedPair]*difference{},
 		byKey: map[string]*difference{}, wholes: map[string]*difference{}, byPart: map[string]*difference{},
 	}
-	for side := range m.twins {
-		m.byLeaf[side], m.touched[side], m.twins[side] = map[probe.Leaf]*difference{}, map[uint64]*difference{}, map[uint64]uint64{}
+	for side := range m.counterparts {
+		m.byLeaf[side], m.touched[side], m.counterparts[side] = map[probe.Leaf]*difference{}, map[uint64]*difference{}, map[uint64]uint64{}
 	}
 	return m
 }
@@ -66,13 +66,13 @@ func (m *memory) differs(p pair, trusting bool) bool {
 		return p[0] != p[1]
 	}
 	a, b := p[0].Bits, p[1].Bits
-	if twin, ok := m.twins[0][a]; ok {
-		return twin != b
+	if counterpart, ok := m.counterparts[0][a]; ok {
+		return counterpart != b
 	}
-	if _, ok := m.twins[1][b]; ok || !trusting || m.first[p] != nil {
+	if _, ok := m.counterparts[1][b]; ok || !trusting || m.first[p] != nil {
 		return true
 	}
-	m.twins[0][a], m.twins[1][b] = b, a
+	m.counterparts[0][a], m.counterparts[1][b] = b, a
 	return false
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/laige-go/laige/internal/tool/instrument"
 )
 
-// mostLines is how many lines a report has, with that of the write.
-const mostLines = 5
+// maxLines is how many lines a report has, with that of the write.
+const maxLines = 5
 
 // blame returns the lines that lead to the differing fields, the likeliest cause
 // first and the write last.
@@ -89,27 +89,27 @@ func (r *ranking) choose(nearestFirst []*difference) {
 	if r.write.oneSided {
 		r.addFeeders(r.write, 1)
 	}
-	r.add(mostLines, carriers...)
+	r.add(maxLines, carriers...)
 }
 
 // add adds the lines of the first so many differences that are on new ones.
-func (r *ranking) add(most int, list ...*difference) {
+func (r *ranking) add(limit int, list ...*difference) {
 	for _, d := range list {
 		taken := slices.ContainsFunc(r.lines, func(l Line) bool { return l.File == d.site.File && l.Line == d.site.Line })
-		if !taken && most > 0 && len(r.lines) < mostLines-1 {
-			most--
+		if !taken && limit > 0 && len(r.lines) < maxLines-1 {
+			limit--
 			r.lines = append(r.lines, r.line(d))
 			r.functions = append(r.functions, d.site.Function)
 		}
 	}
 }
 
-func (r *ranking) addFeeders(d *difference, most int) {
+func (r *ranking) addFeeders(d *difference, limit int) {
 	var feeders []*difference
 	for _, site := range slices.Backward(d.feeders) {
 		feeders = append(feeders, &difference{site: site, role: writing})
 	}
-	r.add(most, feeders...)
+	r.add(limit, feeders...)
 }
 
 func (r *ranking) line(d *difference) Line {

@@ -1,18 +1,17 @@
 package locate
 
 import (
-	"encoding/binary"
 	"errors"
 	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/laige-go/laige/internal/step"
+	"github.com/laige-go/laige/internal/base/varint"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/tool/instrument"
 	"github.com/laige-go/laige/internal/tool/probe"
-	"github.com/laige-go/laige/sim/fpx"
 )
 
 // tracePath returns where a side's probes save its trace.
@@ -53,44 +52,30 @@ type values []byte
 
 // leaves returns the leaves of each value.
 func (v values) leaves() (all [][]probe.Leaf) {
-	p := parser{rest: v}
+	p := parser{varint.Reader{Rest: v}}
 	for range p.count() {
 		var leaves []probe.Leaf
 		for range p.count() {
-			leaves = append(leaves, probe.Leaf{Kind: probe.Kind(p.number()), Bits: p.number()})
+			leaves = append(leaves, probe.Leaf{Kind: probe.Kind(p.Uint64()), Bits: p.Uint64()})
 		}
 		all = append(all, leaves)
 	}
 	return all
 }
 
-// A parser reads varints. After an error it reads zeros.
-type parser struct {
-	rest []byte
-	bad  bool
-}
-
-func (p *parser) number() uint64 {
-	n, size := binary.Uvarint(p.rest)
-	if size <= 0 {
-		p.rest, p.bad = nil, true
-		return 0
-	}
-	p.rest = p.rest[size:]
-	return n
-}
+type parser struct{ varint.Reader }
 
 // count reads the length of a list, which cannot have more items than there are bytes.
-func (p *parser) count() int { return int(min(p.number(), uint64(len(p.rest)))) }
+func (p *parser) count() int { return p.Int(len(p.Rest)) }
 
 func (p *parser) values() values {
-	start := p.rest
+	start := p.Rest
 	for range p.count() {
 		for range 2 * p.count() {
-			p.number()
+			p.Uint64()
 		}
 	}
-	return start[:len(start)-len(p.rest)]
+	return start[:len(start)-len(p.Rest)]
 }
 
 var errBadTrace = errors.New("a trace is damaged")
@@ -99,25 +84,25 @@ func parseTrace(data []byte, sites []*instrument.Site) (*trace, error) {
 	t := &trace{names: map[uint64]string{}}
 	// Frame 0 is the engine's.
 	frames := []*frame{nil}
-	for p := (parser{rest: data}); len(p.rest) > 0; {
-		event := probe.Event(p.number())
+	for p := (parser{varint.Reader{Rest: data}}); len(p.Rest) > 0; {
+		event := probe.Event(p.Uint64())
 		if event == probe.Cut {
 			t.cut = true
 			break
 		}
 		if event == probe.Name {
-			hash, size := p.number(), p.count()
-			t.names[hash], p.rest = string(p.rest[:size]), p.rest[size:]
+			hash, size := p.Uint64(), p.count()
+			t.names[hash] = string(p.Bytes(size))
 			continue
 		}
-		number, site := p.number(), p.number()
+		number, site := p.Uint64(), p.Uint64()
 		entering := event == probe.Enter || event == probe.Spawn
 		if entering {
 			// Frames are numbered in order, so only the caller's number says anything.
-			number = p.number()
+			number = p.Uint64()
 		}
 		list := p.values()
-		if p.bad || site >= uint64(len(sites)) || number >= uint64(len(frames)) || number == 0 && !entering {
+		if p.Failed() || site >= uint64(len(sites)) || number >= uint64(len(frames)) || number == 0 && !entering {
 			return nil, errBadTrace
 		}
 		if f := frames[number]; entering {
@@ -147,30 +132,23 @@ func (f *frame) add(event probe.Event, site *instrument.Site, list values) {
 	}
 }
 
+// numberKinds has the kind of field for each leaf that is a number.
+var numberKinds = map[probe.Kind]fields.Kind{
+	probe.Bool: fields.Bool, probe.Int: fields.Int, probe.Uint: fields.Uint,
+	probe.Float32: fields.Float32, probe.Float64: fields.Float64, probe.Fixed: fields.Fixed,
+}
+
 // print writes a leaf as a report writes a field. It has no spaces.
 func (t *trace) print(leaf probe.Leaf) string {
-	switch leaf.Kind {
-	case probe.Bool:
-		return strconv.FormatBool(leaf.Bits != 0)
-	case probe.Int:
-		return strconv.FormatInt(int64(leaf.Bits), 10)
-	case probe.Uint:
-		return strconv.FormatUint(leaf.Bits, 10)
-	case probe.Float32:
-		return strconv.FormatFloat(float64(math.Float32frombits(uint32(leaf.Bits))), 'g', -1, 32)
-	case probe.Float64:
-		return strconv.FormatFloat(math.Float64frombits(leaf.Bits), 'g', -1, 64)
-	case probe.Fixed:
-		return fpx.FromRaw(int32(leaf.Bits)).String()
-	case probe.Text:
-		return strings.ReplaceAll(strconv.Quote(t.names[leaf.Bits]), " ", `\x20`)
-	case probe.Address:
-		if leaf.Bits == 0 {
-			return "nil"
-		}
+	switch {
+	case leaf.Kind == probe.Text:
+		return fields.Quote(t.names[leaf.Bits])
+	case leaf.Kind == probe.Address && leaf.Bits == 0:
+		return "nil"
+	case leaf.Kind == probe.Address:
 		return "0x" + strconv.FormatUint(leaf.Bits, 16)
 	}
-	return ""
+	return fields.Value{Kind: numberKinds[leaf.Kind], Bits: leaf.Bits}.String()
 }
 
 // A cursor goes through the nodes of a frame, and knows how far the function has

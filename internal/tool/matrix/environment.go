@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/laige-go/laige/internal/fault"
+	"github.com/laige-go/laige/internal/base/fault"
 )
 
 // plainEnvironment is ours, except that it turns no feature of the CPU off.

@@ -1,7 +1,5 @@
 // Package matrix builds one Go scenario for several targets, and compares
 // each with the native build.
-//
-// It may import the public libraries and the mechanisms, but never internal/cli.
 package matrix
 
 import (

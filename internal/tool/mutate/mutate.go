@@ -1,8 +1,5 @@
 // Package mutate makes fuzzing input. It draws only from package prng, so a
 // seed gives the same bytes on every platform.
-//
-// It may import the public libraries and the mechanisms under internal/, but
-// never internal/cli or internal/dev.
 package mutate
 
 import (

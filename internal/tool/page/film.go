@@ -10,24 +10,24 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/pattern"
-	"github.com/laige-go/laige/internal/text"
-	"github.com/laige-go/laige/internal/tool/watch"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/history/watch"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/sim"
 )
 
 // The limits of a film.
 const (
-	mostTicks     = 20_000
-	mostRecorded  = 48 << 20
-	mostEncoded   = 7 << 20 // It grows by a third in the page.
-	mostConstants = 50_000
+	maxTicks     = 20_000
+	maxRecorded  = 48 << 20
+	maxEncoded   = 7 << 20 // It grows by a third in the page.
+	maxConstants = 50_000
 
 	// A component with more fields than this is listed only where it changes or differs.
 	largeComponent = 64
@@ -35,14 +35,14 @@ const (
 	// fieldCost stands for the memory that a field takes besides its entries.
 	fieldCost = 100
 
-	mostInput = 256
+	maxInput = 256
 )
 
 // A Scene says what to film.
 type Scene struct {
 	// Open has a function for each side. The sides are gone through one after the
 	// other, so a game's package variables do no harm.
-	Open []func() (watch.Source, error)
+	Open []func() (source.Source, error)
 
 	// The film starts at the end of the tick First.
 	First, Last uint64
@@ -95,29 +95,29 @@ type reel struct {
 // Film records a scene for the page.
 func (p *Page) Film(scene Scene) error {
 	f := &film{Scene: scene, header: header{First: scene.First}, byName: map[string]*reel{}}
-	if scene.Last-scene.First > mostTicks {
-		f.Last = scene.First + mostTicks
+	if scene.Last-scene.First > maxTicks {
+		f.Last = scene.First + maxTicks
 	}
 	var startOfA *canon.State
 	for side, open := range scene.Open {
-		source, err := open()
+		match, err := open()
 		if err != nil {
 			return err
 		}
-		defer source.Close()
+		defer match.Close()
 		f.header.Inputs = append(f.header.Inputs, []string{})
 		err = watch.Watch{
-			Source: source, Matcher: scene.Matcher, From: f.First + 1, To: f.Last,
+			Source: match, Matcher: scene.Matcher, From: f.First + 1, To: f.Last,
 			OnStart: func(start *canon.State) {
 				if side == 0 {
 					startOfA = start.Clone()
 					f.begin(start)
 				} else {
-					canon.KeptDifferences(startOfA, start, scene.Matcher, f.beginApart)
+					fields.Changes(startOfA.KeptUnlike(start, scene.Matcher), start.KeptUnlike(startOfA, scene.Matcher), f.beginApart)
 				}
 			},
 			OnTick:   func(t *journal.Tick) bool { return f.endTick(side, t) },
-			OnChange: func(m journal.Moment, c canon.Change) { f.change(side, m, c) },
+			OnChange: func(m watch.Moment, c fields.Pair) { f.change(side, m, c) },
 		}.Run()
 		if failure, ok := errors.AsType[*sim.TickError](err); ok {
 			f.note("Side %c ends where it failed: %v.", 'a'+side, failure)
@@ -129,7 +129,7 @@ func (p *Page) Film(scene Scene) error {
 		f.note("The ticks after %d are left out, to keep the page small. %s", f.Last, f.Narrow)
 	}
 	p.film = f
-	return pattern.Refuse(scene.Matcher.Misses(fields.Names(startOfA.Fields())))
+	return pattern.Refuse(scene.Matcher.Misses(startOfA.Fields()))
 }
 
 func (f *film) note(format string, args ...any) {
@@ -137,9 +137,11 @@ func (f *film) note(format string, args ...any) {
 }
 
 // reelOf returns a field's reel. A new one starts with the given value on both sides.
-func (f *film) reelOf(name, initial string) *reel {
+func (f *film) reelOf(path fields.Path, value fields.Value) *reel {
+	name := path.String()
 	r := f.byName[name]
 	if r == nil {
+		initial := value.String()
 		r = &reel{name: name, sides: [2]series{{initial: initial}, {initial: initial}}}
 		f.reels, f.byName[name] = append(f.reels, r), r
 		f.size += fieldCost
@@ -149,24 +151,24 @@ func (f *film) reelOf(name, initial string) *reel {
 
 // begin takes the first state of side a.
 func (f *film) begin(start *canon.State) {
-	systems := start.Schema.RunningOrder()
+	systems := start.Schema.Steps
 	f.header.Systems = len(systems)
-	f.header.Steps = append(systems, explain.StepWholeTick, explain.StepAfterRestore, explain.StepBetweenTicks)
+	f.header.Steps = append(slices.Clip(systems), explain.StepWholeTick, explain.StepAfterRestore, explain.StepBetweenTicks)
 
-	var component []canon.Change
+	var component []fields.Pair
 	holder, skipped := "", 0
 	flush := func() {
-		if len(component) > largeComponent || len(f.reels) > mostConstants {
+		if len(component) > largeComponent || len(f.reels) > maxConstants {
 			skipped += len(component)
 			component = component[:0]
 		}
 		for _, c := range component {
-			f.reelOf(c.Name, c.New)
+			f.reelOf(c.Path, c.B)
 		}
 		component = component[:0]
 	}
-	start.Schema.Select(f.Matcher).Changes(nil, start, func(c canon.Change) {
-		if next := componentOf(c.Name); next != holder {
+	start.Schema.Select(f.Matcher).Changes(nil, start, func(c fields.Pair) {
+		if next := c.Path.ComponentName(); next != holder || next == "" {
 			flush()
 			holder = next
 		}
@@ -174,40 +176,31 @@ func (f *film) begin(start *canon.State) {
 	})
 	flush()
 	if skipped > 0 {
-		f.note("%d fields, of large components or past the first %d, are shown only if they change or differ.", skipped, mostConstants)
+		f.note("%d fields, of large components or past the first %d, are shown only if they change or differ.", skipped, maxConstants)
 	}
-}
-
-// componentOf returns a name up to the end of its component, or all of it if it has none.
-func componentOf(name string) string {
-	entity, rest, ok := strings.Cut(name, "].")
-	if end := strings.IndexAny(rest, ".["); ok && end >= 0 && strings.HasPrefix(entity, "entity[") {
-		return name[:len(entity)+2+end]
-	}
-	return name
 }
 
 // beginApart takes a field in which the sides differ from the start.
-func (f *film) beginApart(c canon.Change) { f.reelOf(c.Name, c.Old).sides[1].initial = c.New }
+func (f *film) beginApart(c fields.Pair) { f.reelOf(c.Path, c.A).sides[1].initial = c.B.String() }
 
 // change adds an entry. Moment 0 is the start, and each tick then has one for each step.
-func (f *film) change(side int, m journal.Moment, c canon.Change) {
+func (f *film) change(side int, m watch.Moment, c fields.Pair) {
 	step := slices.Index(f.header.Steps, m.Step)
 	if step < 0 {
 		// Only side b has this system.
 		step = f.header.Systems
 	}
-	s := &f.reelOf(c.Name, c.Old).sides[side]
-	f.size += s.add(max(1+int(m.Tick-f.First)*len(f.header.Steps)+step, s.moment), c.New)
+	s := &f.reelOf(c.Path, c.A).sides[side]
+	f.size += s.add(max(1+int(m.Tick-f.First)*len(f.header.Steps)+step, s.moment), c.B)
 }
 
 func (f *film) endTick(side int, t *journal.Tick) (more bool) {
-	input := hex.EncodeToString(t.Input[:min(len(t.Input), mostInput)])
-	if len(t.Input) > mostInput {
+	input := hex.EncodeToString(t.Input[:min(len(t.Input), maxInput)])
+	if len(t.Input) > maxInput {
 		input += fmt.Sprintf("… (%d bytes)", len(t.Input))
 	}
 	f.header.Inputs[side] = append(f.header.Inputs[side], input)
-	if f.size > mostRecorded*(side+1)/len(f.Open) {
+	if f.size > maxRecorded*(side+1)/len(f.Open) {
 		f.Last = t.Number
 	}
 	return t.Number < f.Last || t.Number == f.Scene.Last
@@ -243,13 +236,13 @@ func (f *film) encode(report *explain.Report) []byte {
 			kept[r] = true
 		}
 		encoded := f.compress(slices.DeleteFunc(slices.Clone(f.reels), func(r *reel) bool { return !kept[r] }))
-		if len(encoded) <= mostEncoded || len(ranked) == 0 {
+		if len(encoded) <= maxEncoded || len(ranked) == 0 {
 			if len(ranked) < len(f.reels) {
 				f.note("%d of %d fields are left out, to keep the page small; those that differ came first. %s", len(f.reels)-len(ranked), len(f.reels), f.Narrow)
 			}
 			return encoded
 		}
-		ranked = ranked[:int(0.95*float64(len(ranked))*mostEncoded/float64(len(encoded)))]
+		ranked = ranked[:int(0.95*float64(len(ranked))*maxEncoded/float64(len(encoded)))]
 	}
 }
 

@@ -1,8 +1,6 @@
 // Package page draws a match, or two sides of one, as one HTML file that needs no
 // network. The answer is plain HTML. A script adds the means to move through the
 // ticks, from a film that is embedded in the file.
-//
-// It may import the public libraries, the mechanisms and package watch, but never internal/cli.
 package page
 
 import (
@@ -15,14 +13,14 @@ import (
 	"sync"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/text"
 )
 
 //go:embed page.html page.css *.js
 var sources embed.FS
 
-// source returns embedded files, end to end.
-func source(names ...string) string {
+// embedded returns embedded files, end to end.
+func embedded(names ...string) string {
 	var b strings.Builder
 	for _, name := range names {
 		content, _ := sources.ReadFile(name) // The compiler has seen to it.
@@ -35,7 +33,7 @@ func source(names ...string) string {
 // The template is parsed on first use, because most runs draw no page. It makes
 // markup harmless, but would let control characters through.
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{"text": text.Printable}).Parse(source("page.html")))
+	return template.Must(template.New("page").Funcs(template.FuncMap{"text": text.Printable}).Parse(embedded("page.html")))
 })
 
 // A Page is what there is to show.
@@ -103,12 +101,12 @@ type view struct {
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
-	v := view{Page: p, Chart: p.chart, Style: template.CSS(source("page.css"))}
+	v := view{Page: p, Chart: p.chart, Style: template.CSS(embedded("page.css"))}
 	if p.Report != nil {
 		v.MoreFields = p.Report.Count - len(p.Report.Fields)
 	}
 	if p.film != nil {
-		script := source("film.js", "map.js", "plot.js", "page.js")
+		script := embedded("film.js", "map.js", "plot.js", "page.js")
 		hash := sha256.Sum256([]byte(script))
 		v.Script, v.ScriptHash = template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
 		// This alphabet has nothing that HTML must escape.

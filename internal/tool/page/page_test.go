@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/laige-go/laige/internal/pattern"
-	"github.com/laige-go/laige/internal/tool/watch"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -68,7 +70,7 @@ func TestNumbersAreFixedOnlyIfTheyPrintAlike(t *testing.T) {
 		"0": true, "100": true, "-1.5": true, "0.0000152587890625": true,
 		"-0": false, "0.1": false, "1e+06": false, "4294967296": false, "NaN(0x1)": false, "": false, "0x10": false,
 	} {
-		if _, got := asFixed(value); got != want {
+		if _, got := asFixed(fields.Value{Kind: fields.Untyped, Text: value}); got != want {
 			t.Errorf("%q gives %t", value, got)
 		}
 	}
@@ -105,9 +107,9 @@ func TestPage(t *testing.T) {
 func TestAFilmShowsWhatDifferedBeforeItBegan(t *testing.T) {
 	scene := Scene{First: 5, Last: 10, Matcher: pattern.NewMatcher(pattern.Filter{})}
 	for _, log := range logsOf(10, map[int]string{2: "on"}) {
-		scene.Open = append(scene.Open, func() (watch.Source, error) {
+		scene.Open = append(scene.Open, func() (source.Source, error) {
 			player, err := replay.NewPlayer(game, log)
-			return watch.Replay(player), err
+			return source.Replay(engine.Of(player.Engine()), log.Inputs()), err
 		})
 	}
 	var p Page

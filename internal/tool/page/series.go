@@ -6,7 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // A series is the values of one field on one side. film.js reads it:
@@ -26,7 +27,7 @@ type series struct {
 }
 
 // add appends a value, and returns how many bytes that took.
-func (s *series) add(moment int, value string) int {
+func (s *series) add(moment int, value fields.Value) int {
 	before := len(s.entries)
 	gap := uint64(moment - s.moment)
 	s.moment = moment
@@ -34,18 +35,19 @@ func (s *series) add(moment int, value string) int {
 		s.entries = binary.AppendVarint(binary.AppendUvarint(s.entries, 2*gap), number-s.number-s.slope)
 		s.number, s.slope = number, number-s.number
 	} else {
-		value = text.Printable(value)
-		s.entries = append(binary.AppendUvarint(binary.AppendUvarint(s.entries, 2*gap+1), uint64(len(value))), value...)
+		printed := text.Printable(value.String())
+		s.entries = append(binary.AppendUvarint(binary.AppendUvarint(s.entries, 2*gap+1), uint64(len(printed))), printed...)
 	}
 	return len(s.entries) - before
 }
 
 // asFixed returns a value in 65536ths, if that prints as the very same text.
-func asFixed(value string) (int64, bool) {
-	f, err := strconv.ParseFloat(value, 64)
-	if err != nil || !(math.Abs(f) < 1<<32) || f*65536 != math.Trunc(f*65536) || value == "-0" {
+func asFixed(value fields.Value) (int64, bool) {
+	f, ok := value.Number()
+	if !ok || !(math.Abs(f) < 1<<32) || f*65536 != math.Trunc(f*65536) || f == 0 && math.Signbit(f) {
 		return 0, false
 	}
+	// A float prints with the fewest digits that identify it, and the page prints them all.
 	exact := strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(f, 'f', 16, 64), "0"), ".")
-	return int64(f * 65536), exact == value
+	return int64(f * 65536), exact == value.String()
 }

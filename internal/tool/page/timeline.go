@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/journal"
+	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -47,7 +47,7 @@ func newTimeline(w *sim.World, last uint64) *timeline {
 	for _, c := range w.Components() {
 		t.rows = append(t.rows, row{name: c.Name})
 	}
-	if journal.PortOf(w).Tracker != nil {
+	if canon.SchemaOf(w).HasTracked() {
 		t.rows = append(t.rows, row{name: "tracked fields"})
 	}
 	return t

@@ -80,7 +80,7 @@ func configEdges() [][]byte {
 		return `{"x": ` + strings.Repeat("[", levels-1) + strings.Repeat("]", levels-1) + "}"
 	}
 	pad := func(size int) string { return "{" + strings.Repeat(" ", size-2) + "}" }
-	documents = append(documents, nest(mostLevels), nest(mostLevels+1), pad(mostConfigBytes), pad(mostConfigBytes+1),
+	documents = append(documents, nest(maxLevels), nest(maxLevels+1), pad(maxConfigBytes), pad(maxConfigBytes+1),
 		`{"x": [{"k": 1, "k": 1}]}`, `{"seed": 1, "\u0073eed": 1}`, `{"\u0073eed": 7}`, `{"a": {"k": 1}, "b": {"k": 1}}`,
 		"{\"x\": \"\xc3\"}", "{\"\xff\": 1}", `{} {}`, `{}x`, `{"seed": 1,}`, `{"seed": 01}`, `[]`, `1`, `null`, ``)
 	edges := make([][]byte, len(documents))

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -20,11 +20,11 @@ import (
 // with package sim.
 
 const (
-	mostConfigBytes = 1 << 20
-	mostLevels      = 32
+	maxConfigBytes = 1 << 20
+	maxLevels      = 32
 
 	// Beyond so many unknown keys, one more warning counts the rest.
-	mostUnknownKeys = 20
+	maxUnknownKeys = 20
 )
 
 // A reading is what a config must be taken for.
@@ -105,14 +105,14 @@ func readByTheBook(data []byte, base sim.Config) reading {
 	tokens := json.NewDecoder(bytes.NewReader(decoded))
 	tokens.UseNumber()
 	switch {
-	case err != nil || len(decoded) > mostConfigBytes || !utf8.Valid(decoded) || !json.Valid(decoded):
+	case err != nil || len(decoded) > maxConfigBytes || !utf8.Valid(decoded) || !json.Valid(decoded):
 		return reading{refusal: sim.ErrMalformedInput, why: "it is too long, or not JSON"}
 	case !isStrict(tokens, 1):
 		return reading{refusal: sim.ErrMalformedInput, why: "it is too deep, or repeats a key"}
 	}
 	r := reading{config: base}
 	members := r.applyObject("", decoded)
-	r.warnings = min(r.warnings, mostUnknownKeys+1)
+	r.warnings = min(r.warnings, maxUnknownKeys+1)
 	if _, ok := members["version"]; !ok {
 		r.warnings++
 	}
@@ -139,7 +139,7 @@ func isStrict(tokens *json.Decoder, level int) bool {
 		}
 	}
 	tokens.Token()
-	return level <= mostLevels
+	return level <= maxLevels
 }
 
 // applyObject applies the members of an object whose keys have a prefix, and returns them.

@@ -14,12 +14,15 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/laige-go/laige/blackbox"
-	"github.com/laige-go/laige/internal/canon"
-	"github.com/laige-go/laige/internal/fields"
-	"github.com/laige-go/laige/internal/journal"
-	"github.com/laige-go/laige/internal/packed"
-	"github.com/laige-go/laige/internal/platform"
-	"github.com/laige-go/laige/internal/text"
+	"github.com/laige-go/laige/internal/base/packed"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"
 )
@@ -35,7 +38,7 @@ func Save() Target {
 }
 
 // Box returns the box_parse target.
-func Box() Target { return packedTarget("box_parse", journal.Format, sampleBox, checkBox) }
+func Box() Target { return packedTarget("box_parse", boxfile.Format, sampleBox, checkBox) }
 
 func packedTarget(name string, format packed.Format, sample func() []byte, check func(file []byte) (bool, error)) Target {
 	return Target{
@@ -120,7 +123,7 @@ func checkSave(file []byte) (accepted bool, err error) {
 			break
 		}
 	}
-	return true, journal.PortOf(e.World()).View().Check()
+	return true, engine.Of(e).View().Check()
 }
 
 // listFields returns the first fields as text, and refuses any that is not one line of it.
@@ -147,7 +150,7 @@ func sampleBox() []byte {
 	must(box.WriteTo(&file))
 
 	// The build would make the corpus differ between platforms.
-	opened := must(journal.Open(bytes.NewReader(file.Bytes()), int64(file.Len()), journal.StrangerLimits))
+	opened := must(boxfile.Check(bytes.NewReader(file.Bytes()), int64(file.Len()), boxfile.UntrustedLimits))
 	r := must(opened.Read())
 	defer r.Close()
 	first := r.State.Clone()
@@ -157,13 +160,13 @@ func sampleBox() []byte {
 		records = append(records, tick.AppendRecord(nil))
 		must(0, r.Apply())
 	}
-	return journal.Pack(journal.Header{Notes: []platform.Fact{{Name: "map", Value: "hills"}}, Alarm: &journal.Alarm{Peer: 1, Tick: 6}}, first, records)
+	return boxfile.Pack(boxfile.Header{Notes: []platform.Fact{{Name: "map", Value: "hills"}}, Alarm: &boxfile.Alarm{Peer: 1, Tick: 6}}, first, records)
 }
 
 // checkBox holds that every tick of an accepted box can be undone, printed, and
 // compared step by step with itself.
 func checkBox(file []byte) (accepted bool, err error) {
-	box, refusal := journal.Open(bytes.NewReader(file), int64(len(file)), journal.StrangerLimits)
+	box, refusal := boxfile.Check(bytes.NewReader(file), int64(len(file)), boxfile.UntrustedLimits)
 	if refusal != nil {
 		return false, checkRefusal(refusal)
 	}
@@ -181,15 +184,15 @@ func checkBox(file []byte) (accepted bool, err error) {
 		if err := cmp.Or(err, r.Apply()); err != nil {
 			return true, fmt.Errorf("an accepted box cannot be read again: %w", err)
 		}
-		if _, err := listFields(fields.Pairs(r.State.Fields())); err != nil {
+		if _, err := listFields(fields.Printed(r.State.Fields())); err != nil {
 			return true, err
 		}
 		undone := r.State.Clone()
-		tick.Undo(undone)
+		tick.Undo(undone, nil)
 		if !slices.EqualFunc(undone.Regions, before.Regions, bytes.Equal) {
 			return true, fmt.Errorf("undoing tick %d does not give the state before it", tick.Number)
 		}
-		found, refusal := journal.Comparison{}.Blame(journal.Run{State: before, Tick: tick}, journal.Run{State: undone, Tick: tick})
+		found, refusal := blame.Comparison{}.Blame(journal.Transition{State: before, Tick: tick}, journal.Transition{State: undone, Tick: tick})
 		if refusal != nil {
 			return false, checkRefusal(refusal)
 		}

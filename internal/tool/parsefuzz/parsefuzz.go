@@ -1,8 +1,5 @@
 // Package parsefuzz fuzzes the parsers of logs, configs, saves and black boxes. Beyond crashes, it
 // checks each answer against a second opinion.
-//
-// It may import the public libraries and the mechanisms under internal/, but
-// never internal/cli or internal/dev.
 package parsefuzz
 
 import (

@@ -113,14 +113,14 @@ func (r *recorder) addLeaves(v reflect.Value, outermost bool) {
 }
 
 func (r *recorder) addText(s string) {
-	const mostShown, mostHashed = 60, 4096
+	const maxShown, maxHashed = 60, 4096
 	hash := fnv.New64a()
-	hash.Write([]byte(s[:min(len(s), mostHashed)]))
+	hash.Write([]byte(s[:min(len(s), maxHashed)]))
 	sum := hash.Sum64() + uint64(len(s))
 	r.leaves = append(r.leaves, Leaf{Text, sum})
 	if !r.named[sum] {
 		r.named[sum] = true
-		s = s[:min(len(s), mostShown)]
+		s = s[:min(len(s), maxShown)]
 		r.data = binary.AppendUvarint(append(r.data, byte(Name)), sum)
 		r.data = append(binary.AppendUvarint(r.data, uint64(len(s))), s...)
 	}

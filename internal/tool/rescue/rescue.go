@@ -1,8 +1,6 @@
 // Package rescue makes a log and a baseline that agree out of what a killed
 // recording has left. A frame is written before its tick and a hash after it, so
 // the two files never end at the same tick.
-//
-// It may import the public libraries and the mechanisms, but never internal/cli.
 package rescue
 
 import (
@@ -11,11 +9,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/laige-go/laige/internal/fault"
-	"github.com/laige-go/laige/internal/filekind"
-	"github.com/laige-go/laige/internal/hashstream"
-	"github.com/laige-go/laige/internal/safefile"
-	"github.com/laige-go/laige/internal/spool"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/replay"
 )
 

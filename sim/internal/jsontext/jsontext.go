@@ -1,5 +1,5 @@
-// Package jsontext reads the JSON of a value that has a text form, without
-// linking package json. It may import the standard library alone.
+// Package jsontext reads the JSON of a value that has a text form, without linking
+// package json.
 package jsontext
 
 import (

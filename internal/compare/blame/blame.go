@@ -1,0 +1,147 @@
+// Package blame finds the first step after which two sides differ. It is the one
+// place where a step is named.
+package blame
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/fields"
+)
+
+// A Difference is a step, and the fields that differ after it. Its Count is 0 if
+// there is no such step.
+type Difference struct {
+	differ.Finding
+
+	// Tick is that of the step. What is written after tick 40 belongs to tick 40.
+	Tick uint64
+	Step string
+}
+
+// A Comparison says how to compare two sides.
+type Comparison struct {
+	differ.Options
+
+	// Input makes different input a difference, at the step "start".
+	Input bool
+}
+
+// Blame compares two transitions of one tick, and moves their states forward. If
+// nothing has happened to either state, it compares those as the work of Setup.
+func (c Comparison) Blame(a, b journal.Transition) (Difference, error) {
+	sides := [2]*cursor{newCursor(a), newCursor(b)}
+	d, err := c.beforeInput(sides)
+	if err != nil || d.Count > 0 || !a.Tick.Ran || !b.Tick.Ran {
+		return d, err
+	}
+	d.Tick = a.Tick.Number
+	if c.Input && !bytes.Equal(a.Tick.Input, b.Tick.Input) {
+		d.Step = explain.StepStart
+		d.Finding, err = differ.Lists(inputFields(a.Tick.Input), inputFields(b.Tick.Input), c.Limit)
+		return d, err
+	}
+	for _, stop := range stops(sides) {
+		changedA, errA := sides[0].advanceTo(stop.labels[0])
+		changedB, errB := sides[1].advanceTo(stop.labels[1])
+		if err := cmp.Or(errA, errB); err != nil {
+			return d, err
+		}
+		if !changedA && !changedB {
+			continue
+		}
+		d.Step = stop.name
+		d.Finding, err = c.States(a.State, b.State)
+		if err != nil || d.Count > 0 {
+			return d, err
+		}
+	}
+	if (a.Tick.Failure == "") != (b.Tick.Failure == "") {
+		d.Step = explain.StepWholeTick
+		d.Finding = differ.Single(fields.Pair{Path: fields.Named("failure"), A: fields.Describe(a.Tick.Failure), B: fields.Describe(b.Tick.Failure)}, c.Limit)
+	}
+	return d, nil
+}
+
+// beforeInput compares what was written since the last tick. Two sides may
+// make the same writes in different portions, so only the outcome counts.
+func (c Comparison) beforeInput(sides [2]*cursor) (Difference, error) {
+	a, b := sides[0], sides[1]
+	d := Difference{Tick: a.Tick.Number - 1, Step: explain.StepBetweenTicks}
+	switch {
+	case !a.Tick.Ran && !b.Tick.Ran && a.Tick.IsEmpty() && b.Tick.IsEmpty():
+		d.Step = explain.StepSetup
+	case a.has(journal.AfterRestore) != b.has(journal.AfterRestore):
+		d.Step = explain.StepAfterRestore
+	}
+	_, errA := a.advanceTo(journal.AfterRestore)
+	_, errB := b.advanceTo(journal.AfterRestore)
+	err := cmp.Or(errA, errB)
+	if err == nil {
+		d.Finding, err = c.States(a.State, b.State)
+	}
+	return d, err
+}
+
+// A cursor is a place in a transition.
+type cursor struct {
+	journal.Transition
+	left []journal.Step
+}
+
+func newCursor(t journal.Transition) *cursor {
+	return &cursor{Transition: t, left: slices.Collect(t.Tick.Steps())}
+}
+
+func (c *cursor) has(l journal.Label) bool {
+	return slices.ContainsFunc(c.left, func(st journal.Step) bool { return st.Label == l })
+}
+
+// advanceTo applies the steps up to a label, and reports whether there were any.
+func (c *cursor) advanceTo(last journal.Label) (changed bool, err error) {
+	for err == nil && len(c.left) > 0 && c.left[0].Label <= last {
+		err = c.Tick.ApplyStep(c.State, c.left[0])
+		c.left = c.left[1:]
+		changed = true
+	}
+	return changed, err
+}
+
+// A stop is a moment in a tick at which to compare: the end of the named step,
+// where each side has come as far as its label.
+type stop struct {
+	name   string
+	labels [2]journal.Label
+}
+
+// stops lines up the steps of two sides by name. Two builds may have different
+// systems, and one that only one side has gets a stop of its own.
+func stops(sides [2]*cursor) []stop {
+	const end = journal.FirstSystem + journal.MaxSteps
+	if sides[0].has(journal.WholeTick) || sides[1].has(journal.WholeTick) {
+		return []stop{{explain.StepWholeTick, [2]journal.Label{end, end}}}
+	}
+	a, b := sides[0].State.Schema.Steps, sides[1].State.Schema.Steps
+	var all []stop
+	reached := [2]journal.Label{journal.WholeTick, journal.WholeTick}
+	for len(a) > 0 || len(b) > 0 {
+		same := len(a) > 0 && len(b) > 0 && a[0] == b[0]
+		onlyB := len(a) == 0 || len(b) > 0 && !slices.Contains(a, b[0])
+		var name string
+		if same || !onlyB {
+			name, a = a[0], a[1:]
+			reached[0]++
+		}
+		if same || onlyB {
+			name, b = b[0], b[1:]
+			reached[1]++
+		}
+		all = append(all, stop{name, reached})
+	}
+	// What is left is the Check hook.
+	return append(all, stop{explain.StepBetweenTicks, [2]journal.Label{end, end}})
+}

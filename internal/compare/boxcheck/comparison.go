@@ -1,0 +1,254 @@
+package boxcheck
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/loss"
+)
+
+// A comparison holds a box against side A.
+type comparison struct {
+	Options
+	box *boxfile.File
+
+	// build is that of side A.
+	build platform.Build
+
+	// confirmed is the last tick that cannot rest on guessed input, or 0 if that is unknown.
+	confirmed uint64
+
+	otherSeed bool
+
+	// resumed is set if side A is a replay that starts from the box's own state.
+	resumed bool
+
+	// If side A is a replay of a game with tracked values, exported names those of
+	// its exporters, and losses has what its load did not bring back.
+	exported []string
+	losses   []loss.Loss
+
+	a, b   source.Source
+	result Result
+
+	// inputTick is the first tick with different input, and strayTick the first
+	// after which only one side was written to. Each is 0 for none.
+	inputTick, strayTick uint64
+
+	// bothWrite is set once both sides have been written to between the same two ticks.
+	bothWrite bool
+
+	activity advice.Activity
+}
+
+func (c *comparison) remark(format string, args ...any) {
+	c.result.Remarks = append(c.result.Remarks, fmt.Sprintf(format, args...))
+}
+
+func (c *comparison) remarkIfStopped(b *boxfile.File) {
+	if b.Stopped != "" {
+		c.remark("%s stopped recording after tick %d, while the game went on: %s", b.Path, b.Last, b.Stopped)
+	}
+}
+
+// noVerdict is the error for a replay that differs from the box, and may itself be at fault.
+func noVerdict(tick uint64, why string) error {
+	return fault.Invalid.Errorf("no verdict: the replay differs from the box at tick %d, but it started from a load that was incomplete. %s "+
+		"To check this box, %w", tick, why, fault.GiveLog)
+}
+
+// run compares the sides from a tick on, and closes side A.
+func (c *comparison) run(a source.Source, first uint64) (Result, error) {
+	defer a.Close()
+	b, err := source.OfBox(c.box).Open()
+	if err != nil {
+		return Result{}, err
+	}
+	defer b.Close()
+	c.a, c.b = a, b
+	c.remarkIfStopped(c.box)
+	if err := cmp.Or(c.skipTo(a, first), b.SkipTo(first)); err != nil {
+		return Result{}, err
+	}
+	c.result.First, c.result.Last = first, first
+	c.result.Builds = platform.Compare(c.build, c.box.Build)
+	schemaA, schemaB := a.State().Schema, b.State().Schema
+	c.result.Layouts = append(schemaA.Differences(schemaB, "a", "b"), schemaA.Config().Differences(schemaB.Config(), "a", "b")...)
+
+	c.otherSeed = schemaA.Config().Seed != schemaB.Config().Seed
+	if !differ.Equal(a.State(), b.State(), canon.Everything) {
+		return c.result, c.explainFirstState()
+	}
+	if err := c.compareTicks(); err != nil {
+		return Result{}, err
+	}
+	if c.result.Report == nil {
+		c.remarkOnAgreement()
+	}
+	return c.result, nil
+}
+
+// skipTo shows progress, because a log may start hours before the box.
+func (c *comparison) skipTo(s source.Source, tick uint64) error {
+	for now := s.State().Tick; now < tick; now++ {
+		c.Progress(now, c.box.Last)
+		if err := s.SkipTo(now + 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// explainFirstState reports states that differ where the comparison begins.
+func (c *comparison) explainFirstState() error {
+	first := c.result.First
+	finding, err := c.blame(journal.At(c.a.State()), journal.At(c.b.State()))
+	if err != nil {
+		return err
+	}
+	switch {
+	case len(c.losses) > 0:
+		return noVerdict(first, loss.Describe(c.losses))
+	case c.resumed && finding.Count > 0:
+		return noVerdict(first, fmt.Sprintf("Loading the box's own state changed %s, so look at Hooks.AfterRestore.", finding.First()))
+	}
+	report := advice.Report(finding, c.situation())
+	if first > 0 && report.Cause != explain.Seed {
+		report.Step = ""
+		report.Unavailable = explain.BeforeWindow
+		report.Advice = fmt.Sprintf("The states already differ at tick %d, where the window opens, so the cause has left the box. "+
+			"Exchange checksums more often, save at the first disagreement, or keep more ticks with blackbox.Options.Ticks.", first)
+	}
+	c.result.Report = &report
+	return nil
+}
+
+// compareTicks moves both sides on until they differ, or either ends.
+func (c *comparison) compareTicks() error {
+	for {
+		if !c.activity.Changed {
+			c.activity.See(c.b.State().Checksum(), c.b.State().IsEmpty())
+		}
+		tickB, err := c.b.Next()
+		if err != nil {
+			return c.compareEnds(err, c.b.Pending)
+		}
+		tickA, err := c.a.Next()
+		if err != nil {
+			return c.compareEnds(err, func() (journal.Transition, error) { return c.b.Rewind(), nil })
+		}
+		c.Progress(tickB.Number-c.result.First, c.box.Last-c.result.First+1)
+		c.result.Last = tickB.Number
+		if !differ.Equal(c.a.State(), c.b.State(), canon.Everything) || (tickA.Failure == "") != (tickB.Failure == "") {
+			break
+		}
+		c.noteHarmless(tickA, tickB)
+	}
+	if err := c.explainTick(c.a.Rewind(), c.b.Rewind()); err != nil || c.result.Report != nil {
+		return err
+	}
+	return fault.Malformed.Errorf("the states differ after tick %d, but after none of its steps; the black box is not valid", c.result.Last)
+}
+
+// compareEnds takes the error that has ended a side. If that is io.EOF, it compares
+// what has been written since the last tick that both have.
+func (c *comparison) compareEnds(end error, pendingB func() (journal.Transition, error)) error {
+	if end != io.EOF {
+		return end
+	}
+	// If a game writes between ticks on purpose, one box may have been saved
+	// before those writes and the other after.
+	if c.bothWrite {
+		return nil
+	}
+	a, errA := c.a.Pending()
+	b, errB := pendingB()
+	if err := cmp.Or(errA, errB); err != nil {
+		return err
+	}
+	return c.explainTick(a, b)
+}
+
+// noteHarmless remembers differences that a tick has left no trace of.
+func (c *comparison) noteHarmless(a, b *journal.Tick) {
+	if c.inputTick == 0 && !bytes.Equal(a.Input, b.Input) {
+		c.inputTick = b.Number
+	}
+	if c.strayTick == 0 && a.WroteBefore() != b.WroteBefore() {
+		c.strayTick = b.Number
+	}
+	c.bothWrite = c.bothWrite || a.WroteBefore() && b.WroteBefore()
+}
+
+// explainTick sets the report, if a tick has a step at which the sides differ.
+func (c *comparison) explainTick(a, b journal.Transition) error {
+	found, err := c.blame(a, b)
+	if err != nil || found.Count == 0 {
+		return err
+	}
+	situation := c.situation()
+	written := found.Step == explain.StepBetweenTicks || found.Step == explain.StepAfterRestore
+	if situation.Cause == explain.Live && !written && (found.Step == explain.StepStart || c.inputTick != 0) {
+		situation.Cause = explain.Input
+		c.remark("the inputs first differ at tick %d", cmp.Or(c.inputTick, found.Tick))
+		if c.confirmed != 0 && found.Tick > c.confirmed {
+			c.remark("only the ticks up to %d were confirmed, so that input may be a guess which a rollback would have mended", c.confirmed)
+		}
+	}
+	// The box itself shows a write between ticks. Any other verdict rests on the replay.
+	if situation.Cause == explain.Live && !written && len(c.losses) > 0 {
+		return noVerdict(found.Tick, loss.Describe(c.losses))
+	}
+	if c.resumed && !written {
+		c.remark("the replay began at tick %d with nothing outside the world, as a late joiner does; the match's log would replay it from the start", c.result.First)
+	}
+	c.result.Report = new(advice.Report(found, situation))
+	return nil
+}
+
+func (c *comparison) blame(a, b journal.Transition) (blame.Difference, error) {
+	return blame.Comparison{Options: differ.Options{Limit: c.Limit}, Input: true}.Blame(a, b)
+}
+
+func (c *comparison) situation() advice.Situation {
+	s := advice.Situation{Cause: explain.Live, Sides: [2]advice.Side{{Build: c.build}, {Build: c.box.Build}}, Layouts: c.result.Layouts, Exported: c.exported}
+	if c.otherSeed {
+		s.Cause = explain.Seed
+	}
+	return s
+}
+
+// remarkOnAgreement says what an OK does not cover.
+func (c *comparison) remarkOnAgreement() {
+	c.remark("the sides agree from tick %d to tick %d", c.result.First, c.result.Last)
+	if warning := c.activity.Warning(); warning != "" {
+		c.remark("warning: %s", warning)
+	}
+	if c.result.Last < c.box.Last {
+		c.remark("the box goes on to tick %d, which nothing was there to check", c.box.Last)
+	}
+	if c.inputTick != 0 {
+		c.remark("the inputs differ at tick %d, to no effect", c.inputTick)
+	}
+	if c.strayTick != 0 {
+		c.remark("something wrote to one world after tick %d; the next tick wiped that out, but another time it may not", c.strayTick-1)
+	}
+	if c.resumed {
+		c.remark("the replay took the box's own state at tick %d on trust; to check that too, give the match's log or a peer's box", c.result.First)
+	}
+	if alarm := c.box.Alarm; alarm != nil {
+		c.remark("peer %d disagreed at tick %d, so look at that peer's box too", alarm.Peer, alarm.Tick)
+	}
+}

@@ -1,0 +1,79 @@
+// Package resim is the sync test: it plays a run again as rollback and late
+// joining would, and holds every tick to the first run.
+//
+// The first run is recorded in full, because it cannot be had again: a bug may
+// show only in a process's first match, or in one run of many.
+//
+// Package replay and the fuzzer both use it.
+package resim
+
+import (
+	"time"
+
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/history/journal"
+)
+
+// A Reference is the run that all later ones must repeat. Close it.
+type Reference struct {
+	journal journal.Journal
+	tape    *journal.Tape
+
+	// checksums starts with that of the tick first.
+	checksums hashstream.Tape
+	first     uint64
+
+	activity advice.Activity
+
+	// engine has played the run, from the state start. That is kept only for tracked values.
+	engine engine.Engine
+	start  engine.Snapshot
+
+	// began and took measure the run, to tell what else is costly.
+	began time.Time
+	took  time.Duration
+
+	// err is the first failure to record.
+	err error
+}
+
+// Record makes a reference of the ticks that an engine runs from now on.
+func Record(e engine.Engine) *Reference {
+	r := &Reference{first: e.Tick(), engine: e, began: time.Now()}
+	if e.View().Schema.HasTracked() {
+		r.start, r.err = e.Save(nil)
+	}
+	r.journal.Follow(e)
+	r.tape = journal.NewTape(r.journal.State())
+	r.addChecksum()
+	r.journal.OnTick = func(tick *journal.Tick) {
+		if r.err == nil {
+			r.err = r.tape.Append(tick)
+		}
+		r.addChecksum()
+	}
+	return r
+}
+
+func (r *Reference) addChecksum() {
+	sum := r.journal.Checksum()
+	r.activity.See(sum, r.journal.State().IsEmpty())
+	if r.err == nil {
+		r.err = r.checksums.Append(sum)
+	}
+}
+
+// Activity says whether the run gave a test anything to check.
+func (r *Reference) Activity() advice.Activity { return r.activity }
+
+// frames returns how many ticks the reference has run.
+func (r *Reference) frames() uint64 { return r.checksums.Len() - 1 }
+
+// Close frees the reference.
+func (r *Reference) Close() {
+	r.journal.Stop()
+	r.tape.Close()
+	r.checksums.Close()
+}

@@ -1,0 +1,184 @@
+package step
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/fields"
+)
+
+// Limits on a dump, so that an endless one is refused.
+const (
+	MaxLine     = 4096
+	maxSections = 1024
+	maxFields   = 1 << 24 // in one section
+	maxJournal  = 4 << 30 // bytes
+
+	// maxNames is how many names of a section are watched for repeats.
+	maxNames = 1 << 20
+)
+
+// ErrNoDump reports a scenario that exited without answering [Dump].
+var ErrNoDump = errors.New(`it did not answer "dump"`)
+
+// ReadJournal reads the answer to [Dump] in version 2.
+func ReadJournal(lines *text.Lines) (journal.Transition, platform.Build, error) {
+	var store spool.Buffer
+	defer store.Close()
+	if err := readBase64(&store, lines); err != nil {
+		return journal.Transition{}, nil, err
+	}
+	file, err := boxfile.Check(&store, store.Size(), boxfile.TrustedLimits)
+	if err != nil {
+		return journal.Transition{}, nil, err
+	}
+	r, err := file.Read()
+	if err != nil {
+		return journal.Transition{}, nil, err
+	}
+	defer r.Close()
+	tick, err := r.Next()
+	return journal.Transition{State: r.State, Tick: tick}, file.Build, err
+}
+
+func readBase64(store *spool.Buffer, lines *text.Lines) error {
+	var chunk []byte
+	for store.Size() < maxJournal {
+		line, err := lines.Next()
+		if err == io.EOF {
+			return ErrNoDump
+		}
+		if err != nil || len(line) == 0 {
+			return err
+		}
+		chunk, err = base64.StdEncoding.AppendDecode(chunk[:0], line)
+		if err != nil {
+			return fmt.Errorf("line %d: want base64, got %s", lines.Count, text.Quote(line))
+		}
+		if _, err := store.Write(chunk); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the dump has over %d bytes", int64(maxJournal))
+}
+
+// A DumpReader parses the answer to [Dump] in version 1, as it arrives.
+type DumpReader struct {
+	Lines *text.Lines
+
+	// Err and Warning are set while Sections runs, so check them afterwards.
+	Err     error
+	Warning string
+
+	label string
+
+	// fromLaige is set if the first label is one that a Go game starts with.
+	// Some names then have a meaning.
+	fromLaige bool
+
+	// seen counts the names of the section, by their hashes.
+	seen map[uint64]uint32
+	seed maphash.Seed
+}
+
+func (r *DumpReader) failf(format string, args ...any) {
+	r.Err = fmt.Errorf("line %d: %s", r.Lines.Count, fmt.Sprintf(format, args...))
+}
+
+// Sections yields each section. Use up its fields before taking the next.
+func (r *DumpReader) Sections(yield func(fields.Section) bool) {
+	r.seen, r.seed = map[uint64]uint32{}, maphash.MakeSeed()
+	for n := 0; r.Err == nil; n++ {
+		line, err := r.Lines.Next()
+		label, ok := bytes.CutPrefix(line, []byte("step "))
+		switch {
+		case err == io.EOF && n > 0:
+			return
+		case err == io.EOF:
+			r.Err = ErrNoDump
+		case err != nil:
+			r.Err = err
+		case !ok || len(label) == 0:
+			r.failf(`want "step <label>", got %s`, text.Quote(line))
+		case n == maxSections:
+			r.failf("the dump has over %d sections", maxSections)
+		default:
+			r.label = string(label)
+			r.fromLaige = r.fromLaige || n == 0 && (r.label == explain.StepStart || r.label == explain.StepSetup)
+			clear(r.seen)
+			if !yield(fields.Section{Step: r.label, Fields: r.fields}) {
+				return
+			}
+		}
+	}
+}
+
+func (r *DumpReader) fields(yield func(fields.Field) bool) {
+	for n := 0; r.Err == nil; n++ {
+		line, err := r.Lines.Next()
+		name, value, _ := strings.Cut(string(line), " ")
+		switch {
+		case err == io.EOF:
+			r.Err = errors.New("the dump ends inside a section; end each with an empty line")
+		case errors.Is(err, text.ErrLongLine):
+			r.failf("the line has over %d bytes; split the value over several fields", MaxLine)
+		case err != nil:
+			r.Err = err
+		case len(line) == 0:
+			return
+		case name == "" || value == "":
+			r.failf(`want "<name> <value>", got %s`, text.Quote(line))
+		case n == maxFields:
+			r.failf("a section has over %d fields", maxFields)
+		case !yield(fields.Field{Path: fields.ParsePath(r.unique(name, value)), Value: fields.Value{Kind: fields.Untyped, Text: value}, Role: r.roleOf(name)}):
+			return
+		}
+	}
+}
+
+// unique numbers a name that comes again. Released checkers took such dumps, so
+// they are not refused; the nth on one side is matched with the nth on the other.
+func (r *DumpReader) unique(name, value string) string {
+	key := maphash.String(r.seed, name)
+	count := r.seen[key] + 1
+	if count > 1 || len(r.seen) < maxNames {
+		r.seen[key] = count
+	}
+	if count == 1 {
+		return name
+	}
+	if r.Warning == "" {
+		remedy := "give each field its own name"
+		if strings.Contains(value, " ") {
+			remedy = "a name ends at the first space, so write it without spaces"
+		}
+		r.Warning = fmt.Sprintf("line %d: the name %s is a duplicate in step %s, and such fields are matched in their order; %s",
+			r.Lines.Count, text.Quote(name), text.Word(r.label), remedy)
+	}
+	return name + "#" + strconv.Itoa(int(count))
+}
+
+// roleOf knows only the names that the protocol, or a Go game, gives a meaning.
+func (r *DumpReader) roleOf(name string) fields.Role {
+	switch {
+	case r.fromLaige && r.label == explain.StepStart && (name == "input" || strings.HasPrefix(name, "input+")):
+		return fields.Input
+	case r.fromLaige && (strings.HasPrefix(name, "free[") || strings.HasPrefix(name, "archetype[")):
+		return fields.Order
+	case strings.HasSuffix(name, ".draws") && !(r.fromLaige && strings.HasPrefix(name, "entity[")):
+		return fields.Draws
+	}
+	return fields.Plain
+}

@@ -1,0 +1,221 @@
+// Package step implements both ends of the step protocol, with which a
+// checker holds two scenarios at the tick where they part and asks for their
+// state. docs/formats.md specifies it.
+package step
+
+import (
+	"bufio"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/tracing"
+	"github.com/laige-go/laige/internal/history/watch"
+	"github.com/laige-go/laige/internal/history/window"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/pattern"
+)
+
+// The protocol's words.
+const (
+	// Variable is "1" for a scenario that is to step. Released programs take no
+	// other value, so a checker offers version 2 in Offer.
+	Variable = "LAIGE_STEP"
+	Offer    = "LAIGE_STEP_MAX"
+
+	// Greeting1 starts version 1, in which a dump is text.
+	Greeting1 = "laige-step 1"
+	// Greeting2 starts version 2, which sends checksums, and a journal as its dump.
+	Greeting2 = "laige-step 2"
+
+	Next = "next"
+	Dump = "dump"
+
+	// The rest is for version 2. Filter holds patterns as JSON, and the hashes are
+	// then those of the kept fields. After Run the scenario waits for no more
+	// commands, and its last line is End and the patterns that missed.
+	Filter = "LAIGE_STEP_FILTER"
+	Run    = "run"
+	End    = "end "
+
+	// Window names a directory, in which a dump also leaves the latest ticks as a
+	// black box. Side is "a" or "b", and is that file's name.
+	Window = "LAIGE_STEP_WINDOW"
+	Side   = "LAIGE_STEP_SIDE"
+)
+
+// Requested reports whether a checker has asked this process to step.
+func Requested() bool { return os.Getenv(Variable) == "1" }
+
+// SideName returns the value of [Side] for side 0 or 1.
+func SideName(side int) string { return [...]string{"a", "b"}[side] }
+
+// Serve plays the scenario's end of the protocol. The function advance runs the
+// world's next tick, or returns io.EOF after the last. Version 1 sends hashes from hash1.
+func Serve(w journal.World, hash1 func() uint64, advance func() error, commands io.Reader, stdout io.Writer) error {
+	s := &server{world: w, hash: hash1, advance: advance, out: bufio.NewWriter(stdout)}
+	s.journal.Follow(w)
+	defer s.journal.Stop()
+
+	greeting, dump := Greeting1, writeText
+	if offer, _ := strconv.Atoi(os.Getenv(Offer)); offer >= 2 {
+		greeting, dump = Greeting2, writeJournal
+		if err := s.chooseChecksum(os.Getenv(Filter)); err != nil {
+			return err
+		}
+	}
+	saveWindow := s.keepWindow(os.Getenv(Window))
+	lines := text.NewLines(commands, 64)
+	s.out.WriteString(greeting + "\n")
+	for {
+		s.writeHash()
+		if err := s.out.Flush(); err != nil {
+			return err
+		}
+		command, err := lines.Next()
+		switch {
+		case err == io.EOF:
+			return nil
+		case string(command) == Dump:
+			tracing.Tell(s.line, tracing.Dump)
+			saveWindow()
+			dump(s.out, s.journal.Rewound())
+			return s.out.Flush()
+		case string(command) == Run && s.matcher != nil:
+			return s.run()
+		case string(command) != Next:
+			return fault.Malformed.Errorf("%s is set, so stdin must say %q or %q, not %s", Variable, Next, Dump, text.Quote(command))
+		}
+		err = advance()
+		if err == io.EOF {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// A server is the scenario's end of one conversation.
+type server struct {
+	world   journal.World
+	advance func() error
+	out     *bufio.Writer
+	journal journal.Journal
+
+	hash func() uint64
+	line uint64
+
+	// matcher is nil unless there is a filter.
+	matcher *pattern.Matcher
+}
+
+func (s *server) chooseChecksum(filterJSON string) error {
+	s.hash = s.journal.Checksum
+	if filterJSON == "" {
+		return nil
+	}
+	var filter pattern.Filter
+	if err := json.Unmarshal([]byte(filterJSON), &filter); err != nil {
+		return fault.Malformed.Errorf("%s holds no filter: %w", Filter, err)
+	}
+	s.matcher = pattern.NewMatcher(filter)
+	sum := watch.NewKeptSum(s.journal.State().Schema, s.matcher)
+	s.hash = func() uint64 { return sum.Of(s.world.View()) }
+	return nil
+}
+
+// keepWindow keeps the latest ticks, for a page that shows them, and returns a
+// function that saves them in a directory. If that is empty, it does nothing.
+func (s *server) keepWindow(dir string) (save func()) {
+	if dir == "" {
+		return func() {}
+	}
+	const ticks, size = 200, 32 << 20
+	w := window.New(ticks, size)
+	w.Reset(s.journal.State().Tick, s.world.TickID())
+	s.journal.OnTick = func(t *journal.Tick) { w.Push(t, s.world.TickID()) }
+	return func() {
+		// Without the file, the page still has the answer.
+		file, _, _ := boxfile.PackLatest(boxfile.Header{Build: platform.Here()}, s.journal.State(), w.Ticks(), boxfile.UntrustedLimits)
+		os.WriteFile(filepath.Join(dir, os.Getenv(Side)), file, 0o600)
+	}
+}
+
+func (s *server) writeHash() {
+	s.out.Write(hashstream.AppendLine(s.out.AvailableBuffer(), s.line, s.hash()))
+	s.line++
+}
+
+// run plays to the end. No dump can follow, so it needs no journal.
+func (s *server) run() error {
+	s.journal.Stop()
+	flushed := time.Now()
+	for err := s.advance(); err != io.EOF; err = s.advance() {
+		if err != nil {
+			return errors.Join(err, s.out.Flush())
+		}
+		s.writeHash()
+		// The checker takes a long silence for a hang.
+		if time.Since(flushed) > 100*time.Millisecond {
+			flushed = time.Now()
+			if err := s.out.Flush(); err != nil {
+				return err
+			}
+		}
+	}
+	misses, _ := json.Marshal(s.matcher.Misses(s.world.View().Fields())) // They are strings.
+	s.out.WriteString(End + string(misses) + "\n")
+	return s.out.Flush()
+}
+
+func writeText(out *bufio.Writer, run journal.Transition) {
+	sections := blame.Sections(run)
+	if !run.Tick.Ran {
+		sections = slices.Values([]fields.Section{{Step: explain.StepSetup, Fields: run.State.Fields()}})
+	}
+	for section := range sections {
+		out.WriteString("step " + section.Step + "\n")
+		WriteFields(out, fields.Printed(section.Fields))
+		if out.WriteByte('\n') != nil {
+			return
+		}
+	}
+}
+
+// writeJournal sends the tick as a black box would hold it. It is in lines of
+// base64, because a launcher may pass only text.
+func writeJournal(out *bufio.Writer, run journal.Transition) {
+	file := boxfile.Pack(boxfile.Header{Build: platform.Here()}, run.State, [][]byte{run.Tick.AppendRecord(nil)})
+	for chunk := range slices.Chunk(file, base64.StdEncoding.DecodedLen(MaxLine)) {
+		out.WriteString(base64.StdEncoding.EncodeToString(chunk) + "\n")
+	}
+	out.WriteByte('\n')
+}
+
+// WriteFields writes a "<name> <value>" line for each field. Errors stick in out.
+func WriteFields(out *bufio.Writer, list iter.Seq2[string, string]) {
+	for name, value := range list {
+		out.WriteString(name)
+		out.WriteByte(' ')
+		out.WriteString(value)
+		if out.WriteByte('\n') != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,176 @@
+// Package boxfile reads and writes black boxes: a state, and the ticks of a journal
+// that follow it. docs/formats.md specifies them.
+package boxfile
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/packed"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
+)
+
+// Format is the container of a black box. A dump of step protocol 2 is one too.
+var Format = packed.Format{Name: "black box", Magic: text.BoxMagic}
+
+// stoppedSection has the text of [Header.Stopped].
+const stoppedSection = canon.HintsSection + 1
+
+// A Header is what a file says besides its states.
+type Header struct {
+	Build platform.Build
+
+	// Notes are the game's own.
+	Notes []platform.Fact
+
+	// FromSetup is set if the first state is the one that Setup left.
+	FromSetup bool
+
+	// Confirmed is the latest tick whose checksum the game asked for. Later
+	// ones may rest on guessed input.
+	Confirmed uint64
+
+	// Alarm is the earliest disagreement with a peer, if there was one.
+	Alarm *Alarm
+
+	// Stopped says why the box stopped recording while the game went on, if it did.
+	Stopped string
+}
+
+// An Alarm is a peer's checksum that differed from the game's own.
+type Alarm struct {
+	Peer int64
+	Tick uint64
+}
+
+// Pack returns a file with a state and the records of the ticks after it.
+func Pack(h Header, first *canon.State, records [][]byte) []byte {
+	return Format.Pack(func(w *packed.Writer) {
+		writeFacts(w, h.Build)
+		writeFacts(w, h.Notes)
+		w.Bool(h.FromSetup)
+		w.Uint64(h.Confirmed)
+		w.Bool(h.Alarm != nil)
+		if h.Alarm != nil {
+			w.Uint64(uint64(h.Alarm.Peer))
+			w.Uint64(h.Alarm.Tick)
+		}
+		first.Write(w)
+		w.Int(len(records))
+		for _, record := range records {
+			w.Bytes(record)
+		}
+	}, first.PackHints(), packed.Section{Number: stoppedSection, Data: []byte(h.Stopped[:min(len(h.Stopped), journal.MaxFailure)])})
+}
+
+func writeFacts(w *packed.Writer, facts []platform.Fact) {
+	w.Int(len(facts))
+	for _, fact := range facts {
+		w.Text(fact.Name)
+		w.Text(fact.Value)
+	}
+}
+
+func readFacts(r *packed.Reader) []platform.Fact {
+	var facts []platform.Fact
+	for range r.Int("the number of notes", MaxNotes) {
+		facts = append(facts, platform.Fact{Name: r.Text("a note's name", MaxNoteBytes), Value: r.Text("a note", MaxNoteBytes)})
+	}
+	return facts
+}
+
+// A File is a black box that has been checked from end to end. It reads
+// its ticks from the source again each time, so memory does not grow with them.
+type File struct {
+	Header
+
+	// Path is where Open found the file, and Size is its length.
+	Path string
+	Size int64
+
+	Version uint16
+	Schema  *canon.Schema
+
+	// Hints are those of the first state.
+	Hints []byte
+
+	// First is the tick of the first state, and Last is the last tick that ran.
+	First, Last uint64
+
+	// Failure is the error of the last tick, if it failed.
+	Failure string
+
+	packed *packed.File
+	limits Limits
+	closer io.Closer
+}
+
+// Check checks a file.
+func Check(source io.ReaderAt, size int64, limits Limits) (*File, error) {
+	container, err := Format.Check(source, size)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Size: size, Version: container.Version, packed: container, limits: limits}
+	r, err := f.Read()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	f.Header, f.Hints = r.header, r.hints
+	f.Schema = r.State.Schema
+	f.First = r.State.Tick
+	for {
+		tick, err := r.Next()
+		if err == io.EOF {
+			f.Last = r.State.Tick
+			return f, nil
+		}
+		if err == nil {
+			err = r.Apply()
+		}
+		if err != nil {
+			return nil, err
+		}
+		f.Failure = cmp.Or(f.Failure, tick.Failure)
+	}
+}
+
+// Open checks the box in a file, or on standard input for "-". Close it.
+func Open(path string, pipeCap int64) (*File, error) {
+	input, err := spool.Open(path, pipeCap)
+	if err != nil {
+		return nil, err
+	}
+	f, err := Check(input, input.Size(), UntrustedLimits)
+	if err != nil {
+		input.Close()
+		return nil, fault.At(path, err)
+	}
+	f.Path, f.closer = path, input
+	return f, nil
+}
+
+// Close closes a file from Open.
+func (f *File) Close() { f.closer.Close() }
+
+// Inputs yields the input of each tick.
+func (f *File) Inputs(yield func([]byte, error) bool) {
+	r, err := f.Read()
+	if err != nil {
+		yield(nil, err)
+		return
+	}
+	defer r.Close()
+	for range f.Last - f.First {
+		tick, err := r.Next()
+		if !yield(tick.Input, err) || err != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,126 @@
+// Package checksums carries a Go game's checksums to the checker that runs it.
+//
+// The hash of the C++ engine is blind to which entity has which components, and
+// a scenario may print nothing but that hash. So the checker names a directory
+// in an environment variable, and the game leaves a file there: a u64 for each
+// tick, and then the XXH3 of its hash stream, all little-endian. By that last
+// number the checker knows the file of the stream that it has read, even if the
+// scenario is a script that runs several games.
+package checksums
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/laige-go/laige/internal/history/hashstream"
+)
+
+// Variable names the directory.
+const Variable = "LAIGE_CHECKSUMS"
+
+var le = binary.LittleEndian
+
+// Requested reports whether a checker has asked this process for its checksums.
+func Requested() bool { return os.Getenv(Variable) != "" }
+
+// A Writer passes a hash stream on, and notes a checksum for each of its lines.
+type Writer struct {
+	out      io.Writer
+	checksum func() uint64
+	stream   xxh3.Hasher
+
+	// file is nil if there is no checker, or its directory is on another machine.
+	file   *os.File
+	buffer *bufio.Writer
+}
+
+// NewWriter returns a writer that must be given one line at a time. Close it.
+func NewWriter(out io.Writer, checksum func() uint64) *Writer {
+	w := &Writer{out: out, checksum: checksum}
+	if !Requested() {
+		return w
+	}
+	if file, err := os.CreateTemp(os.Getenv(Variable), ""); err == nil {
+		w.file, w.buffer = file, bufio.NewWriter(file)
+	}
+	return w
+}
+
+func (w *Writer) Write(line []byte) (int, error) {
+	if w.file != nil {
+		w.stream.Write(line)
+		w.put(w.checksum())
+	}
+	return w.out.Write(line)
+}
+
+func (w *Writer) put(n uint64) { w.buffer.Write(le.AppendUint64(w.buffer.AvailableBuffer(), n)) }
+
+// Close completes the file. If it cannot, the checker will go without it.
+func (w *Writer) Close() error {
+	if w.file != nil {
+		w.put(w.stream.Sum64())
+		w.buffer.Flush()
+		w.file.Close()
+	}
+	return nil
+}
+
+// Load appends to sums the checksums that go with a stream, if a game has left them in dir.
+func Load(dir string, hashes, sums *hashstream.Tape) error {
+	entries, _ := os.ReadDir(dir) // A scenario may have removed it.
+	if len(entries) == 0 {
+		return nil
+	}
+	digest, err := digestOf(hashes)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		found, err := loadFile(filepath.Join(dir, entry.Name()), hashes.Len(), digest, sums)
+		if found || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func digestOf(hashes *hashstream.Tape) (uint64, error) {
+	var stream xxh3.Hasher
+	var line [hashstream.MaxLine]byte
+	for tick := range hashes.Len() {
+		hash, err := hashes.At(tick)
+		if err != nil {
+			return 0, err
+		}
+		stream.Write(hashstream.AppendLine(line[:0], tick, hash))
+	}
+	return stream.Sum64(), nil
+}
+
+func loadFile(path string, ticks, digest uint64, sums *hashstream.Tape) (found bool, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return false, nil
+	}
+	defer file.Close()
+	var word [8]byte
+	if _, err := file.ReadAt(word[:], int64(8*ticks)); err != nil || le.Uint64(word[:]) != digest {
+		return false, nil
+	}
+	in := bufio.NewReader(file)
+	for range ticks {
+		if _, err := io.ReadFull(in, word[:]); err != nil {
+			return true, err
+		}
+		if err := sums.Append(le.Uint64(word[:])); err != nil {
+			return true, err
+		}
+	}
+	return true, nil
+}

@@ -1,0 +1,78 @@
+// Package engine says what a check may ask of a running game. The sync test and
+// the replay of a box are written against it, and not against package sim.
+package engine
+
+import (
+	"errors"
+
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/loss"
+)
+
+// An Engine is a game that can be driven.
+type Engine interface {
+	journal.World
+
+	// Tick returns the number of the latest tick.
+	Tick() uint64
+
+	// Step runs one tick. If the game's own code fails, the error is a [*Failure].
+	Step(input []byte) error
+
+	// Save copies the state. It may reuse the memory of an earlier snapshot, or that may be nil.
+	Save(reuse Snapshot) (Snapshot, error)
+
+	// Load restores a snapshot of any engine of the game.
+	Load(Snapshot) error
+
+	// LoadState is Load for the state in a file.
+	LoadState(*canon.State) error
+
+	// Losses names what the latest load did not bring back. Call it before the next step.
+	Losses() []loss.Loss
+
+	// New starts the game afresh, in an engine that logs nothing. The old engine
+	// must not run again, because the two may share memory.
+	New() (Engine, error)
+
+	Traits() Traits
+}
+
+// A Snapshot is a state in its engine's own form.
+type Snapshot interface{ Tick() uint64 }
+
+// Traits are what a check must know to judge an engine fairly.
+type Traits struct {
+	// CannotLoad says why every load will fail, if it will.
+	CannotLoad error
+
+	// Exported names the tracked values that go through the game's Export and Import.
+	Exported []string
+
+	// Undeclared names the types in the state that a new process could not load.
+	Undeclared []string
+
+	// Displaced is set if a later engine has taken over this one's memory, as it
+	// does with package variables.
+	Displaced bool
+}
+
+// A Failure is an error of the game's own code.
+type Failure struct {
+	Tick uint64
+
+	// Step is empty if the failure was in no step.
+	Step string
+
+	Err error
+}
+
+func (f *Failure) Error() string { return f.Err.Error() }
+func (f *Failure) Unwrap() error { return f.Err }
+
+// IsFailure reports whether err is a [*Failure].
+func IsFailure(err error) bool {
+	_, ok := errors.AsType[*Failure](err)
+	return ok
+}

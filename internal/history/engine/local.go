@@ -1,0 +1,28 @@
+package engine
+
+// A Local engine runs in this process.
+type Local interface {
+	Engine
+
+	// SetupChecksum returns the checksum of the state that Setup left.
+	SetupChecksum() uint64
+
+	// SnapshotSize estimates the bytes of the snapshot that was last taken.
+	SnapshotSize() int
+
+	// Park lets another engine use this one's package variables until this one's
+	// next tick. The other is nil if it has not been set up yet.
+	Park(other Local)
+}
+
+// A Handle makes a *sim.Engine, which embeds one, available as a [Local]. Its only
+// method is unexported, so it adds nothing to the API of package sim.
+type Handle struct{ local Local }
+
+// NewHandle returns the handle for an engine.
+func NewHandle(local Local) Handle { return Handle{local} }
+
+func (h Handle) asLocal() Local { return h.local }
+
+// Of returns a *sim.Engine as the checks see it.
+func Of(e interface{ asLocal() Local }) Local { return e.asLocal() }

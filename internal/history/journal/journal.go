@@ -1,0 +1,263 @@
+// Package journal records what each step of a tick changed. It keeps one
+// shadow copy of the state, compares the world with it after each step, and
+// stores the blocks that differ. The state after any step follows from those.
+//
+// A flaky bug cannot be run again, so every check that names a step keeps a
+// journal of the very run that diverges.
+package journal
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/laige-go/laige/internal/state/canon"
+)
+
+// A Journal follows one world at a time. The zero value is ready for Follow.
+type Journal struct {
+	// WholeTicks records all the systems of a tick as one step, which costs one
+	// comparison in place of one for each system.
+	WholeTicks bool
+
+	// Regions, if set, marks the only regions to follow. The others go stale in the shadow.
+	Regions []bool
+
+	// OnTick, if set, is called after each tick, failed or not.
+	OnTick func(*Tick)
+
+	// OnRestore, if set, is called when the world has been restored to the end of
+	// a tick. It may bring the shadow back there with Undo, and then
+	// returns true. Otherwise the journal starts afresh from the restored state.
+	OnRestore func(tick uint64) bool
+
+	// OnStart, if set, is called whenever the journal has started afresh.
+	OnStart func()
+
+	// OnError, if set, makes the journal a guest, which can do the game no harm. If
+	// the world cannot be read, is too large for a file, or the journal panics, it
+	// stops with what it has and calls OnError. A guest also follows the hints.
+	OnError func(error)
+
+	world  World
+	shadow canon.State
+
+	// tick is the latest tick, or what has been written since.
+	tick   Tick
+	inTick bool
+
+	// changed marks the regions that have changed since the last checksum.
+	changed []bool
+	hasher  canon.Hasher
+
+	// padded is scratch space for a region that has shrunk, and hints for the world's.
+	padded, hints []byte
+}
+
+// Follow starts the journal afresh from a world's present state. It stops
+// following any other world, and reuses the memory that it had for it.
+func (j *Journal) Follow(world World) {
+	j.Stop()
+	j.world = world
+	feed := world.Feed()
+	feed.journals = append(slices.Clip(feed.journals), j)
+	j.attempt(j.restart)
+}
+
+// attempt does a part of the journal's work. Only that of a guest can fail.
+func (j *Journal) attempt(work func() error) {
+	if j.OnError == nil {
+		work()
+		return
+	}
+	if err := withoutPanic(work); err != nil {
+		if j.tick.Ran {
+			j.openTick()
+		}
+		j.Stop()
+		j.OnError(err)
+	}
+}
+
+func withoutPanic(work func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v", value)
+		}
+	}()
+	return work()
+}
+
+// view returns the world's state, which is valid until the world changes.
+func (j *Journal) view() (*canon.State, error) {
+	if j.OnError == nil {
+		return j.world.View(), nil
+	}
+	view, err := j.world.Peek()
+	if err != nil {
+		return nil, err
+	}
+	return view, view.CheckFits()
+}
+
+// worldHints returns the hints of the latest view. Only a guest has any.
+func (j *Journal) worldHints() []byte {
+	if j.OnError != nil {
+		j.hints = j.world.AppendHints(j.hints[:0])
+	}
+	return j.hints
+}
+
+// Stop leaves the journal as it is, whatever the world does from now on.
+func (j *Journal) Stop() {
+	if j.world != nil {
+		// The engine may be ranging over the old slice.
+		feed := j.world.Feed()
+		feed.journals = slices.DeleteFunc(slices.Clone(feed.journals), func(other *Journal) bool { return other == j })
+		j.world = nil
+	}
+}
+
+func (j *Journal) restart() error {
+	view, err := j.view()
+	if err != nil {
+		return err
+	}
+	if len(j.shadow.Regions) != len(view.Regions) {
+		// With room for the largest state, no later tick has to allocate. Tracked
+		// values have no largest state, and grow as they must.
+		j.shadow.Regions = make([][]byte, len(view.Regions))
+		for i := range view.Schema.FirstTracked() {
+			j.shadow.Regions[i] = make([]byte, 0, view.Schema.MaxSize(i))
+		}
+		j.changed = make([]bool, len(view.Regions))
+	}
+	j.shadow.CopyFrom(view)
+	j.shadow.Hints = slices.Clone(j.worldHints())
+	j.forgetChecksum()
+	j.openTick()
+	if j.OnStart != nil {
+		j.OnStart()
+	}
+	return nil
+}
+
+func (j *Journal) forgetChecksum() {
+	for i := range j.changed {
+		j.changed[i] = true
+	}
+}
+
+// openTick starts the record of the tick after the shadow's.
+func (j *Journal) openTick() {
+	j.inTick = false
+	j.tick = Tick{Number: j.shadow.Tick + 1, Input: j.tick.Input[:0], steps: j.tick.steps[:0], HintsChange: j.tick.HintsChange[:0]}
+}
+
+// State returns the state after the latest step. It changes with the next.
+func (j *Journal) State() *canon.State { return &j.shadow }
+
+// Checksum returns the checksum of [Journal.State]. It hashes only the
+// columns that have changed since the last call.
+func (j *Journal) Checksum() uint64 {
+	sum := j.hasher.Checksum(&j.shadow, j.changed)
+	clear(j.changed)
+	return sum
+}
+
+// Latest returns the latest tick. Before the first, and after a restore or
+// [Journal.CatchUp], it is one that has not run. It changes with the next step.
+func (j *Journal) Latest() *Tick { return &j.tick }
+
+// InTick reports whether a tick has begun and not ended.
+func (j *Journal) InTick() bool { return j.inTick }
+
+// Rewound returns the latest tick with a copy of the state that it began from.
+func (j *Journal) Rewound() Transition {
+	before := j.shadow.Clone()
+	j.tick.Undo(before, nil)
+	return Transition{State: before, Tick: &j.tick}
+}
+
+// Undo takes the shadow back over a tick, which must be the latest that it has.
+func (j *Journal) Undo(t *Tick) {
+	t.Undo(&j.shadow, nil)
+	j.shadow.Hints = t.UndoHints(j.shadow.Hints)
+	j.forgetChecksum()
+}
+
+// CatchUp records whatever has been written to the world since the latest tick.
+func (j *Journal) CatchUp() { j.attempt(j.catchUp) }
+
+func (j *Journal) catchUp() error {
+	if j.tick.Ran {
+		j.openTick()
+	}
+	return j.record(BetweenTicks)
+}
+
+func (j *Journal) beginTick(input []byte) error {
+	if err := j.catchUp(); err != nil {
+		return err
+	}
+	j.inTick = true
+	j.tick.Input = append(j.tick.Input, input...)
+	return nil
+}
+
+func (j *Journal) endTick(failure error) error {
+	if !j.inTick {
+		return j.restart()
+	}
+	if j.WholeTicks {
+		if err := j.record(WholeTick); err != nil {
+			return err
+		}
+	}
+	j.tick.HintsChange = j.appendChange(j.tick.HintsChange, 0, &j.shadow.Hints, j.worldHints(), false)
+	j.shadow.Tick = j.tick.Number
+	j.tick.Ran = true
+	j.inTick = false
+	if failure != nil {
+		j.tick.Failure = failure.Error()
+	}
+	if j.OnTick != nil {
+		j.OnTick(&j.tick)
+	}
+	return nil
+}
+
+func (j *Journal) restored(tick uint64) error {
+	if j.OnRestore == nil || !j.OnRestore(tick) {
+		return j.restart()
+	}
+	// The snapshot holds whatever was written after its tick and before it was taken.
+	j.openTick()
+	return j.record(BetweenTicks)
+}
+
+// record adds a step, unless the world is as the shadow has it.
+func (j *Journal) record(l Label) error {
+	view, err := j.view()
+	if err != nil {
+		return err
+	}
+	start := len(j.tick.steps)
+	steps := appendStepHead(j.tick.steps, l)
+	empty := len(steps)
+	for region, now := range view.Regions {
+		if j.Regions != nil && !j.Regions[region] {
+			continue
+		}
+		before := len(steps)
+		steps = j.appendChange(steps, region, &j.shadow.Regions[region], now, view.Schema.GrowsAtStart(region))
+		j.changed[region] = j.changed[region] || len(steps) > before
+	}
+	if len(steps) == empty {
+		steps = steps[:start]
+	} else {
+		le.PutUint32(steps[empty-4:], uint32(len(steps)-empty))
+	}
+	j.tick.steps = steps
+	j.shadow.Bot = view.Bot
+	return nil
+}

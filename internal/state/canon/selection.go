@@ -1,0 +1,53 @@
+package canon
+
+import (
+	"slices"
+
+	"github.com/laige-go/laige/internal/state/ecs"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/pattern"
+)
+
+// A Selection is the fields of one schema that a filter keeps.
+type Selection struct {
+	// Regions marks those that [Selection.Changes] looks at.
+	Regions []bool
+
+	matcher *pattern.Matcher
+
+	// entities is nil for a state without any. hasTracked is set if a tracked field may be kept.
+	entities   *ecs.Selection
+	hasTracked bool
+}
+
+// Select returns the fields that a matcher keeps.
+func (s *Schema) Select(m *pattern.Matcher) *Selection {
+	sel := &Selection{matcher: m}
+	if s.ECS != nil {
+		sel.entities = s.ECS.Select(m)
+		sel.Regions = slices.Clip(sel.entities.Regions)
+	}
+	sel.hasTracked = slices.ContainsFunc(s.Tracked, func(name string) bool { return m.Start().After(name).MayKeep() })
+	for len(sel.Regions) < s.RegionCount() {
+		sel.Regions = append(sel.Regions, sel.hasTracked)
+	}
+	return sel
+}
+
+// Changes calls visit for each kept field that differs between two states of the
+// schema. If old is nil, that is every kept field.
+func (sel *Selection) Changes(old, now *State, visit func(fields.Pair)) {
+	if old == nil {
+		old = &State{Schema: now.Schema, Regions: make([][]byte, len(now.Regions))}
+	}
+	if sel.entities != nil {
+		sel.entities.Changes(old.Entities(), now.Entities(), func(p fields.Pair) {
+			if sel.matcher.Keeps(p.Path) {
+				visit(p)
+			}
+		})
+	}
+	if sel.hasTracked && !old.HasSameImage(now) {
+		fields.Changes(fields.Where(old.TrackedFields, sel.matcher.Keeps), fields.Where(now.TrackedFields, sel.matcher.Keeps), visit)
+	}
+}

@@ -1,0 +1,82 @@
+package fields
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Path says where a field lies, such as game.Units[3].HP. It is built step by
+// step from the zero value. Two states have the same field where the paths print alike.
+type Path struct {
+	name string
+
+	// These are the lengths of three starts of the name, or 0 if it has no such start.
+	root, list, component int32
+
+	// index is the one after the list. It is negative for the key of a map.
+	index int32
+}
+
+// Named returns a path of one step.
+func Named(root string) Path { return Path{name: root, root: int32(len(root))} }
+
+// Member returns the path of a struct's field.
+func (p Path) Member(name string) Path {
+	if p.name == "" {
+		return Named(name)
+	}
+	p.name += "." + name
+	return p
+}
+
+// At returns the path of a list's element.
+func (p Path) At(index int) Path { return p.element(strconv.Itoa(index), int32(index)) }
+
+// Key returns the path of a map's entry.
+func (p Path) Key(key string) Path { return p.element(key, -1) }
+
+func (p Path) element(text string, index int32) Path {
+	if p.list == 0 {
+		p.list, p.index = int32(len(p.name)), index
+	}
+	p.name += "[" + text + "]"
+	return p
+}
+
+// Repeated returns the path that takes one printed step so many times, as in Next{57}.
+func (p Path) Repeated(step string, times int) Path {
+	p.name += step + "{" + strconv.Itoa(times) + "}"
+	return p
+}
+
+// Component is Member for the component of an entity.
+func (p Path) Component(name string) Path {
+	p = p.Member(name)
+	p.component = int32(len(p.name))
+	return p
+}
+
+// ParsePath returns the path of a name from a dump in text.
+func ParsePath(name string) Path {
+	p := Path{name: name, root: int32(strings.IndexAny(name+".", ".["))}
+	list, rest, _ := strings.Cut(name, "[")
+	digits, _, closed := strings.Cut(rest, "]")
+	if index, err := strconv.ParseInt(digits, 10, 32); closed && err == nil {
+		p.list, p.index = int32(len(list)), int32(index)
+	}
+	return p
+}
+
+func (p Path) String() string { return p.name }
+
+// Root returns the first step: the name of a tracked value, or a word such as "entity".
+func (p Path) Root() string { return p.name[:p.root] }
+
+// Position returns the outermost list on the path, and the index in it.
+func (p Path) Position() (list string, index int, ok bool) {
+	return p.name[:p.list], int(p.index), p.list > 0 && p.index >= 0
+}
+
+// ComponentName names the component that the field is a part of, such as
+// entity[3].Position. It is empty if there is none.
+func (p Path) ComponentName() string { return p.name[:p.component] }

@@ -1,0 +1,285 @@
+package graph
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// A Pairing says which value of one graph is which of another. It follows both
+// from their roots, and steps over what only one has, so that an inserted
+// element does not shift all that come after it.
+type Pairing struct {
+	graphs [2]*Graph
+
+	// counterparts has, for each side, the counterpart of each block.
+	counterparts [2][]counterpart
+
+	// surplus has, by a type's name, how many more blocks of it the first graph
+	// has that are not yet accounted for.
+	surplus map[string]int
+
+	// waiting holds references at one place in both graphs, by the worse of their ranks.
+	waiting [ranks][][2]leaf
+
+	// alike remembers which types of the first graph have the layout of which of the second.
+	alike map[[2]*Type]bool
+
+	// layoutsDiffer is set if a type has one name and two layouts, as it may in two builds.
+	layoutsDiffer bool
+}
+
+// A counterpart is a block of the other graph.
+type counterpart struct {
+	block  int
+	paired bool
+
+	// indexes has the counterpart of each value, or -1. It is nil if they go by position.
+	indexes []int32
+}
+
+// lookAhead is how many inserted values in a row are recognised as such.
+const lookAhead = 64
+
+// Pair pairs the values of two graphs.
+func Pair(a, b *Graph) *Pairing {
+	p := &Pairing{graphs: [2]*Graph{a, b}, surplus: map[string]int{}, alike: map[[2]*Type]bool{}}
+	for side, g := range p.graphs {
+		p.counterparts[side] = make([]counterpart, len(g.Blocks))
+		for _, block := range g.Blocks {
+			p.surplus[block.Type.Name] += 1 - 2*side
+		}
+	}
+	p.pairBlocks([2]int{0, 0})
+	for rank := 0; rank < len(p.waiting); rank++ {
+		if len(p.waiting[rank]) > 0 {
+			refs := p.waiting[rank][0]
+			p.waiting[rank] = p.waiting[rank][1:]
+			p.follow(refs)
+			// That may have brought references of a better rank.
+			rank = -1
+		}
+	}
+	return p
+}
+
+// Counterpart returns the value of the other graph that is paired with one of a side,
+// which is 0 or 1.
+func (p *Pairing) Counterpart(side, block, index int) (otherBlock, otherIndex int, ok bool) {
+	t := &p.counterparts[side][block]
+	if t.indexes != nil {
+		index = int(t.indexes[index])
+	}
+	return t.block, index, t.paired && index >= 0 && index < p.graphs[1-side].Blocks[t.block].Count
+}
+
+// counterpartAt is [Pairing.Counterpart] for a place within a value.
+func (p *Pairing) counterpartAt(side int, place Place) (Place, bool) {
+	size := p.graphs[side].Blocks[place.Block].Type.Size
+	block, index, ok := p.Counterpart(side, place.Block, place.Offset/size)
+	return Place{block, index*size + place.Offset%size}, ok
+}
+
+// follow pairs the blocks that two references lead to, if both are free.
+func (p *Pairing) follow(refs [2]leaf) {
+	var blocks [2]int
+	for side, g := range p.graphs {
+		blocks[side] = g.Ref(refs[side].Place, refs[side].Kind).Block
+		if p.counterparts[side][blocks[side]].paired {
+			return
+		}
+	}
+	if refs[0].Kind == Pointer {
+		blocks = p.skipInsertedNodes(blocks)
+	}
+	p.pairBlocks(blocks)
+}
+
+func (p *Pairing) pairBlocks(blocks [2]int) {
+	a, b := &p.graphs[0].Blocks[blocks[0]], &p.graphs[1].Blocks[blocks[1]]
+	if a.Role != b.Role || a.Type.Name != b.Type.Name {
+		return
+	}
+	if !p.sameLayout(a.Type, b.Type) {
+		p.layoutsDiffer = true
+		return
+	}
+	var indexes [2][]int32
+	if a.Role == Entries {
+		indexes = p.matchKeys(blocks)
+	} else if a.Count != b.Count {
+		indexes = p.align(blocks)
+	}
+	for side := range p.counterparts {
+		p.counterparts[side][blocks[side]] = counterpart{block: blocks[1-side], paired: true, indexes: indexes[side]}
+	}
+	for i := 0; i < a.Count && a.Type.hasRefs; i++ {
+		if _, j, ok := p.Counterpart(0, blocks[0], i); ok {
+			p.addRefs(a.Type, b.Type, p.graphs[0].element(blocks[0], i), p.graphs[1].element(blocks[1], j))
+		}
+	}
+}
+
+// addRefs makes the references in two paired values wait for their turn.
+func (p *Pairing) addRefs(typeA, typeB *Type, a, b Place) {
+	for refs := range pairedLeaves([2]leaf{{a, typeA}, {b, typeB}}, withRefs) {
+		worst := best
+		for side, g := range p.graphs {
+			r := g.Ref(refs[side].Place, refs[side].Kind)
+			switch {
+			case !r.Leads():
+				worst = ranks
+			case g.claims().claims[r.Block].Place == refs[side].Place:
+				worst = max(worst, g.claims().claims[r.Block].rank)
+			default:
+				worst = max(worst, nameless)
+			}
+		}
+		if worst < ranks {
+			p.waiting[worst] = append(p.waiting[worst], refs)
+		}
+	}
+}
+
+// pairedLeaves yields the leaves of two values of one layout, side by side.
+func pairedLeaves(values [2]leaf, wanted func(*Type) bool) iter.Seq[[2]leaf] {
+	return func(yield func([2]leaf) bool) {
+		a, b := values[0], values[1]
+		a.leaves(a.Place, wanted, func(l leaf) bool {
+			offset := l.Offset - a.Offset
+			return yield([2]leaf{l, {b.Plus(offset), b.leafAt(offset)}})
+		})
+	}
+}
+
+// leafAt returns the type of the leaf at an offset.
+func (t *Type) leafAt(offset int) *Type {
+	for t.isComposite() {
+		if t.Kind == Array {
+			t = t.Elem
+			offset %= t.Size
+		} else {
+			f := t.fieldAt(offset)
+			t, offset = f.Type, offset-f.Offset
+		}
+	}
+	return t
+}
+
+func (p *Pairing) sameLayout(a, b *Type) bool {
+	same, known := p.alike[[2]*Type{a, b}]
+	if !known {
+		same = a.Kind == b.Kind && a.Number == b.Number && a.Len == b.Len && (a.Kind != Array || p.sameLayout(a.Elem, b.Elem)) &&
+			slices.EqualFunc(a.Fields, b.Fields, func(f, g Field) bool { return f.Name == g.Name && p.sameLayout(f.Type, g.Type) })
+		p.alike[[2]*Type{a, b}] = same
+	}
+	return same
+}
+
+// unpaired returns lists of indexes for two blocks, in which no value has a counterpart yet.
+func (p *Pairing) unpaired(blocks [2]int) (indexes [2][]int32) {
+	for side, g := range p.graphs {
+		indexes[side] = slices.Repeat([]int32{-1}, g.Blocks[blocks[side]].Count)
+	}
+	return indexes
+}
+
+// matchKeys pairs the entries of two maps.
+func (p *Pairing) matchKeys(blocks [2]int) [2][]int32 {
+	indexes := p.unpaired(blocks)
+	inB := make(map[string]int, len(indexes[1]))
+	for j := range indexes[1] {
+		inB[p.keyOf(1, blocks[1], j)] = j
+	}
+	for i := range indexes[0] {
+		if j, ok := inB[p.keyOf(0, blocks[0], i)]; ok && indexes[1][j] < 0 {
+			indexes[0][i], indexes[1][j] = int32(j), int32(i)
+		}
+	}
+	return indexes
+}
+
+// keyOf prints a key so that its counterpart prints alike. A pointer goes by the place
+// that it leads to in the first graph, or else by what it finds there.
+func (p *Pairing) keyOf(side, block, index int) string {
+	g := p.graphs[side]
+	return g.keyText(g.element(block, index), func(r Ref, _ *Type) string {
+		counterpart, ok := p.counterpartAt(side, r.Place)
+		switch {
+		case !ok:
+			return fmt.Sprint(g.sumAt(r.Place))
+		case side == 0:
+			return fmt.Sprint(r.Place)
+		}
+		return fmt.Sprint(counterpart)
+	})
+}
+
+// align pairs the values of two blocks of unlike lengths, in order. Where they
+// differ, it looks for the shorter block's value further on in the longer.
+func (p *Pairing) align(blocks [2]int) [2][]int32 {
+	indexes := p.unpaired(blocks)
+	short := 0
+	if len(indexes[0]) > len(indexes[1]) {
+		short = 1
+	}
+	long := 1 - short
+	sum := func(side, index int) uint64 { return p.graphs[side].sumOfElement(blocks[side], index) }
+	j := 0
+	for i := range indexes[short] {
+		extra := len(indexes[long]) - j - (len(indexes[short]) - i)
+		if extra > 0 {
+			want := sum(short, i)
+			skip := 0
+			for skip < min(extra, lookAhead+1) && sum(long, j+skip) != want {
+				skip++
+			}
+			// All the extra values may be here, however many they are.
+			if skip < min(extra, lookAhead+1) {
+				j += skip
+			} else if sum(long, j+extra) == want {
+				j += extra
+			}
+		}
+		indexes[short][i], indexes[long][j] = int32(j), int32(i)
+		j++
+	}
+	return indexes
+}
+
+// skipInsertedNodes is align for a linked list. If one graph has more nodes,
+// and the other's node is further on in its list, it returns that pair instead.
+func (p *Pairing) skipInsertedNodes(blocks [2]int) [2]int {
+	node := p.graphs[0].Blocks[blocks[0]].Type.Name
+	long, sign := 0, 1
+	if p.surplus[node] < 0 {
+		long, sign = 1, -1
+	}
+	most := min(sign*p.surplus[node], lookAhead)
+	g, start := p.graphs[long], Place{Block: blocks[long]}
+	if most == 0 {
+		return blocks
+	}
+	want := p.graphs[1-long].sumAt(Place{Block: blocks[1-long]})
+	if g.sumAt(start) == want {
+		return blocks
+	}
+	t := g.Blocks[start.Block].Type
+	t.leaves(start, withRefs, func(link leaf) bool {
+		block := start.Block
+		for skipped := 1; skipped <= most && link.Kind == Pointer; skipped++ {
+			next := g.Ref(Place{block, link.Offset}, Pointer)
+			if !next.Leads() || g.Blocks[next.Block].Type != t || p.counterparts[long][next.Block].paired {
+				break
+			}
+			block = next.Block
+			if g.sumAt(Place{Block: block}) == want {
+				blocks[long] = block
+				p.surplus[node] -= sign * skipped
+				return false
+			}
+		}
+		return true
+	})
+	return blocks
+}

@@ -1,0 +1,162 @@
+package track
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"unsafe"
+
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/state/graph"
+)
+
+var le = binary.LittleEndian
+
+// An encoder is the part of a scanner that writes the image.
+type encoder struct {
+	image graph.Image
+
+	// blocks has the span of each block. A block gets its index from the first
+	// reference to it that is written.
+	blocks []int32
+
+	// nextTarget is the index in the targets of the next reference to be written.
+	nextTarget int32
+
+	// listed holds the shapes of the boxes for which the image's types were last
+	// written, and typeIndexes what that gave each shape, by its id.
+	listed, boxes []*shape
+	typeIndexes   []uint32
+
+	// functionHints is scratch space for the last part of the hints.
+	functionHints []byte
+}
+
+var errTooLarge = fault.Budget.Errorf("the tracked values take over %d bytes; leave out what never changes, such as a level's assets", graph.MaxBytes)
+
+func (sc *scanner) encode() {
+	sc.blocks = append(sc.blocks[:0], 0)
+	sc.boxes = sc.boxes[:0]
+	sc.image[graph.Text] = sc.image[graph.Text][:0]
+	data := sc.image[graph.Data][:0]
+	for b := 0; b < len(sc.blocks) && sc.err == nil; b++ {
+		sp := &sc.spans[sc.blocks[b]]
+		s, start := sp.shape, len(data)
+		if int64(start)+int64(sp.count)*int64(s.size.image) > graph.MaxBytes {
+			sc.fail(errTooLarge)
+			return
+		}
+		if sp.role == graph.Box && !slices.Contains(sc.boxes, s) {
+			sc.boxes = append(sc.boxes, s)
+		}
+		if s.bulk && sp.role != graph.Entries {
+			data = append(data, bytesAt(sp.start, sp.size().memory)...)
+			continue
+		}
+		data = slices.Grow(data, sp.size().image)[:start+sp.size().image]
+		sc.nextTarget = sp.firstTarget
+		for i := range sp.count {
+			sc.write(data[start+i*s.size.image:], s, sc.element(sp, i))
+		}
+	}
+	sc.image[graph.Data] = data
+	sc.writeTypes()
+	list := le.AppendUint64(sc.image[graph.Blocks][:0], 1<<32)
+	for _, index := range sc.blocks[1:] {
+		sp := &sc.spans[index]
+		list = le.AppendUint64(list, uint64(sc.typeIndexes[sp.shape.id])|uint64(sp.count)<<32)
+	}
+	sc.image[graph.Blocks] = list
+}
+
+// write writes one value at the start of out.
+func (sc *scanner) write(out []byte, s *shape, value unsafe.Pointer) {
+	for i := range s.ops {
+		o := &s.ops[i]
+		to := out[o.offset.image:]
+		if o.kind == opEmpty {
+			to[0] = 0
+			continue
+		}
+		from := unsafe.Add(value, o.offset.memory)
+		switch o.kind {
+		case opBytes:
+			copy(to, bytesAt(from, o.count))
+		case opNumber:
+			var wide [8]byte
+			le.PutUint64(wide[:], o.shape.loadNumber(from))
+			copy(to, wide[:o.shape.size.image])
+		case opArray:
+			for j := range o.count {
+				sc.write(to[j*o.shape.size.image:], o.shape, o.shape.at(from, j))
+			}
+		case opString:
+			sc.setText(to, append(sc.image[graph.Text], *(*string)(from)...))
+		case opPrinted:
+			sc.setText(to, o.shape.codec.print(sc.image[graph.Text], from))
+		case opPointer:
+			le.PutUint64(to, sc.nextRef())
+		case opSlice:
+			le.PutUint64(to, sc.nextRef())
+			le.PutUint32(to[8:], uint32((*sliceHeader)(from).len))
+		default:
+			le.PutUint32(to, uint32(sc.nextRef()))
+		}
+	}
+}
+
+// setText takes the image's text with one more string, and writes that string's slot.
+func (sc *scanner) setText(slot, text []byte) {
+	start := len(sc.image[graph.Text])
+	if len(text) > graph.MaxBytes {
+		sc.fail(errTooLarge)
+		return
+	}
+	le.PutUint32(slot, uint32(start))
+	le.PutUint32(slot[4:], uint32(len(text)-start))
+	sc.image[graph.Text] = text
+}
+
+// nextRef returns the next reference, with its block in the low half and its offset in the high.
+func (sc *scanner) nextRef() uint64 {
+	target := sc.targets[sc.nextTarget]
+	sc.nextTarget++
+	switch target {
+	case nilTarget:
+		return graph.Nil
+	case emptyTarget:
+		return graph.Empty
+	}
+	sp := &sc.spans[target]
+	host := &sc.spans[sp.host]
+	if host.block == 0 {
+		host.block = int32(len(sc.blocks))
+		sc.blocks = append(sc.blocks, sp.host)
+	}
+	return uint64(host.block) | uint64(sp.offset)<<32
+}
+
+// writeTypes lists the types that the roots lead to, and those that interfaces
+// hold just now. What they have held before must leave no trace.
+func (sc *scanner) writeTypes() {
+	slices.SortStableFunc(sc.boxes, func(a, b *shape) int { return cmp.Compare(a.image.Name, b.image.Name) })
+	if sc.image[graph.Types] != nil && slices.Equal(sc.boxes, sc.listed) {
+		return
+	}
+	sc.listed = append(sc.listed[:0], sc.boxes...)
+	first := []*graph.Type{sc.spans[0].shape.image}
+	for _, s := range sc.boxes {
+		first = append(first, s.image)
+	}
+	var indexes map[*graph.Type]int
+	sc.image[graph.Types], indexes = graph.AppendTypes(sc.image[graph.Types][:0], first)
+	for s := range sc.known {
+		if s == sc.spans[0].shape {
+			continue
+		}
+		if missing := s.id + 1 - len(sc.typeIndexes); missing > 0 {
+			sc.typeIndexes = append(sc.typeIndexes, make([]uint32, missing)...)
+		}
+		sc.typeIndexes[s.id] = uint32(indexes[s.image])
+	}
+}

@@ -1,0 +1,359 @@
+// Package track turns ordinary Go values into the images of package graph, and
+// back. It is what lets a world carry the state of a game that was never written
+// for it.
+//
+// Reflection compiles a shape for each type once (plan.go). A scan then follows
+// every reference (scan.go), orders the keys of maps (keys.go), joins memory that
+// overlaps (overlap.go) and writes the image (encode.go). A snapshot goes back
+// into its own world in place (snapshot.go), and into another through its image
+// (load.go). For that, hints (hints.go) say which objects are those that Setup
+// made (setup.go), and give the capacities and functions that no image has.
+//
+// All the unsafe code for this is here. Beyond what package reflect says, it
+// assumes that a slice is a pointer and two ints, a map one pointer, and an
+// interface two, of which the first stands for the type that it holds.
+package track
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"sync/atomic"
+	"unsafe"
+	"weak"
+
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/state/graph"
+)
+
+// A Root is one tracked value.
+type Root struct {
+	Name string
+
+	// Pointer is a pointer that is not nil.
+	Pointer reflect.Value
+
+	// Export, if set, brings the value up to date before it is read. Import then
+	// hands it back to the game after a restore, and is nil if that cannot be done.
+	Export func()
+	Import func() error
+}
+
+// Options apply to all of a tracker's roots.
+type Options struct {
+	// Skips name fields to leave out, as Type.Field.
+	Skips []string
+
+	// Types are those that interfaces may come to hold.
+	Types []reflect.Type
+
+	// Game is the name of the game, whose worlds must not mistake each other's types.
+	Game string
+
+	// Reserved is the world's own memory, into which no tracked value may point.
+	Reserved []Reserved
+}
+
+// Reserved memory has a name for messages.
+type Reserved struct {
+	Name   string
+	Memory []byte
+}
+
+// A Tracker follows the tracked values of one world.
+type Tracker struct {
+	// roots are sorted by name. rootList is the shape of their pointers.
+	roots    []Root
+	pointers []unsafe.Pointer
+	rootList *shape
+
+	scanner scanner
+
+	// atStart has the types in interfaces that every world of the game knows.
+	atStart map[reflect.Type]*shape
+
+	// setup is what the world held when its Setup ended.
+	setup *setupState
+
+	// failure is the error of the latest scan, if the game has asked for that.
+	failure error
+
+	// restored is the snapshot of the latest restore, if that went in place.
+	restored *Snapshot
+
+	// loading is the load that [Tracker.FinishLoad] has yet to see, and losses what the latest one lost.
+	loading *loader
+	losses  []Loss
+
+	// snapshotSize is the size of the latest snapshot.
+	snapshotSize int
+
+	// self refers to the tracker from tables that must not keep it alive.
+	self weak.Pointer[Tracker]
+
+	// isAlone is set if no other world needs the objects of this one's Setup.
+	isAlone bool
+
+	// displaced is set once another tracker has claimed one of the roots.
+	displaced atomic.Bool
+
+	// While isParked, parked has the values, and their memory is another tracker's to use.
+	isParked bool
+	parked   Snapshot
+	other    *Tracker
+}
+
+// builtins are known to every process, so no game has to declare them.
+var builtins = []reflect.Type{
+	reflect.TypeFor[bool](), reflect.TypeFor[string](), reflect.TypeFor[float32](), reflect.TypeFor[float64](),
+	reflect.TypeFor[int](), reflect.TypeFor[int8](), reflect.TypeFor[int16](), reflect.TypeFor[int32](), reflect.TypeFor[int64](),
+	reflect.TypeFor[uint](), reflect.TypeFor[uint8](), reflect.TypeFor[uint16](), reflect.TypeFor[uint32](), reflect.TypeFor[uint64](),
+}
+
+// New starts to track values. Its error says what cannot be tracked, and what to do.
+func New(roots []Root, opts Options) (*Tracker, error) {
+	t := &Tracker{roots: slices.SortedFunc(slices.Values(roots), func(a, b Root) int { return cmp.Compare(a.Name, b.Name) })}
+	t.self = weak.Make(t)
+	t.scanner = scanner{
+		planner: plannerFor(opts.Skips), reserved: opts.Reserved,
+		known: shapeSet{}, boxed: map[reflect.Type]*shape{}, boxedPointers: map[unsafe.Pointer]*shape{},
+	}
+	for _, builtin := range builtins {
+		t.scanner.planner.planBoxed(builtin)
+	}
+	if err := t.listRoots(); err != nil {
+		return nil, err
+	}
+	t.scanner.names = typeNamesOf(opts.Game, t.rootList)
+	err := t.scanner.known.add(t.rootList, "")
+	for _, declared := range opts.Types {
+		_, refusal := t.scanner.declare(declared, "an interface")
+		err = cmp.Or(err, refusal)
+	}
+	if err == nil {
+		err = t.refresh()
+	}
+	// Only now are the types in interfaces known.
+	for _, skip := range opts.Skips {
+		if err == nil {
+			err = t.scanner.known.checkSkip(skip)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.atStart = maps.Clone(t.scanner.boxed)
+	t.setup = t.scanner.describeSetup()
+	t.register()
+	t.addToRecent()
+	return t, nil
+}
+
+func (t *Tracker) listRoots() error {
+	t.rootList = &shape{image: &graph.Type{Kind: graph.Struct, Name: "tracked"}}
+	for _, root := range t.roots {
+		pointer := t.scanner.planner.plan(reflect.PointerTo(root.Pointer.Type().Elem()))
+		if pointer.image.Kind != graph.Pointer || pointer.elem.size.memory == 0 {
+			return fault.Invalid.Errorf("cannot track %s: a %s holds no state; functions, channels and locks are left out", root.Name, root.Pointer.Type().Elem())
+		}
+		t.rootList.addField(root.Name, t.rootList.size.memory, pointer)
+		t.rootList.size.memory += pointer.size.memory
+		t.pointers = append(t.pointers, root.Pointer.UnsafePointer())
+	}
+	t.rootList.finish()
+	return nil
+}
+
+// scan makes the image of the values as they are now.
+func (t *Tracker) scan() error {
+	for _, root := range t.roots {
+		if root.Export == nil {
+			continue
+		}
+		err := call(root.Name, "Export", func() error {
+			root.Export()
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return t.scanner.scan(t.rootList, unsafe.Pointer(unsafe.SliceData(t.pointers)))
+}
+
+// refresh scans, and keeps the error for [Tracker.Check].
+func (t *Tracker) refresh() error {
+	t.failure = t.scan()
+	return t.failure
+}
+
+// call runs a method of the game's, and turns a panic into an error.
+func call(root, method string, code func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v", value)
+		}
+		if err != nil {
+			err = fmt.Errorf("the %s method of %s failed: %w", method, root, err)
+		}
+	}()
+	return code()
+}
+
+// View returns the image of the values. It is valid until the tracker is next used.
+// If there can be none, it returns one that holds the error and equals no other,
+// so that no check passes on it.
+func (t *Tracker) View() *graph.Image {
+	if t.isParked {
+		return &t.parked.Image
+	}
+	if err := t.refresh(); err != nil {
+		return errorImage(err)
+	}
+	return &t.scanner.image
+}
+
+// Peek is View for an onlooker, such as a black box. It returns the error, and
+// leaves none for [Tracker.Check], so the game goes on as if nobody had looked.
+func (t *Tracker) Peek() (*graph.Image, error) {
+	if t.isParked {
+		return &t.parked.Image, t.parked.Err
+	}
+	return &t.scanner.image, t.scan()
+}
+
+func errorImage(err error) *graph.Image {
+	message := fmt.Sprintf("%v (%x)", err, rand.Uint64())
+	list := &graph.Type{Kind: graph.Struct, Name: "tracked", Fields: []graph.Field{{Name: "untracked", Type: &graph.Type{Kind: graph.String, Name: "string"}}}}
+	image := &graph.Image{graph.Blocks: le.AppendUint64(nil, 1<<32), graph.Data: le.AppendUint64(nil, uint64(len(message))<<32), graph.Text: []byte(message)}
+	image[graph.Types], _ = graph.AppendTypes(nil, []*graph.Type{list})
+	return image
+}
+
+// Check returns why the values have no image, if the latest attempt gave none
+// and that is still so. Otherwise it costs nothing.
+func (t *Tracker) Check() error {
+	if t.failure == nil {
+		return nil
+	}
+	return t.refresh()
+}
+
+// Snapshot copies the values into s. Reusing s allocates nothing, as a rule.
+func (t *Tracker) Snapshot(s *Snapshot) {
+	if image := t.View(); image == &t.scanner.image {
+		// The next scan writes these parts anew, so the snapshot may take them.
+		s.Image[graph.Types] = append(s.Image[graph.Types][:0], image[graph.Types]...)
+		for part := graph.Blocks; part < graph.Parts; part++ {
+			s.Image[part], image[part] = image[part], s.Image[part]
+		}
+	} else {
+		s.Image.CopyFrom(image)
+	}
+	s.Err = t.failure
+	s.blocks = s.blocks[:0]
+	s.functions = s.functions[:0]
+	s.Hints = s.Hints[:0]
+	if s.origin != t.rootList {
+		// The copies may be of another planner's shapes.
+		s.copies = nil
+	}
+	s.origin = nil
+	if s.Err == nil {
+		s.Hints = t.AppendHints(s.Hints)
+	}
+	if s.Err == nil && !t.isParked {
+		s.origin = t.rootList
+		s.fill(&t.scanner)
+	}
+	t.snapshotSize = s.size()
+}
+
+// SnapshotSize returns the bytes of the latest snapshot, with the objects that it keeps alive.
+func (t *Tracker) SnapshotSize() int { return t.snapshotSize }
+
+// Restore puts the values back as they were in s, which may be another tracker's.
+// If it fails they are unchanged. Otherwise call [Tracker.Import] next, and
+// [Tracker.FinishLoad] once the game has had its chance to mend things.
+func (t *Tracker) Restore(s *Snapshot) error {
+	if err := cmp.Or(t.CanRestore(), s.Err); err != nil {
+		return err
+	}
+	if s.origin == t.rootList {
+		s.restoreInPlace(&t.scanner.copies)
+		t.restored, t.loading, t.losses = s, nil, nil
+	} else if err := t.load(s.Image, s.Hints, true); err != nil {
+		return err
+	}
+	t.claim()
+	return nil
+}
+
+// Load is Restore for an image that may come from anyone, as may its hints. A save
+// of version 1 has none.
+func (t *Tracker) Load(image graph.Image, hints []byte) error {
+	if err := t.CanRestore(); err != nil {
+		return err
+	}
+	if err := t.load(image, hints, false); err != nil {
+		return err
+	}
+	t.claim()
+	return nil
+}
+
+// ErrNoImport is in the error of a tracker that cannot restore.
+var ErrNoImport = errors.New("has no Import method, so it cannot be restored")
+
+// CanRestore returns an error if some root has no way back into the game.
+func (t *Tracker) CanRestore() error {
+	for _, root := range t.roots {
+		if root.Export != nil && root.Import == nil {
+			return fault.Invalid.Errorf("the exporter of %s %w", root.Name, ErrNoImport)
+		}
+	}
+	return nil
+}
+
+// Import hands the restored values of exporters back to the game.
+func (t *Tracker) Import() error {
+	for _, root := range t.roots {
+		if root.Import == nil {
+			continue
+		}
+		if err := call(root.Name, "Import", root.Import); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Undeclared names the types that interfaces have held since the start, and that
+// a new process would not know.
+func (t *Tracker) Undeclared() (names []string) {
+	for goType, s := range t.scanner.boxed {
+		if t.atStart[goType] == nil && !slices.Contains(builtins, goType) {
+			names = append(names, s.image.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Exported names the roots that an exporter stands for.
+func (t *Tracker) Exported() (names []string) {
+	for _, root := range t.roots {
+		if root.Export != nil {
+			names = append(names, root.Name)
+		}
+	}
+	return names
+}
+
+func (t *Tracker) hasExporters() bool {
+	return slices.ContainsFunc(t.roots, func(root Root) bool { return root.Export != nil })
+}

@@ -1,0 +1,118 @@
+package sim
+
+import (
+	"errors"
+	"log/slog"
+
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/loss"
+	"github.com/laige-go/laige/internal/state/track"
+)
+
+// A driver is an Engine as this module's checks see it.
+type driver struct {
+	engine *Engine
+	world  *World
+
+	setupChecksum uint64
+}
+
+func (d *driver) View() *canon.State     { return d.world.view() }
+func (d *driver) TickID() journal.TickID { return d.world.tickID }
+func (d *driver) Feed() *journal.Feed    { return &d.engine.feed }
+func (d *driver) Tick() uint64           { return d.world.tick }
+func (d *driver) SetupChecksum() uint64  { return d.setupChecksum }
+
+func (d *driver) Peek() (*canon.State, error) {
+	w := d.world
+	if w.tracker == nil {
+		return w.view(), nil
+	}
+	image, err := w.tracker.Peek()
+	if err != nil {
+		return nil, err
+	}
+	return w.viewer.view(&w.state, image), nil
+}
+
+func (d *driver) AppendHints(b []byte) []byte {
+	if d.world.tracker == nil {
+		return b
+	}
+	return d.world.tracker.AppendHints(b)
+}
+
+func (d *driver) Step(input []byte) error { return asFailure(d.engine.Step(input)) }
+
+func (d *driver) Save(reuse engine.Snapshot) (engine.Snapshot, error) {
+	snapshot, _ := reuse.(*Snapshot)
+	if snapshot == nil {
+		snapshot = new(Snapshot)
+	}
+	d.engine.Snapshot(snapshot)
+	return snapshot, nil
+}
+
+func (d *driver) Load(s engine.Snapshot) error { return asFailure(d.engine.Restore(s.(*Snapshot))) }
+
+// LoadState goes through a save, whose reader refuses what no game could be in.
+func (d *driver) LoadState(state *canon.State) error {
+	save, err := state.Save()
+	if err != nil {
+		return err
+	}
+	var snapshot Snapshot
+	if err := snapshot.UnmarshalBinary(save); err != nil {
+		return err
+	}
+	return d.Load(&snapshot)
+}
+
+func asFailure(err error) error {
+	if failure, ok := errors.AsType[*TickError](err); ok {
+		return &engine.Failure{Tick: failure.Tick, Step: failure.System, Err: err}
+	}
+	return err
+}
+
+func (d *driver) Losses() []loss.Loss {
+	if d.world.tracker == nil {
+		return nil
+	}
+	return d.world.tracker.Losses()
+}
+
+func (d *driver) New() (engine.Engine, error) {
+	game := d.engine.game
+	game.Logger = slog.New(slog.DiscardHandler)
+	e, err := NewEngine(game)
+	if err != nil {
+		return nil, err
+	}
+	if e.world.tracker != nil {
+		e.world.tracker.AssumeAlone()
+	}
+	return engine.Of(e), nil
+}
+
+func (d *driver) Traits() engine.Traits {
+	t := d.world.tracker
+	if t == nil {
+		return engine.Traits{}
+	}
+	return engine.Traits{CannotLoad: t.CanRestore(), Exported: t.Exported(), Undeclared: t.Undeclared(), Displaced: t.Displaced()}
+}
+
+func (d *driver) Park(other engine.Local) {
+	var otherTracker *track.Tracker
+	if other != nil {
+		otherTracker = other.(*driver).world.tracker
+	}
+	if d.world.tracker != nil {
+		d.world.tracker.Park(otherTracker)
+	}
+}
+
+func (d *driver) SnapshotSize() int { return d.world.snapshotSize() }
