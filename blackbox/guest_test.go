@@ -211,7 +211,7 @@ func TestAPlayerIsAccusedOnlyByAReplayThatLostNothing(t *testing.T) {
 	}
 	alarmed := emulator(10, 0)
 	_, err := againstReplay(boxOf(t, alarmed), alarmed, options)
-	for _, want := range []string{"no verdict", "at tick 35", "game.Alarm is a function, which no save brings back", "--log", "a peer's box"} {
+	for _, want := range []string{"no verdict", "at tick 35", "game.Alarm is a function, which no save brings back", "give a log", "a peer's box"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %q", err, want)
 		}

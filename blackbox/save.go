@@ -63,6 +63,7 @@ func (b *Box) pack() (file []byte, err error) {
 		Notes:     b.notes,
 		FromSetup: b.fromSetup && b.window.First() == 0,
 		Confirmed: b.checksums.confirmed,
+		LeftOut:   b.engine.Traits().LeftOut,
 		Alarm:     b.checksums.alarm,
 	}
 	if b.err != nil {

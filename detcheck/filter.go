@@ -84,7 +84,7 @@ func (p *pair) greet(ctx context.Context, side, version int) (*run, string, erro
 	}
 	line, err := r.lines.Next()
 	greeting := string(line)
-	if err == nil && greeting != step.Greeting1 && greeting != step.Greeting2 {
+	if err == nil && greeting != step.Greeting1 && greeting != step.Greeting2 && greeting != step.Greeting3 {
 		err = errNoFields
 	}
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/history/checksums"
 	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/internal/state/pattern"
@@ -30,6 +31,9 @@ type recording struct {
 
 	// checksums is empty unless the scenario is a Go game that left them.
 	checksums hashstream.Tape
+
+	// leftOut says what a Go game leaves out of its state.
+	leftOut string
 
 	// misses are the patterns that matched none of its fields.
 	misses []pattern.Miss
@@ -95,6 +99,9 @@ func (p *pair) judge() (Result, error) {
 	case hasA != hasB:
 		result.Warning = cmp.Or(result.Warning, "only one side gave its checksums, so this goes by the hashes, which cannot see which entity has which components")
 	}
+	if what := cmp.Or(b.leftOut, a.leftOut); what != "" && !result.Diverged {
+		result.Warning = cmp.Or(result.Warning, advice.LeftOut(what))
+	}
 	return result, err
 }
 
@@ -134,6 +141,7 @@ func (p *pair) record(ctx context.Context, side int, into *recording) error {
 	for {
 		hash, err := p.next(r, side)
 		if err == io.EOF {
+			into.leftOut = checksums.ReadLeftOut(dir)
 			return checksums.Load(dir, &into.hashes, &into.checksums)
 		}
 		if err != nil {

@@ -24,6 +24,10 @@ type Report struct {
 	Count  int
 	Fields []Field
 
+	// Kinds sums up all the differing fields, if Fields lists only some. It has the
+	// 64 most frequent.
+	Kinds []Kind
+
 	// Unavailable is set when the difference could not be traced to a field.
 	Unavailable Reason
 
@@ -40,12 +44,22 @@ const (
 	StepStart        = "start"         // the tick's input
 	StepAfterRestore = "after-restore" // the AfterRestore hook
 	StepBetweenTicks = "between-ticks" // anything else that wrote to the world
+	StepLoad         = "load"          // the game's own Load hook
 	StepWholeTick    = "whole-tick"    // some system, where the record does not say which
 )
 
 // A Field is one named value on both sides. An empty value means that the
 // side has no such field.
 type Field struct{ Name, A, B string }
+
+// A Kind is one field of all the objects of a type, such as Unit.HP.
+type Kind struct {
+	Name string
+
+	// Count is how many of them differ, and Example is the first.
+	Count   int
+	Example Field
+}
 
 // A Cause says what was different about the two runs.
 type Cause string
@@ -57,6 +71,8 @@ const (
 	FreshWorld    Cause = "fresh_world"   // One run was restored into a new world.
 	Rollback      Cause = "rollback"      // One run was rolled back and played again.
 	Misprediction Cause = "misprediction" // One run was played on guessed input, and rolled back.
+	OwnSave       Cause = "own_save"      // One run went through the game's own save and load.
+	ConstChanged  Cause = "const_changed" // The game changed what it had called constant.
 	Live          Cause = "live"          // A player's own run went another way than a replay, or than a peer.
 	Seed          Cause = "seed"          // Two logs have different seeds.
 	Input         Cause = "input"         // Two logs have different input.

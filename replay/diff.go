@@ -104,6 +104,7 @@ func Diff(game sim.Game, a, b *Log, opts DiffOptions) (DiffResult, error) {
 		d.result.Tick = d.last + 1
 	} else if !d.result.FullStateDivergent {
 		warnIfIdle(logger, d.activity)
+		warnIfLeftOut(playerA.engine)
 	}
 	return d.result, nil
 }

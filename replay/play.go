@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/history/checksums"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
@@ -64,9 +65,13 @@ func Play(game sim.Game, log *Log, opts PlayOptions) error {
 	if err := hashes.Finish(); err != nil {
 		return err
 	}
+	if opts.Hashes != nil {
+		checksums.WriteLeftOut(engine.Of(p.engine).Traits().LeftOut)
+	}
 	// The game of the C++ tools is empty by design, and scripts compare its stderr.
 	if opts.Baseline != nil && game.Name != "empty" {
 		warnIfIdle(p.engine.Game().Logger, activity)
+		warnIfLeftOut(p.engine)
 	}
 	return nil
 }

@@ -45,6 +45,8 @@ type SyncOptions struct {
 //   - rolling back and replaying after every tick;
 //   - running every tick on guessed input first, and rolling that back.
 //
+// If the game has Hooks.Save and Hooks.Load, the first two run once more through those.
+//
 // It returns nil if every tick has the checksum of the reference. Otherwise
 // side A of the report is the reference. A game that varies without any restore
 // has the cause [explain.Unstable]. A tick that fails in the reference is an error,
@@ -60,7 +62,7 @@ func SyncTest(game sim.Game, log *Log, opts SyncOptions) (*explain.Report, error
 	}
 	reference := resim.Record(engine.Of(p.engine))
 	defer reference.Close()
-	total := (1 + resim.Passes) * log.frames
+	total := (1 + reference.Passes()) * log.frames
 	for done := uint64(0); ; done++ {
 		opts.Progress.report(done, total)
 		err := p.Step()
@@ -95,5 +97,12 @@ func SyncTest(game sim.Game, log *Log, opts SyncOptions) (*explain.Report, error
 func warnIfIdle(logger *slog.Logger, activity advice.Activity) {
 	if warning := activity.Warning(); warning != "" {
 		logger.Warn(advice.Event, "why", warning)
+	}
+}
+
+// warnIfLeftOut is for a check that has passed.
+func warnIfLeftOut(e *sim.Engine) {
+	if what := engine.Of(e).Traits().LeftOut; what != "" {
+		e.Game().Logger.Warn(advice.LeftOutEvent, "why", advice.LeftOut(what))
 	}
 }

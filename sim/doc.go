@@ -20,7 +20,7 @@
 //   - Read input: [Tick], [PackInputs], [PlayerInput], [World.ReadEntity].
 //   - Run: [NewEngine], then [Engine.Step] from your own loop, or [Engine.Run].
 //   - Draw: [Engine.World], [Lookup].
-//   - Roll back: [Engine.Snapshot], [Engine.Restore].
+//   - Roll back: [Engine.Snapshot], [Engine.Restore], or with your own saves [Engine.Rewind].
 //   - Save, resume and join late: [Snapshot.MarshalBinary], [Snapshot.UnmarshalBinary].
 //   - Compare: [World.Checksum], [World.Hash], [Diff], [World.Fields].
 //

@@ -102,7 +102,18 @@ func (d *driver) Traits() engine.Traits {
 	if t == nil {
 		return engine.Traits{}
 	}
-	return engine.Traits{CannotLoad: t.CanRestore(), Exported: t.Exported(), Undeclared: t.Undeclared(), Displaced: t.Displaced()}
+	return engine.Traits{
+		CannotLoad: t.CanRestore(), Exported: t.Exported(), Undeclared: t.Undeclared(), Displaced: t.Displaced(),
+		LeftOut: t.LeftOut(), Unused: t.UnusedRules(), ConstSize: t.ConstSize(),
+	}
+}
+
+func (d *driver) ChangedConstant() (path, option string) {
+	if d.world.tracker == nil {
+		return "", ""
+	}
+	path, rule := d.world.tracker.ChangedConstant()
+	return path, rule.String()
 }
 
 func (d *driver) Park(other engine.Local) {

@@ -33,6 +33,9 @@ type Engine struct {
 	failure error
 	// lastID is that of the latest tick that ran. Unlike the world's, a restore leaves it alone.
 	lastID journal.TickID
+	// past is a ring of the states that Rewind can go back to, by tick.
+	past []Snapshot
+
 	// churnWarned keeps the churn warning to one for each engine.
 	churnWarned bool
 	// loggedLosses has the kinds of loss that loads have warned of.
@@ -96,6 +99,9 @@ func (e *Engine) Step(input []byte) error {
 		if err := o.BeforeTick(e.world.tick+1, input); err != nil {
 			return err
 		}
+	}
+	if e.world.hooks.Load != nil {
+		e.remember()
 	}
 	e.feed.BeginTick(input)
 	e.failure = e.runTick(input)

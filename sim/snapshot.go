@@ -96,10 +96,17 @@ func (s *Snapshot) Fields() iter.Seq2[string, string] {
 // It panics if called from the game's own code.
 func (e *Engine) Snapshot(s *Snapshot) {
 	e.mustBeIdle("Snapshot")
-	w := e.world
+	e.world.copyEngineState(s, snapshotRoom(e.world))
+	if tracker := e.world.tracker; tracker != nil {
+		tracker.Snapshot(&s.saved.tracked)
+	}
+}
+
+// copyEngineState fills s with all but the tracked values. New memory has room for so many archetypes.
+func (w *World) copyEngineState(s *Snapshot, archetypes int) {
 	old := s.contents()
 	if old == nil || !old.sameShape(w.schema) {
-		s.saved = &saved{state: newState(w.schema, snapshotRoom(w))}
+		s.saved = &saved{state: newState(w.schema, archetypes)}
 		for _, column := range w.columns {
 			s.saved.columns = append(s.saved.columns, make([]byte, len(column)))
 		}
@@ -110,9 +117,6 @@ func (e *Engine) Snapshot(s *Snapshot) {
 	// Memory of the same shape may last have held a world with another config.
 	s.saved.schema = w.schema
 	s.saved.copyFrom(&w.state)
-	if tracker := w.tracker; tracker != nil {
-		tracker.Snapshot(&s.saved.tracked)
-	}
 }
 
 // snapshotRoom returns how many archetypes a new snapshot has room for. The
@@ -126,11 +130,17 @@ func snapshotRoom(w *World) int {
 
 // snapshotSize estimates the bytes of the snapshot that was last taken.
 func (w *World) snapshotSize() int {
-	const perSlot, perArchetype = 6, 96
-	size := perSlot*w.config.Capacity + snapshotRoom(w)*(perArchetype+8*len(w.alive))
-	if tracker := w.tracker; tracker != nil {
-		size += tracker.SnapshotSize()
+	size := w.engineStateSize(snapshotRoom(w))
+	if w.tracker != nil {
+		size += w.tracker.SnapshotSize()
 	}
+	return size
+}
+
+// engineStateSize estimates the bytes that copyEngineState takes.
+func (w *World) engineStateSize(archetypes int) int {
+	const perSlot, perArchetype = 6, 96
+	size := perSlot*w.config.Capacity + archetypes*(perArchetype+8*len(w.alive))
 	for _, column := range w.columns {
 		size += len(column)
 	}
@@ -149,20 +159,34 @@ func (w *World) snapshotSize() int {
 func (e *Engine) Restore(s *Snapshot) error {
 	e.mustBeIdle("Restore")
 	w := e.world
-	if observers := w.observers.all(); len(observers) > 0 {
-		return fault.Invalid.Errorf("cannot restore while a %s is attached; a rollback game records confirmed frames itself", observers[0].name)
+	if err := w.checkUnobserved(); err != nil {
+		return err
 	}
 	if err := w.copySnapshot(s); err != nil {
 		return err
 	}
+	e.forgetOtherPast()
 	var importErr error
 	if tracker := w.tracker; tracker != nil {
 		importErr = e.guard(inHook, "after restore", tracker.Import)
 	}
 	e.feed.Restored(w.tick)
-	if importErr != nil {
-		e.failure = importErr
-		return importErr
+	return e.finishRestore(importErr)
+}
+
+func (w *World) checkUnobserved() error {
+	if observers := w.observers.all(); len(observers) > 0 {
+		return fault.Invalid.Errorf("cannot restore while a %s is attached; a rollback game records confirmed frames itself", observers[0].name)
+	}
+	return nil
+}
+
+// finishRestore takes the error of the game's code that has taken the state in, if that failed.
+func (e *Engine) finishRestore(failure error) error {
+	w := e.world
+	if failure != nil {
+		e.failure = failure
+		return failure
 	}
 	// The guard runs even without a hook, because it also drops the running loops
 	// and staged values of the state that was replaced.

@@ -43,6 +43,15 @@ type Hooks struct {
 	// AfterRestore rebuilds whatever the game derives from its world and
 	// keeps outside it, such as a spatial index.
 	AfterRestore func()
+
+	// Save and Load are the game's own saves, if it has any. They come as a pair,
+	// and cover what [Track] does. The engine restores the tick, the generators
+	// and the entities before it calls Load.
+	//
+	// The sync test and the fuzzer go through them too, and name each field that
+	// they lose. A game that rolls back with them calls [Engine.Rewind].
+	Save func() ([]byte, error)
+	Load func([]byte) error
 }
 
 // SetHooks sets the hooks that h has. Setting one twice ends Setup with an
@@ -50,8 +59,14 @@ type Hooks struct {
 func (w *World) SetHooks(h Hooks) {
 	w.mustBeInSetup("SetHooks")
 	old := w.hooks
-	if h.Bot != nil && old.Bot != nil || h.Check != nil && old.Check != nil || h.AfterRestore != nil && old.AfterRestore != nil {
+	if h.Bot != nil && old.Bot != nil || h.Check != nil && old.Check != nil || h.AfterRestore != nil && old.AfterRestore != nil || h.Save != nil && old.Save != nil {
 		refuse(fault.Invalid.Errorf("a hook is set twice; set one function that calls both"))
+	}
+	if (h.Save == nil) != (h.Load == nil) {
+		refuse(fault.Invalid.Errorf("Hooks.Save and Hooks.Load come as a pair; set both"))
+	}
+	if h.Save != nil {
+		w.hooks.Save, w.hooks.Load = h.Save, h.Load
 	}
 	if h.Bot != nil {
 		w.hooks.Bot = h.Bot

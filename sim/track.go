@@ -20,7 +20,7 @@ import (
 // Track follows pointers, slices, maps, strings and interfaces, exported or not.
 // What points to the same memory is a part of the state; addresses, the order of
 // maps and spare capacity are not. It leaves out functions, channels, locks, the
-// world's own handles, and fields with the tag laige:"-" or a [Skip]. A rollback
+// world's own handles, fields with the tag laige:"-", and what its options name. A rollback
 // leaves those alone.
 //
 // Restoring a snapshot of the same world puts every object back at its address.
@@ -30,7 +30,7 @@ import (
 //
 // Track belongs in the Setup of an edition 2 game. What cannot be tracked, such
 // as an [unsafe.Pointer] or a pointer to a component, ends Setup with an error that
-// names it. If it turns up only later, the tick after the next hash or snapshot fails.
+// names all of it. If it turns up only later, the tick after the next hash or snapshot fails.
 func Track[T any](w *World, name string, pointer *T, options ...TrackOption) {
 	w.track(track.Root{Name: name, Pointer: reflect.ValueOf(pointer)}, options)
 }
@@ -62,41 +62,12 @@ func TrackVia[S any](w *World, name string, exporter Exporter[S], options ...Tra
 	w.track(root, options)
 }
 
-// A TrackOption says more about the types that a world tracks. It applies to all
-// of the world's tracked values, because they may share memory.
-type TrackOption struct{ options track.Options }
-
-// Skip leaves fields out, as the tag laige:"-" does in a type of your own. Each
-// is written Type.Field. One that names nothing ends Setup with an error.
-//
-// Skip what differs between machines and does not affect play, such as timers,
-// textures and caches.
-func Skip(fields ...string) TrackOption { return TrackOption{track.Options{Skips: fields}} }
-
-// Types lists, by a value of each, the types that tracked interfaces may come to
-// hold. A save can be loaded only if its types are listed here, or have been in
-// an interface in this process already.
-func Types(values ...any) TrackOption {
-	var option TrackOption
-	for _, value := range values {
-		option.options.Types = append(option.options.Types, reflect.TypeOf(value))
-	}
-	return option
-}
-
-// tracking gathers the calls of Setup. Its values may still be incomplete, so
-// nothing looks at them until it returns.
-type tracking struct {
-	roots   []track.Root
-	options track.Options
-}
-
 // reservedNames start the names of the world's own fields.
 var reservedNames = []string{"entity", "rng", "free", "archetype"}
 
 func (w *World) track(root track.Root, options []TrackOption) {
 	w.mustBeInSetup("tracking " + root.Name)
-	t := &w.tracking
+	t := &w.plan
 	switch {
 	case w.edition != ecs.Named:
 		refuse(fault.Invalid.Errorf("cannot track %s: the hash of the C++ engine would not see it; set Game.Edition to 2", root.Name))
@@ -106,18 +77,18 @@ func (w *World) track(root track.Root, options []TrackOption) {
 		refuse(fault.Invalid.Errorf("cannot track %s: the pointer is nil", root.Name))
 	case slices.Contains(reservedNames, root.Name) && mayBeIndexed(root.Pointer.Type().Elem()):
 		refuse(fault.Invalid.Errorf("cannot track %s: the world's own fields have names such as %[1]s[0]; choose another", root.Name))
-	case slices.ContainsFunc(t.roots, func(other track.Root) bool { return other.Name == root.Name }):
+	case slices.ContainsFunc(t.Roots, func(other track.Root) bool { return other.Name == root.Name }):
 		refuse(fault.Invalid.Errorf("%s is tracked twice; give each value its own name", root.Name))
-	case len(t.roots) == canon.MaxTracked:
+	case len(t.Roots) == canon.MaxTracked:
 		refuse(fault.Budget.Errorf("cannot track %s: a world has at most %d tracked values; put them in one struct or slice", root.Name, canon.MaxTracked))
 	}
-	t.roots = append(t.roots, root)
+	t.Roots = append(t.Roots, root)
 	for _, option := range options {
-		if slices.Contains(option.options.Types, nil) {
+		if slices.Contains(option.types, nil) {
 			refuse(fault.Invalid.Errorf("cannot track %s: sim.Types has a nil without a type; write (*T)(nil) or T{}", root.Name))
 		}
-		t.options.Skips = append(t.options.Skips, option.options.Skips...)
-		t.options.Types = append(t.options.Types, option.options.Types...)
+		t.Rules = append(t.Rules, option.rules...)
+		t.Types = append(t.Types, option.types...)
 	}
 }
 
@@ -140,20 +111,15 @@ func mayBeIndexed(t reflect.Type) bool {
 
 // startTracking comes after Setup.
 func (w *World) startTracking() error {
-	if len(w.tracking.roots) == 0 {
+	if len(w.plan.Roots) == 0 {
 		return nil
 	}
-	options := w.tracking.options
-	options.Game = w.game
-	for c, column := range w.columns {
-		options.Reserved = append(options.Reserved, track.Reserved{Name: w.components[c].name, Memory: column})
-	}
-	tracker, err := track.New(w.tracking.roots, options)
+	tracker, err := track.New(w.plan.Roots, w.plan.Options)
 	if err != nil {
 		return err
 	}
 	w.tracker = tracker
-	for _, root := range w.tracking.roots {
+	for _, root := range w.plan.Roots {
 		w.trackedNames = append(w.trackedNames, root.Name)
 	}
 	slices.Sort(w.trackedNames)

@@ -217,7 +217,7 @@ func TestWhatTrackRefuses(t *testing.T) {
 		"such as entity[0]":        func(w *sim.World) { sim.Track(w, "entity", new([]int)) },
 		"tracked twice":            func(w *sim.World) { sim.Track(w, "a", new(int)); sim.Track(w, "a", new(int)) },
 		"a nil without a type":     func(w *sim.World) { sim.Track(w, "a", new(any), sim.Types(nil)) },
-		"names nothing":            func(w *sim.World) { sim.Track(w, "a", new(villager), sim.Skip("farmer.Field")) },
+		"names nothing":            func(w *sim.World) { sim.Track(w, "a", new(villager), sim.Skip("villager.Field")) },
 		"a.Score, which points to": func(w *sim.World) { sim.Track(w, "a", &struct{ Score *int32 }{sim.Singleton[int32](w)}) },
 	} {
 		_, err := sim.NewEngine(edition(2, game(1, setup)))

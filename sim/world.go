@@ -14,6 +14,7 @@ type World struct {
 	state
 
 	schemaHandle
+	planHandle
 
 	// tracker is nil unless Setup has tracked a value.
 	tracker *track.Tracker
@@ -29,7 +30,9 @@ type World struct {
 	systems []System
 	hooks   Hooks
 
-	tracking tracking
+	// plan gathers what Setup asks to track. Those values may still be incomplete,
+	// so nothing looks at them until it returns.
+	plan track.Plan
 
 	// loops holds the running loops, which no change may disturb.
 	loops []*loop
@@ -63,6 +66,7 @@ type World struct {
 // These give embedded fields names that are not exported.
 type (
 	schemaHandle = canon.Handle
+	planHandle   = track.Handle
 	driverHandle = engine.Handle
 )
 
@@ -85,6 +89,8 @@ func newWorld(game *Game) *World {
 	w.tickID = journal.NewTickID()
 	w.botRand = prng.Substream(game.Config.Seed, botStream)
 	w.schemaHandle = canon.NewHandle(s.inCanonicalForm)
+	w.plan.Game = game.Name
+	w.planHandle = track.NewHandle(&w.plan)
 	w.allLoop.world = w
 	w.loops = make([]*loop, 0, 8)
 	w.deferred = make([]change, 0, 4*stagedRoom)

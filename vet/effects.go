@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/compare/hazard"
 )
 
@@ -20,15 +21,14 @@ const (
 	changesAnything
 )
 
-// showing lists the packages, with all below them, that only draw, play or log.
-var showing = []string{
-	"log", "image", "expvar", "runtime/pprof", "runtime/trace", "go.uber.org/zap", "github.com/rs/zerolog", "github.com/sirupsen/logrus",
-	"github.com/prometheus", "github.com/hajimehoshi/ebiten", "github.com/ebitengine", "github.com/gen2brain/raylib-go", "github.com/veandco/go-sdl2",
-	"github.com/go-gl/gl", "github.com/go-gl/glfw", "github.com/gopxl", "github.com/gdamore/tcell",
+// logging lists the packages, with all below them, that only make logs, figures or pictures.
+var logging = []string{
+	"log", "image", "expvar", "runtime/pprof", "runtime/trace", "go.uber.org/zap", "github.com/rs/zerolog", "github.com/sirupsen/logrus", "github.com/prometheus",
 }
 
+// onlyShows reports whether a package only draws, plays or logs.
 func onlyShows(path string) bool {
-	return slices.ContainsFunc(showing, func(prefix string) bool { return strings.HasPrefix(path+"/", prefix+"/") })
+	return platform.MediaLibrary(path) != "" || slices.ContainsFunc(logging, func(prefix string) bool { return strings.HasPrefix(path+"/", prefix+"/") })
 }
 
 // shows reports whether a call only draws or logs.

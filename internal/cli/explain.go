@@ -1,11 +1,26 @@
 package cli
 
-import "github.com/laige-go/laige/explain"
+import (
+	"github.com/laige-go/laige/explain"
+
+	"github.com/laige-go/laige/internal/base/text"
+)
 
 // Advise follows a report on stdout with its advice on stderr. The report may be nil.
 func (t *Tool) Advise(report *explain.Report) {
 	if t.Stdout.Flush() == nil && report != nil {
+		t.SayKinds(report)
 		t.Say("%s", Advice(report))
+	}
+}
+
+// SayKinds sums up the fields of a report that lists only some.
+func (t *Tool) SayKinds(report *explain.Report) {
+	if len(report.Kinds) > 0 {
+		t.Say("the %d differing fields, by kind:", report.Count)
+	}
+	for _, kind := range report.Kinds {
+		t.Detail("%s: %d, such as %v", text.Term(kind.Name), kind.Count, kind.Example)
 	}
 }
 
@@ -22,6 +37,13 @@ type findingJSON struct {
 	Cause           explain.Cause `json:"cause"`
 	DifferingFields int           `json:"differing_fields"`
 	Fields          []fieldJSON   `json:"fields"`
+	Kinds           []kindJSON    `json:"kinds,omitempty"`
+}
+
+type kindJSON struct {
+	Name    string    `json:"name"`
+	Count   int       `json:"count"`
+	Example fieldJSON `json:"example"`
 }
 
 type fieldJSON struct {
@@ -41,9 +63,16 @@ func ExplainToJSON(r *explain.Report) *ExplainJSON {
 	}
 	out.findingJSON = &findingJSON{Tick: r.Tick, Step: OrNull(r.Step), Cause: r.Cause, DifferingFields: r.Count, Fields: []fieldJSON{}}
 	for _, f := range r.Fields {
-		out.Fields = append(out.Fields, fieldJSON{Name: f.Name, A: OrNull(f.A), B: OrNull(f.B)})
+		out.Fields = append(out.Fields, fieldToJSON(f))
+	}
+	for _, k := range r.Kinds {
+		out.Kinds = append(out.Kinds, kindJSON{Name: k.Name, Count: k.Count, Example: fieldToJSON(k.Example)})
 	}
 	return out
+}
+
+func fieldToJSON(f explain.Field) fieldJSON {
+	return fieldJSON{Name: f.Name, A: OrNull(f.A), B: OrNull(f.B)}
 }
 
 // OrNull makes an empty string null in JSON.

@@ -73,3 +73,11 @@ func Clip(s string, limit int) string {
 	}
 	return fmt.Sprintf("%s...%016x", strings.ToValidUTF8(s[:limit-19], ""), xxh3.HashString(s))
 }
+
+// Plural returns a count with its noun, such as "1 field" or "2 fields".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

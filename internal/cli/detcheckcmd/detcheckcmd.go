@@ -29,6 +29,7 @@ var Command = &cli.Command{
 	Notes: `
   --explain [--entries N]     name the tick, system and fields that differ
   --locate                    name the source lines too (--package, --matrix)
+  --census                    list each kind of difference in the whole run
   --html FILE                 explain, and write a page of the last ticks
   --only P, --ignore P        compare these fields alone; * stands for any text
   --repeat N                  run up to N times, for bugs that come and go

@@ -13,8 +13,8 @@ var packageFlag = cli.Text("package", "a Go package")
 var packageMode = cli.Mode{
 	Name:     "--package",
 	Chosen:   packageFlag.Given,
-	Check:    checkEntries,
-	Flags:    scenarioFlags(packageFlag, locateFlag, sideA.argument, sideA.launcher, sideB.argument, sideB.launcher),
+	Check:    checkCensus,
+	Flags:    scenarioFlags(packageFlag, locateFlag, censusFlag, sideA.argument, sideA.launcher, sideB.argument, sideB.launcher),
 	Trailing: true,
 	Help:     "  --package=PACKAGE               build a Go package, and run it as both sides\n",
 	Run:      supervised(runPackage),

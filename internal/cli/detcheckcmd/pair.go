@@ -33,7 +33,7 @@ func (s sideFlags) scenario(t *cli.Tool) detcheck.Scenario {
 var pairMode = cli.Mode{
 	Name:     "--run-a and --run-b",
 	Check:    needPair,
-	Flags:    scenarioFlags(sideA.program, sideA.argument, sideA.launcher, sideB.program, sideB.argument, sideB.launcher),
+	Flags:    scenarioFlags(censusFlag, sideA.program, sideA.argument, sideA.launcher, sideB.program, sideB.argument, sideB.launcher),
 	Trailing: true,
 	Help:     "  --run-a=BIN --run-b=BIN         compare the hashes that two programs print\n",
 	Run:      supervised(runPair),
@@ -43,7 +43,7 @@ func needPair(t *cli.Tool) error {
 	if !sideA.program.Given(t) || !sideB.program.Given(t) {
 		return t.UsageError("--run-a and --run-b are required, unless you give --scenario, --compare, --package or --matrix")
 	}
-	return checkEntries(t)
+	return checkCensus(t)
 }
 
 func runPair(ctx context.Context, t *cli.Tool) error {
@@ -53,6 +53,9 @@ func runPair(ctx context.Context, t *cli.Tool) error {
 
 // comparePair runs two sides and reports on them. The builder is nil unless it has built them.
 func comparePair(ctx context.Context, t *cli.Tool, n names, sides [2]locate.Side, builder *gobuild.Builder) error {
+	if censusFlag.Get(t) {
+		return takeCensus(ctx, t, n, sides[0].Scenario, sides[1].Scenario)
+	}
 	pager, err := newPager(t)
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Package gamecmd is the program that laige.Main makes of a game. It prints the
-// game's hash stream, and has run, replay and fuzz as subcommands.
+// game's hash stream, and has audit, run, replay and fuzz as subcommands.
 package gamecmd
 
 import (
@@ -9,10 +9,13 @@ import (
 
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/auditcmd"
 	"github.com/laige-go/laige/internal/cli/fuzzcmd"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/cli/replaycmd"
 	"github.com/laige-go/laige/internal/cli/runcmd"
+	"github.com/laige-go/laige/internal/history/checksums"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -47,7 +50,7 @@ func listGames(names []string) *cli.Command {
 		return t.UsageError("the first argument must be a game: %s", strings.Join(names, ", "))
 	}
 	return &cli.Command{
-		Usage: "Usage: $0 GAME [run|replay|fuzz] [flags]\n\nGAME --help lists the flags. The games:\n  " + strings.Join(names, "\n  ") + "\n",
+		Usage: "Usage: $0 GAME [audit|run|replay|fuzz] [flags]\n\nGAME --help lists the flags. The games:\n  " + strings.Join(names, "\n  ") + "\n",
 		Modes: []cli.Mode{{Run: refuse}},
 	}
 }
@@ -55,9 +58,9 @@ func listGames(names []string) *cli.Command {
 func command() *cli.Command {
 	return &cli.Command{
 		Modes:       []cli.Mode{logMode, liveMode},
-		Subcommands: []*cli.Command{runcmd.Command, replaycmd.Command, fuzzcmd.Command()},
+		Subcommands: []*cli.Command{runcmd.Command, replaycmd.Command, auditcmd.Command, fuzzcmd.Command()},
 		Usage: `Usage: $0 [flags]                  print the hash of each tick
-       $0 run|replay|fuzz [flags]  the Laige tools; each has --help
+       $0 audit|run|replay|fuzz    the Laige tools; each has --help
 
 `,
 		Notes: `  --config FILE  a JSON file that overrides the game's config
@@ -131,6 +134,9 @@ func playLive(t *cli.Tool) error {
 		Baseline: baseline,
 		Progress: t.StreamProgress("running"),
 		Summary: func(stats sim.RunStats, status string) {
+			if status == "ok" {
+				checksums.WriteLeftOut(engine.Of(live.Engine).Traits().LeftOut)
+			}
 			// No "ok" may follow a stream that was lost.
 			if t.Stdout.Flush() == nil {
 				play.SayEnd(t, "headless", stats.Ticks, status)

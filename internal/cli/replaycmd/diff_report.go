@@ -82,6 +82,11 @@ func sayOrigin(t *cli.Tool, origin *explain.Report) {
 }
 
 func sayFields(t *cli.Tool, r *explain.Report) {
+	listFields(t, r)
+	t.SayKinds(r)
+}
+
+func listFields(t *cli.Tool, r *explain.Report) {
 	for _, field := range r.Fields {
 		t.Detail("%v", field)
 	}

@@ -188,7 +188,7 @@ func reportBoxes(t *cli.Tool, sideA string, a match, box *boxfile.File, r boxche
 	t.Say("a is %s, and b is %s", sideA, box.Path)
 	t.Advise(r.Report)
 	if r.Report != nil && r.Report.Unavailable == explain.BeforeWindow {
-		sayFields(t, r.Report)
+		listFields(t, r.Report)
 	}
 	sayDifferences(t, "the builds differ:", r.Builds)
 	sayDifferences(t, "the notes differ:", r.Notes)

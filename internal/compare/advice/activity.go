@@ -36,3 +36,9 @@ func (a Activity) Warning() string {
 	}
 	return "the state is empty, so this checked nothing; keep the game's state in its world"
 }
+
+// LeftOutEvent is the name of the log event that carries [LeftOut].
+const LeftOutEvent = "replay/left_out"
+
+// LeftOut words what a check that has passed did not look at.
+func LeftOut(what string) string { return "this does not cover what the game leaves out: " + what }

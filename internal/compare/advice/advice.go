@@ -62,6 +62,9 @@ type Side struct {
 func Report(f blame.Difference, s Situation) explain.Report {
 	listed := f.Fields()
 	r := explain.Report{Tick: f.Tick, Step: f.Step, Cause: s.Cause, Count: f.Count, Fields: differ.Print(listed)}
+	if f.Count > len(listed) {
+		r.Kinds = f.Kinds()
+	}
 	switch {
 	case f.Count == 0:
 		r.Unavailable = explain.NoFieldDiffers
@@ -114,8 +117,13 @@ func (s Situation) forStep(step string, clues differ.Clues) string {
 		return "The states differ where the later log starts, so the cause lies before it: compare an earlier log, or a black box."
 	case s.Cause == explain.Input:
 		return "The input differs, so look at how each side gathered or received it."
+	case step == explain.StepLoad:
+		return "The game's own Save and Load do not bring these fields back as they were. Save them too, or skip them if they do not affect play."
+	case s.Cause == explain.OwnSave:
+		return step + " depends on something that the game's own Load does not restore, and that is not tracked either: a cache, a skipped field, or a pointer to an object that Load has replaced."
 	case step == explain.StepAfterRestore:
-		return "Hooks.AfterRestore wrote to the world, so a side that rolls back or joins late differs from one that does not: let the hook rebuild only what lies outside the world."
+		return "Hooks.AfterRestore wrote to the world, or Hooks.Load lost something. So a side that rolls back or joins late differs from one that does not: " +
+			"let AfterRestore rebuild only what lies outside the world, and run the sync test."
 	case step == explain.StepBetweenTicks && s.afterRestore():
 		return "The world changed outside any system, and only in a run that was restored: look at Hooks.Check, at an Import that writes to other tracked values, and for a goroutine that outlives its tick."
 	case s.Lost != "" && s.afterRestore():

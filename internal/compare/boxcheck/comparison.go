@@ -236,6 +236,9 @@ func (c *comparison) remarkOnAgreement() {
 	if warning := c.activity.Warning(); warning != "" {
 		c.remark("warning: %s", warning)
 	}
+	if c.box.LeftOut != "" {
+		c.remark("%s", advice.LeftOut(c.box.LeftOut))
+	}
 	if c.result.Last < c.box.Last {
 		c.remark("the box goes on to tick %d, which nothing was there to check", c.box.Last)
 	}

@@ -14,6 +14,7 @@ type Finding struct {
 	Clues Clues
 
 	limit int
+	kinds map[string]*kind
 
 	// inA holds the first differing fields that A has, and onlyInB the first
 	// that it lacks. Each is sorted by position and has at most limit of them.
@@ -32,8 +33,7 @@ func Single(p fields.Pair, limit int) Finding {
 
 // append counts a differing field that comes after all the others.
 func (f *Finding) append(p fields.Pair) {
-	f.Count++
-	f.Clues.add(p)
+	f.count(p, f.Count)
 	if len(f.appended) < f.limit {
 		f.appended = append(f.appended, p)
 	}
@@ -43,6 +43,9 @@ func (f *Finding) append(p fields.Pair) {
 func (f *Finding) extend(other Finding) {
 	f.Count += other.Count
 	f.Clues.merge(other.Clues)
+	for _, k := range other.kinds {
+		f.addKind(*k)
+	}
 	f.appended = append(f.appended, other.Fields()...)
 }
 
@@ -55,8 +58,7 @@ type placed struct {
 // add counts a differing field, and keeps it if it is among the first. Fields
 // may arrive in any order.
 func (f *Finding) add(field fields.Pair, position int) {
-	f.Count++
-	f.Clues.add(field)
+	f.count(field, position)
 	list := &f.inA
 	if !field.A.Exists() {
 		list = &f.onlyInB

@@ -41,6 +41,10 @@ func (t *test) explain(p pass, d *divergence) (*explain.Report, error) {
 func (t *test) explainFailure(p pass, failure *engine.Failure) *explain.Report {
 	report := advice.Failed(failure.Tick, p.cause, failure)
 	report.Step = failure.Step
+	if p.cause == explain.OwnSave {
+		report.Advice = "The game failed only in a run that went through its own Save and Load: " + report.Advice
+		return &report
+	}
 	report.Advice = "The game failed only after a restore or in a later match, so it relies on something that a snapshot does not hold: " + report.Advice
 	if len(t.losses) > 0 {
 		report.Advice += ". " + loss.Describe(t.losses)
@@ -54,7 +58,13 @@ func (t *test) blame(d *divergence, limit int) (blame.Difference, error) {
 	if err != nil {
 		return blame.Difference{}, err
 	}
-	return blame.Comparison{Options: differ.Options{Limit: limit}}.Blame(reference, t.journal.Rewound())
+	options := differ.Options{Limit: limit}
+	if !d.atLoad {
+		return blame.Comparison{Options: options}.Blame(reference, t.journal.Rewound())
+	}
+	reference.Tick.Apply(reference.State)
+	finding, err := options.States(reference.State, t.journal.State())
+	return blame.Difference{Finding: finding, Tick: d.tick, Step: explain.StepLoad}, err
 }
 
 // diagnose tells a game that the pass has broken from one that varies anyway.
@@ -63,7 +73,7 @@ func (t *test) diagnose(p pass, d *divergence) (advice.Situation, error) {
 	var strays []divergence
 	var firstFields []fields.Pair
 	for range plainReruns {
-		again, err := t.rerun((*test).playPlainly)
+		again, err := t.rerun(plainPass)
 		if err != nil {
 			return unstable, ignoreFailure(err)
 		}
@@ -86,7 +96,7 @@ func (t *test) diagnose(p pass, d *divergence) (advice.Situation, error) {
 		return unstable, nil
 	}
 	for range passReruns {
-		again, err := t.rerun(p.play)
+		again, err := t.rerun(p)
 		if err != nil || again == nil || *again != *d {
 			return unstable, ignoreFailure(err)
 		}
@@ -95,8 +105,8 @@ func (t *test) diagnose(p pass, d *divergence) (advice.Situation, error) {
 }
 
 // rerun plays a pass, and returns where it diverged, if it did.
-func (t *test) rerun(play func(*test, engine.Engine) error) (*divergence, error) {
-	err := t.run(play)
+func (t *test) rerun(p pass) (*divergence, error) {
+	err := t.run(p)
 	if d, ok := errors.AsType[*divergence](err); ok {
 		return d, nil
 	}
@@ -117,7 +127,7 @@ func counts(runs []fields.Pair) bool {
 	var values []float64
 	for _, f := range runs {
 		value, ok := f.B.Number()
-		if !ok || f.Path != runs[0].Path {
+		if !ok || f.Path.String() != runs[0].Path.String() {
 			return false
 		}
 		values = append(values, value)

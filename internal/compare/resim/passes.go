@@ -1,6 +1,7 @@
 package resim
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/laige-go/laige/internal/history/engine"
@@ -63,6 +64,13 @@ func (t *test) restoreFollowed(e engine.Engine, state engine.Snapshot) error {
 	for _, lost := range e.Losses() {
 		others := slices.DeleteFunc(t.losses, func(other loss.Loss) bool { return other.Kind == lost.Kind })
 		t.losses = slices.Insert(others[:min(len(others), maxLosses-1)], 0, lost)
+	}
+	if err != nil || !t.usesOwnSaves {
+		return err
+	}
+	err = t.check(e)
+	if d, ok := errors.AsType[*divergence](err); ok {
+		d.atLoad = true
 	}
 	return err
 }

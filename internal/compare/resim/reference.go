@@ -8,8 +8,10 @@
 package resim
 
 import (
+	"fmt"
 	"time"
 
+	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/hashstream"
@@ -31,6 +33,11 @@ type Reference struct {
 	engine engine.Engine
 	start  engine.Snapshot
 
+	// The constants are checked every so many ticks, which costs about as much as
+	// the ticks in between. changedConstant reports the first that has changed.
+	constantsEvery  uint64
+	changedConstant *explain.Report
+
 	// began and took measure the run, to tell what else is costly.
 	began time.Time
 	took  time.Duration
@@ -48,13 +55,31 @@ func Record(e engine.Engine) *Reference {
 	r.journal.Follow(e)
 	r.tape = journal.NewTape(r.journal.State())
 	r.addChecksum()
+	r.constantsEvery = uint64(e.Traits().ConstSize/max(r.journal.State().Size(), 64<<10)) + 1
 	r.journal.OnTick = func(tick *journal.Tick) {
 		if r.err == nil {
 			r.err = r.tape.Append(tick)
 		}
 		r.addChecksum()
+		if tick.Number%r.constantsEvery == 0 {
+			r.checkConstants()
+		}
 	}
 	return r
+}
+
+func (r *Reference) checkConstants() {
+	if r.changedConstant != nil {
+		return
+	}
+	if path, option := r.engine.ChangedConstant(); path != "" {
+		r.changedConstant = &explain.Report{
+			Tick: r.engine.Tick(), Step: explain.StepWholeTick, Cause: explain.ConstChanged,
+			Count: 1, Fields: []explain.Field{{Name: path, A: "frozen", B: "changed"}},
+			Advice: fmt.Sprintf("The game changed %s in this tick or shortly before, but %s hides that from every check and restore. "+
+				"Remove that option, and watch the field to see which system writes it.", path, option),
+		}
+	}
 }
 
 func (r *Reference) addChecksum() {

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"iter"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/loss"
@@ -53,21 +55,51 @@ var passes = []pass{
 	{explain.Misprediction, (*test).playWithGuesses},
 }
 
-// Passes is how often a test that passes goes through the run.
-const Passes = 3
+var plainPass = pass{explain.Unstable, (*test).playPlainly}
+
+// ownPasses go through the game's own saves.
+var ownPasses = []pass{
+	{explain.OwnSave, (*test).playInFreshWorlds},
+	{explain.OwnSave, (*test).playWithRollbacks},
+}
+
+// passes returns those that the game allows.
+func (r *Reference) passes() (all []pass) {
+	if r.engine.Traits().CannotLoad == nil {
+		all = passes
+	}
+	if r.engine.OwnSaves() != nil {
+		all = slices.Concat(all, ownPasses)
+	}
+	return all
+}
+
+// Passes returns how often a test that passes goes through the run.
+func (r *Reference) Passes() uint64 { return uint64(len(r.passes())) }
 
 // Test returns nil if every tick of every pass matches the reference. Otherwise
 // side A of the report is the reference.
 func (r *Reference) Test(opts Options) (*explain.Report, error) {
-	traits := r.engine.Traits()
-	if traits.CannotLoad != nil {
+	traits, passes := r.engine.Traits(), r.passes()
+	if len(passes) == 0 {
 		return nil, fault.At("no sync test is possible", traits.CannotLoad)
 	}
-	// This process has met those types, so no pass can show that.
-	if len(traits.Undeclared) > 0 && opts.Logger != nil {
-		opts.Logger.Warn("replay/undeclared_types", "why", "a new process cannot load a save that holds these, unless sim.Types lists them: "+strings.Join(traits.Undeclared, ", "))
+	if r.checkConstants(); r.changedConstant != nil {
+		return r.changedConstant, nil
 	}
-	return r.test(opts, passes)
+	warn := func(event string, when bool, why string) {
+		if when && opts.Logger != nil {
+			opts.Logger.Warn(event, "why", why)
+		}
+	}
+	// This process has met those types, so no pass can show that.
+	warn("replay/undeclared_types", len(traits.Undeclared) > 0,
+		"a new process cannot load a save that holds these, unless sim.Types or sim.TypeNames lists them: "+strings.Join(traits.Undeclared, ", "))
+	warn("replay/unused_options", len(traits.Unused) > 0, "these applied to nothing in this run, and may be misspelt: "+strings.Join(traits.Unused, ", "))
+	warn("replay/own_saves_only", traits.CannotLoad != nil, "the engine's snapshots cannot be restored, so only the game's own saves are tested")
+	report, err := r.test(opts, passes)
+	warn(advice.LeftOutEvent, report == nil && err == nil && traits.LeftOut != "", advice.LeftOut(traits.LeftOut))
+	return report, err
 }
 
 func (r *Reference) test(opts Options, passes []pass) (*explain.Report, error) {
@@ -77,14 +109,14 @@ func (r *Reference) test(opts Options, passes []pass) (*explain.Report, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	r.took = time.Since(r.began)
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	r.took = time.Since(r.began)
 	if opts.Progress == nil {
 		opts.Progress = func(uint64) {}
 	}
 	t := &test{Options: opts, reference: r, journal: &r.journal, latest: r.engine, last: r.frames()}
 	for _, p := range passes {
-		err := t.run(p.play)
+		err := t.run(p)
 		if d, ok := errors.AsType[*divergence](err); ok {
 			return t.explain(p, d)
 		}
@@ -121,6 +153,8 @@ type test struct {
 	setups     setups
 	freshUntil uint64
 
+	usesOwnSaves bool
+
 	// last is how many frames a pass plays.
 	last uint64
 
@@ -137,12 +171,16 @@ type test struct {
 type divergence struct {
 	tick, checksum  uint64
 	played, checked uint64
+
+	// atLoad is set if the state differs right after a load.
+	atLoad bool
 }
 
 func (*divergence) Error() string { return "diverged" }
 
 // run plays one pass in a new world.
-func (t *test) run(play func(*test, engine.Engine) error) error {
+func (t *test) run(p pass) error {
+	t.usesOwnSaves = p.cause == explain.OwnSave
 	t.played, t.checked = 0, 0
 	t.losses = nil
 	e, err := t.setUpAtStart()
@@ -153,7 +191,7 @@ func (t *test) run(play func(*test, engine.Engine) error) error {
 	if err := t.check(e); err != nil {
 		return err
 	}
-	return play(t, e)
+	return p.play(t, e)
 }
 
 // frames yields the inputs of the current pass, and counts them.
@@ -196,5 +234,5 @@ func (t *test) check(e engine.Engine) error {
 
 // Repeat is Test with one pass, which plays the run again as it was.
 func (r *Reference) Repeat(opts Options) (*explain.Report, error) {
-	return r.test(opts, []pass{{explain.Unstable, (*test).playPlainly}})
+	return r.test(opts, []pass{plainPass})
 }

@@ -20,6 +20,9 @@ func (t *test) setUp() (engine.Engine, error) {
 	}
 	t.setups.add(time.Since(began))
 	t.latest = e
+	if t.usesOwnSaves {
+		return e.OwnSaves(), nil
+	}
 	return e, nil
 }
 

@@ -53,15 +53,19 @@ func ReadJournal(lines *text.Lines) (journal.Transition, platform.Build, error) 
 	return journal.Transition{State: r.State, Tick: tick}, file.Build, err
 }
 
-func readBase64(store *spool.Buffer, lines *text.Lines) error {
+// readBase64 reads up to an empty line. It returns io.EOF for the line End.
+func readBase64(store io.Writer, lines *text.Lines) error {
 	var chunk []byte
-	for store.Size() < maxJournal {
+	for size := int64(0); size < maxJournal; size += int64(len(chunk)) {
 		line, err := lines.Next()
 		if err == io.EOF {
 			return ErrNoDump
 		}
 		if err != nil || len(line) == 0 {
 			return err
+		}
+		if bytes.HasPrefix(line, []byte(End)) {
+			return io.EOF
 		}
 		chunk, err = base64.StdEncoding.AppendDecode(chunk[:0], line)
 		if err != nil {

@@ -43,6 +43,9 @@ const (
 	// Greeting2 starts version 2, which sends checksums, and a journal as its dump.
 	Greeting2 = "laige-step 2"
 
+	// Greeting3 starts version 3, which is version 2 with more commands.
+	Greeting3 = "laige-step 3"
+
 	Next = "next"
 	Dump = "dump"
 
@@ -52,6 +55,10 @@ const (
 	Filter = "LAIGE_STEP_FILTER"
 	Run    = "run"
 	End    = "end "
+
+	// Stream is for version 3. The scenario then waits for no more commands. It sends
+	// its state as a dump, the record of each later tick in the same way, and End.
+	Stream = "stream"
 
 	// Window names a directory, in which a dump also leaves the latest ticks as a
 	// black box. Side is "a" or "b", and is that file's name.
@@ -75,6 +82,9 @@ func Serve(w journal.World, hash1 func() uint64, advance func() error, commands 
 	greeting, dump := Greeting1, writeText
 	if offer, _ := strconv.Atoi(os.Getenv(Offer)); offer >= 2 {
 		greeting, dump = Greeting2, writeJournal
+		if offer >= 3 {
+			greeting = Greeting3
+		}
 		if err := s.chooseChecksum(os.Getenv(Filter)); err != nil {
 			return err
 		}
@@ -98,6 +108,8 @@ func Serve(w journal.World, hash1 func() uint64, advance func() error, commands 
 			return s.out.Flush()
 		case string(command) == Run && s.matcher != nil:
 			return s.run()
+		case string(command) == Stream && greeting == Greeting3:
+			return s.stream()
 		case string(command) != Next:
 			return fault.Malformed.Errorf("%s is set, so stdin must say %q or %q, not %s", Variable, Next, Dump, text.Quote(command))
 		}
@@ -201,9 +213,12 @@ func writeText(out *bufio.Writer, run journal.Transition) {
 // writeJournal sends the tick as a black box would hold it. It is in lines of
 // base64, because a launcher may pass only text.
 func writeJournal(out *bufio.Writer, run journal.Transition) {
-	file := boxfile.Pack(boxfile.Header{Build: platform.Here()}, run.State, [][]byte{run.Tick.AppendRecord(nil)})
-	for chunk := range slices.Chunk(file, base64.StdEncoding.DecodedLen(MaxLine)) {
-		out.WriteString(base64.StdEncoding.EncodeToString(chunk) + "\n")
+	writeBase64(out, boxfile.Pack(boxfile.Header{Build: platform.Here()}, run.State, [][]byte{run.Tick.AppendRecord(nil)}))
+}
+
+func writeBase64(out *bufio.Writer, data []byte) {
+	for chunk := range slices.Chunk(data, base64.StdEncoding.DecodedLen(MaxLine)) {
+		out.Write(append(base64.StdEncoding.AppendEncode(out.AvailableBuffer(), chunk), '\n'))
 	}
 	out.WriteByte('\n')
 }

@@ -93,6 +93,9 @@ func (e *Engine) Losses() []loss.Loss         { return nil }
 func (e *Engine) Traits() engine.Traits       { return engine.Traits{} }
 func (e *Engine) New() (engine.Engine, error) { return New(e.steps...), e.NewErr }
 
+func (e *Engine) OwnSaves() engine.Engine        { return nil }
+func (e *Engine) ChangedConstant() (_, _ string) { return "", "" }
+
 func (e *Engine) Step(input []byte) (failure error) {
 	e.feed.BeginTick(input)
 	e.tick++

@@ -18,8 +18,11 @@ import (
 // Format is the container of a black box. A dump of step protocol 2 is one too.
 var Format = packed.Format{Name: "black box", Magic: text.BoxMagic}
 
-// stoppedSection has the text of [Header.Stopped].
-const stoppedSection = canon.HintsSection + 1
+// These sections have the texts of [Header.Stopped] and [Header.LeftOut].
+const (
+	stoppedSection = canon.HintsSection + 1 + iota
+	leftOutSection
+)
 
 // A Header is what a file says besides its states.
 type Header struct {
@@ -40,6 +43,9 @@ type Header struct {
 
 	// Stopped says why the box stopped recording while the game went on, if it did.
 	Stopped string
+
+	// LeftOut says what the game has chosen to leave out of its state, if anything.
+	LeftOut string
 }
 
 // An Alarm is a peer's checksum that differed from the game's own.
@@ -65,7 +71,8 @@ func Pack(h Header, first *canon.State, records [][]byte) []byte {
 		for _, record := range records {
 			w.Bytes(record)
 		}
-	}, first.PackHints(), packed.Section{Number: stoppedSection, Data: []byte(h.Stopped[:min(len(h.Stopped), journal.MaxFailure)])})
+	}, first.PackHints(), packed.Section{Number: stoppedSection, Data: []byte(h.Stopped[:min(len(h.Stopped), journal.MaxFailure)])},
+		packed.Section{Number: leftOutSection, Data: []byte(h.LeftOut)})
 }
 
 func writeFacts(w *packed.Writer, facts []platform.Fact) {

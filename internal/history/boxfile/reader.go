@@ -36,7 +36,7 @@ func (f *File) Read() (*Reader, error) {
 	r.hints = sections[canon.HintsSection]
 	r.header = Header{
 		Build: readFacts(in), Notes: readFacts(in), FromSetup: in.Bool("a flag"), Confirmed: in.Uint64(),
-		Stopped: text.Printable(string(sections[stoppedSection])),
+		Stopped: text.Printable(string(sections[stoppedSection])), LeftOut: text.Printable(string(sections[leftOutSection])),
 	}
 	if in.Bool("a flag") {
 		r.header.Alarm = &Alarm{Peer: int64(in.Uint64()), Tick: in.Uint64()}

@@ -124,3 +124,20 @@ func loadFile(path string, ticks, digest uint64, sums *hashstream.Tape) (found b
 	}
 	return true, nil
 }
+
+// leftOutFile has a line of text that says what the game leaves out of its state.
+const leftOutFile = "left-out"
+
+// WriteLeftOut tells the checker what a game leaves out, if there is a checker and that is anything.
+func WriteLeftOut(what string) {
+	if Requested() && what != "" {
+		// The directory may be on another machine.
+		os.WriteFile(filepath.Join(os.Getenv(Variable), leftOutFile), []byte(what), 0o666)
+	}
+}
+
+// ReadLeftOut returns what a game has given to [WriteLeftOut], or "".
+func ReadLeftOut(dir string) string {
+	what, _ := os.ReadFile(filepath.Join(dir, leftOutFile))
+	return string(what)
+}

@@ -36,6 +36,14 @@ type Engine interface {
 	// must not run again, because the two may share memory.
 	New() (Engine, error)
 
+	// OwnSaves returns the same engine, but with the game's own saves behind Save
+	// and Load. It is nil if the game has none.
+	OwnSaves() Engine
+
+	// ChangedConstant names a value that the game has changed, with the option by
+	// which it has promised not to. The path is empty if there is none.
+	ChangedConstant() (path, option string)
+
 	Traits() Traits
 }
 
@@ -52,6 +60,14 @@ type Traits struct {
 
 	// Undeclared names the types in the state that a new process could not load.
 	Undeclared []string
+
+	// LeftOut says what the game has chosen to leave out of its state, if anything.
+	// Unused has the options of that sort which have applied to nothing.
+	LeftOut string
+	Unused  []string
+
+	// ConstSize is how many bytes ChangedConstant has to read.
+	ConstSize int
 
 	// Displaced is set if a later engine has taken over this one's memory, as it
 	// does with package variables.

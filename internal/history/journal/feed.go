@@ -72,10 +72,15 @@ func (f *Feed) EndTick(failure error) {
 }
 
 // Restored comes after a restore to a tick, and before the AfterRestore hook.
-func (f *Feed) Restored(tick uint64) {
+func (f *Feed) Restored(tick uint64) { f.restored(tick, BetweenTicks) }
+
+// Loaded is Restored for a game's own load. Whatever that has got wrong is then its doing.
+func (f *Feed) Loaded(tick uint64) { f.restored(tick, AfterRestore) }
+
+func (f *Feed) restored(tick uint64, l Label) {
 	f.Restores++
 	for _, j := range f.journals {
-		j.attempt(func() error { return j.restored(tick) })
+		j.attempt(func() error { return j.restored(tick, l) })
 	}
 }
 

@@ -226,13 +226,13 @@ func (j *Journal) endTick(failure error) error {
 	return nil
 }
 
-func (j *Journal) restored(tick uint64) error {
+func (j *Journal) restored(tick uint64, l Label) error {
 	if j.OnRestore == nil || !j.OnRestore(tick) {
 		return j.restart()
 	}
 	// The snapshot holds whatever was written after its tick and before it was taken.
 	j.openTick()
-	return j.record(BetweenTicks)
+	return j.record(l)
 }
 
 // record adds a step, unless the world is as the shadow has it.

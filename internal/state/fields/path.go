@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -9,6 +10,9 @@ import (
 // step from the zero value. Two states have the same field where the paths print alike.
 type Path struct {
 	name string
+
+	// The field is, or lies within, this member of this type.
+	owner, member string
 
 	// These are the lengths of three starts of the name, or 0 if it has no such start.
 	root, list, component int32
@@ -26,6 +30,15 @@ func (p Path) Member(name string) Path {
 		return Named(name)
 	}
 	p.name += "." + name
+	if p.member == "" {
+		p.member = name
+	}
+	return p
+}
+
+// OfType says that the path leads to a value of a named type, whose members then give the [Path.Kind].
+func (p Path) OfType(name string) Path {
+	p.owner, p.member = name, ""
 	return p
 }
 
@@ -51,7 +64,7 @@ func (p Path) Repeated(step string, times int) Path {
 
 // Component is Member for the component of an entity.
 func (p Path) Component(name string) Path {
-	p = p.Member(name)
+	p = p.Member(name).OfType(name)
 	p.component = int32(len(p.name))
 	return p
 }
@@ -80,3 +93,34 @@ func (p Path) Position() (list string, index int, ok bool) {
 // ComponentName names the component that the field is a part of, such as
 // entity[3].Position. It is empty if there is none.
 func (p Path) ComponentName() string { return p.name[:p.component] }
+
+// Owner returns the type in the path's [Path.Kind], or "" if that is not known.
+func (p Path) Owner() string { return p.owner }
+
+// Kind names the field as it does the same one of any other object, such as Unit.HP.
+// Where the type is not known, it is the path without its indexes.
+func (p Path) Kind() string {
+	switch {
+	case p.owner == "":
+		return withoutIndexes(p.name)
+	case p.member == "":
+		return p.owner
+	}
+	return p.owner + "." + p.member
+}
+
+func withoutIndexes(name string) string {
+	var kept []byte
+	depth := 0
+	for _, c := range []byte(name) {
+		switch {
+		case c == '[':
+			depth++
+		case c == ']' && depth > 0:
+			depth--
+		case depth == 0:
+			kept = append(kept, c)
+		}
+	}
+	return cmp.Or(string(kept), name)
+}

@@ -16,7 +16,7 @@ func (p *Pairing) Differences(visit func(fields.Pair)) {
 	a, b := p.graphs[0], p.graphs[1]
 	for block, index := range a.elements {
 		if otherBlock, otherIndex, ok := p.Counterpart(0, block, index); ok {
-			p.compare([2]leaf{a.listed(block, index), b.listed(otherBlock, otherIndex)}, visit)
+			p.compare([2]leaf{a.listed(block, index), b.listed(otherBlock, otherIndex)}, func(_ [2]leaf, pair fields.Pair) { visit(pair) })
 			continue
 		}
 		a.fieldsOf(block, index, func(f fields.Field) bool {
@@ -36,7 +36,7 @@ func (p *Pairing) Differences(visit func(fields.Pair)) {
 }
 
 // compare visits the leaves in which two paired values differ.
-func (p *Pairing) compare(values [2]leaf, visit func(fields.Pair)) {
+func (p *Pairing) compare(values [2]leaf, visit func([2]leaf, fields.Pair)) {
 	if values[0].isFlat() && p.same(values) {
 		return
 	}
@@ -57,7 +57,7 @@ func (p *Pairing) compare(values [2]leaf, visit func(fields.Pair)) {
 				pair.Role = fields.Sharing
 			}
 		}
-		visit(pair)
+		visit(leaves, pair)
 	}
 }
 

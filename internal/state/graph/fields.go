@@ -83,6 +83,8 @@ func (g *Graph) refText(l leaf) string {
 	switch {
 	case r.Block == Nil:
 		return "nil"
+	case r.IsConst():
+		return constText(r, l.Kind)
 	case l.Kind == Interface && inline:
 		return g.Blocks[r.Block].Type.Name
 	case l.Kind == Interface:
@@ -100,4 +102,15 @@ func (g *Graph) refText(l leaf) string {
 		return "len=" + strconv.Itoa(r.Len)
 	}
 	return "len=" + strconv.Itoa(r.Len) + ",at=" + g.targetName(r, l.Type)
+}
+
+func constText(r Ref, kind Kind) string {
+	target := "const#" + strconv.FormatInt(-int64(r.Block), 10)
+	if r.Offset > 0 {
+		target += "+" + strconv.Itoa(r.Offset)
+	}
+	if kind == Slice {
+		return "len=" + strconv.Itoa(r.Len) + ",at=" + target
+	}
+	return "&" + target
 }

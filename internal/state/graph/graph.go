@@ -111,7 +111,11 @@ const (
 )
 
 // Leads reports whether the reference leads to a block.
-func (r Ref) Leads() bool { return r.Block != Nil && r.Block != Empty }
+func (r Ref) Leads() bool { return r.Block > Nil && r.Block != Empty }
+
+// IsConst reports whether the reference leads to a constant, which no image holds.
+// The block is then the negative of its number.
+func (r Ref) IsConst() bool { return r.Block < 0 }
 
 // Ref returns the reference of a kind that lies at a place.
 func (g *Graph) Ref(p Place, kind Kind) Ref {

@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -123,6 +124,16 @@ func shortName(t *Type) string {
 	return base
 }
 
+// findOwner works out what a struct gives to the kinds of its fields. A vector or
+// a colour gives nothing, because Unit.Position says more than Vec.X.
+func (t *Type) findOwner() {
+	if t.Kind != Struct || !strings.Contains(t.Name, ".") {
+		return
+	}
+	t.owner = shortName(t)
+	t.isVector = len(t.Fields) > 1 && !slices.ContainsFunc(t.Fields, func(f Field) bool { return len(f.Name) > 1 || f.Type.Kind != Number })
+}
+
 // NameAt is [Graph.PathAt] for a message.
 func (g *Graph) NameAt(p Place, t *Type) string { return g.PathAt(p, t).String() }
 
@@ -148,6 +159,9 @@ func (g *Graph) PathAt(p Place, t *Type) fields.Path {
 			continue
 		}
 		f := inner.fieldAt(offset)
+		if inner.owner != "" && (!inner.isVector || path.Owner() == "") {
+			path = path.OfType(inner.owner)
+		}
 		path = path.Member(f.Name)
 		offset, inner = offset-f.Offset, f.Type
 	}
@@ -208,6 +222,8 @@ func (g *Graph) appendKey(b []byte, l leaf, target func(Ref, *Type) string, dept
 		return append(b, "nil"...)
 	case r.Block == Empty:
 		return append(b, "&{}"...)
+	case r.IsConst():
+		return append(b, g.refText(l)...)
 	case l.Kind != Interface:
 		return append(b, "&"+target(r, l.Type)...)
 	case depth == maxDepth:

@@ -27,6 +27,11 @@ type Pairing struct {
 
 	// layoutsDiffer is set if a type has one name and two layouts, as it may in two builds.
 	layoutsDiffer bool
+
+	// byType pairs the elements of a list of interfaces with those that hold the same
+	// type, wherever they stand. reordered has the first graph's lists where that changes their order.
+	byType    bool
+	reordered []int
 }
 
 // A counterpart is a block of the other graph.
@@ -42,8 +47,10 @@ type counterpart struct {
 const lookAhead = 64
 
 // Pair pairs the values of two graphs.
-func Pair(a, b *Graph) *Pairing {
-	p := &Pairing{graphs: [2]*Graph{a, b}, surplus: map[string]int{}, alike: map[[2]*Type]bool{}}
+func Pair(a, b *Graph) *Pairing { return pair(a, b, false) }
+
+func pair(a, b *Graph, byType bool) *Pairing {
+	p := &Pairing{byType: byType, graphs: [2]*Graph{a, b}, surplus: map[string]int{}, alike: map[[2]*Type]bool{}}
 	for side, g := range p.graphs {
 		p.counterparts[side] = make([]counterpart, len(g.Blocks))
 		for _, block := range g.Blocks {
@@ -107,8 +114,11 @@ func (p *Pairing) pairBlocks(blocks [2]int) {
 	var indexes [2][]int32
 	if a.Role == Entries {
 		indexes = p.matchKeys(blocks)
+	} else if p.byType && a.Type.Kind == Interface {
+		indexes = p.alignByType(blocks)
 	} else if a.Count != b.Count {
-		indexes = p.align(blocks)
+		indexes = p.unpaired(blocks)
+		p.align(blocks, [2][]int{upTo(a.Count), upTo(b.Count)}, indexes)
 	}
 	for side := range p.counterparts {
 		p.counterparts[side][blocks[side]] = counterpart{block: blocks[1-side], paired: true, indexes: indexes[side]}
@@ -213,73 +223,4 @@ func (p *Pairing) keyOf(side, block, index int) string {
 		}
 		return fmt.Sprint(counterpart)
 	})
-}
-
-// align pairs the values of two blocks of unlike lengths, in order. Where they
-// differ, it looks for the shorter block's value further on in the longer.
-func (p *Pairing) align(blocks [2]int) [2][]int32 {
-	indexes := p.unpaired(blocks)
-	short := 0
-	if len(indexes[0]) > len(indexes[1]) {
-		short = 1
-	}
-	long := 1 - short
-	sum := func(side, index int) uint64 { return p.graphs[side].sumOfElement(blocks[side], index) }
-	j := 0
-	for i := range indexes[short] {
-		extra := len(indexes[long]) - j - (len(indexes[short]) - i)
-		if extra > 0 {
-			want := sum(short, i)
-			skip := 0
-			for skip < min(extra, lookAhead+1) && sum(long, j+skip) != want {
-				skip++
-			}
-			// All the extra values may be here, however many they are.
-			if skip < min(extra, lookAhead+1) {
-				j += skip
-			} else if sum(long, j+extra) == want {
-				j += extra
-			}
-		}
-		indexes[short][i], indexes[long][j] = int32(j), int32(i)
-		j++
-	}
-	return indexes
-}
-
-// skipInsertedNodes is align for a linked list. If one graph has more nodes,
-// and the other's node is further on in its list, it returns that pair instead.
-func (p *Pairing) skipInsertedNodes(blocks [2]int) [2]int {
-	node := p.graphs[0].Blocks[blocks[0]].Type.Name
-	long, sign := 0, 1
-	if p.surplus[node] < 0 {
-		long, sign = 1, -1
-	}
-	most := min(sign*p.surplus[node], lookAhead)
-	g, start := p.graphs[long], Place{Block: blocks[long]}
-	if most == 0 {
-		return blocks
-	}
-	want := p.graphs[1-long].sumAt(Place{Block: blocks[1-long]})
-	if g.sumAt(start) == want {
-		return blocks
-	}
-	t := g.Blocks[start.Block].Type
-	t.leaves(start, withRefs, func(link leaf) bool {
-		block := start.Block
-		for skipped := 1; skipped <= most && link.Kind == Pointer; skipped++ {
-			next := g.Ref(Place{block, link.Offset}, Pointer)
-			if !next.Leads() || g.Blocks[next.Block].Type != t || p.counterparts[long][next.Block].paired {
-				break
-			}
-			block = next.Block
-			if g.sumAt(Place{Block: block}) == want {
-				blocks[long] = block
-				p.surplus[node] -= sign * skipped
-				return false
-			}
-		}
-		return true
-	})
-	return blocks
 }

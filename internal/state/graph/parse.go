@@ -121,6 +121,8 @@ func (c *checker) checkRef(l leaf, r Ref) error {
 		return nil
 	case r.Block == Empty && r.Offset == 0 && role == Memory && r.Len >= 0:
 		return nil
+	case r.IsConst() && role != Box && r.Offset >= 0 && r.Len > 0:
+		return nil
 	case r.Block <= 0 || r.Block >= len(c.Blocks):
 		return errBadRef
 	}

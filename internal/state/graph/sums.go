@@ -39,7 +39,7 @@ func (g *Graph) sumAt(p Place) uint64 {
 		switch b := g.Bytes(l.Place); {
 		case l.hasText:
 			sum = mix(sum, xxh3.Hash(g.Image.TextAt(b)))
-		case !l.hasRefs:
+		case !l.hasRefs || g.Ref(l.Place, l.Kind).IsConst():
 			sum = mix(sum, xxh3.Hash(b[:l.Size]))
 		default:
 			if block, ok := g.owned(l); ok && g.Blocks[block].Type != t {

@@ -57,6 +57,11 @@ type Type struct {
 	// hasRefs is set if a value holds a reference, and hasText if it holds a
 	// string. hasRules is set if not all bytes would make a value.
 	hasRefs, hasText, hasRules bool
+
+	// owner is the short name of a named struct, and isVector is set if all its
+	// fields are numbers with a name of one letter. Only a parsed type has these.
+	owner    string
+	isVector bool
 }
 
 // A Field is a part of a struct.
@@ -250,6 +255,7 @@ func parseTypes(b []byte) ([]*Type, error) {
 		if err := t.Measure(); err != nil {
 			return nil, fmt.Errorf("the type %s %w", t.Name, err)
 		}
+		t.findOwner()
 		if t.Kind == Map && len(t.Elem.Fields) != 2 {
 			return nil, fmt.Errorf("the entries of %s are not a key and a value", t.Name)
 		}

@@ -102,7 +102,7 @@ func (sc *scanner) bindBoxed(bound binding, saved *graph.Type, path string) erro
 			return fault.Invalid.Errorf("%s holds a %s, and several types have that name and layout; rename one", path, saved.Name)
 		}
 		if len(fitting) == 1 {
-			if _, err := sc.declare(fitting[0].goType, path); err != nil {
+			if _, err := sc.declare(fitting[0].goType, path, nil); err != nil {
 				return err
 			}
 			return bound.bind(saved, fitting[0], path)

@@ -56,8 +56,12 @@ func (l *loader) decode(p graph.Place, o *op, to unsafe.Pointer) {
 	case opPointer, opSlice:
 		l.decodeRef(p, o, to)
 	case opMap:
-		// Block 0, which stands for nil, has no identity.
-		*(*unsafe.Pointer)(to) = l.loaded[l.graph.Ref(p, graph.Map).Block].identity
+		if ref := l.graph.Ref(p, graph.Map); ref.IsConst() {
+			*(*unsafe.Pointer)(to) = l.constAt(p, ref, o.shape)
+		} else {
+			// Block 0, which stands for nil, has no identity.
+			*(*unsafe.Pointer)(to) = l.loaded[ref.Block].identity
+		}
 	case opInterface:
 		l.decodeInterface(p, o.shape, to)
 	}
@@ -71,6 +75,8 @@ func (l *loader) decodeRef(p graph.Place, o *op, to unsafe.Pointer) {
 	}
 	header := sliceHeader{len: ref.Len, cap: ref.Len}
 	switch {
+	case ref.IsConst():
+		header.data = l.constAt(p, ref, o.shape)
 	case ref.Leads():
 		header.data = unsafe.Add(l.loaded[ref.Block].identity, offset)
 	case ref.Block == graph.Empty:
@@ -141,7 +147,7 @@ func (l *loader) checkRef(p graph.Place, s *shape) (ref graph.Ref, offset int, o
 	ref = l.graph.Ref(p, s.image.Kind)
 	want := run{s.elem, ref.Len}
 	if !ref.Leads() {
-		return ref, 0, ref.Block == graph.Nil || ref.Len == 0 || s.elem.size.memory == 0
+		return ref, 0, ref.Block == graph.Nil || ref.IsConst() || ref.Len == 0 || s.elem.size.memory == 0
 	}
 	found, ok := l.loaded[ref.Block].find(want, ref.Offset, inImage)
 	return ref, found.memory, ok

@@ -20,6 +20,9 @@ type encoder struct {
 	// reference to it that is written.
 	blocks []int32
 
+	// writing is the span of the block that is being written.
+	writing int32
+
 	// nextTarget is the index in the targets of the next reference to be written.
 	nextTarget int32
 
@@ -42,6 +45,7 @@ func (sc *scanner) encode() {
 	for b := 0; b < len(sc.blocks) && sc.err == nil; b++ {
 		sp := &sc.spans[sc.blocks[b]]
 		s, start := sp.shape, len(data)
+		sc.writing, sc.reading = sc.blocks[b], place{sp.parent, sp.slot}
 		if int64(start)+int64(sp.count)*int64(s.size.image) > graph.MaxBytes {
 			sc.fail(errTooLarge)
 			return
@@ -91,18 +95,41 @@ func (sc *scanner) write(out []byte, s *shape, value unsafe.Pointer) {
 				sc.write(to[j*o.shape.size.image:], o.shape, o.shape.at(from, j))
 			}
 		case opString:
-			sc.setText(to, append(sc.image[graph.Text], *(*string)(from)...))
+			sc.writeString(to, from)
 		case opPrinted:
 			sc.setText(to, o.shape.codec.print(sc.image[graph.Text], from))
 		case opPointer:
 			le.PutUint64(to, sc.nextRef())
 		case opSlice:
+			le.PutUint32(to[8:], uint32(sc.nextLen((*sliceHeader)(from))))
 			le.PutUint64(to, sc.nextRef())
-			le.PutUint32(to[8:], uint32((*sliceHeader)(from).len))
 		default:
 			le.PutUint32(to, uint32(sc.nextRef()))
 		}
 	}
+}
+
+func (sc *scanner) writeString(to []byte, from unsafe.Pointer) {
+	s := *(*string)(from)
+	holder := sc.reading
+	sc.reading = place{sc.writing, from}
+	if uint(len(s)) > graph.MaxBytes {
+		sc.refuseMemory(sc.writing, from)
+		return
+	}
+	sc.setText(to, append(sc.image[graph.Text], s...))
+	sc.reading = holder
+}
+
+// nextLen returns how many elements count of the slice that the next reference is.
+func (sc *scanner) nextLen(header *sliceHeader) int {
+	switch target := sc.targets[sc.nextTarget]; {
+	case target == nilTarget:
+		return 0
+	case target > nilTarget:
+		return sc.spans[target].count
+	}
+	return header.len
 }
 
 // setText takes the image's text with one more string, and writes that string's slot.
@@ -121,11 +148,13 @@ func (sc *scanner) setText(slot, text []byte) {
 func (sc *scanner) nextRef() uint64 {
 	target := sc.targets[sc.nextTarget]
 	sc.nextTarget++
-	switch target {
-	case nilTarget:
+	switch {
+	case target == nilTarget:
 		return graph.Nil
-	case emptyTarget:
+	case target == emptyTarget:
 		return graph.Empty
+	case target <= firstConstTarget:
+		return sc.constRefs[firstConstTarget-target]
 	}
 	sp := &sc.spans[target]
 	host := &sc.spans[sp.host]
@@ -151,7 +180,7 @@ func (sc *scanner) writeTypes() {
 	var indexes map[*graph.Type]int
 	sc.image[graph.Types], indexes = graph.AppendTypes(sc.image[graph.Types][:0], first)
 	for s := range sc.known {
-		if s == sc.spans[0].shape {
+		if s.goType == nil {
 			continue
 		}
 		if missing := s.id + 1 - len(sc.typeIndexes); missing > 0 {

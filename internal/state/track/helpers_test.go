@@ -22,7 +22,7 @@ func tryTracking[T any](value *T, opts track.Options) (*track.Tracker, error) {
 }
 
 func tracking[T any](value *T, skips ...string) *track.Tracker {
-	return must(tryTracking(value, track.Options{Skips: skips}))
+	return must(tryTracking(value, track.Options{Rules: skipRules(skips)}))
 }
 
 // imageOf returns a copy that outlasts the tracker's next use.
@@ -68,4 +68,11 @@ func wantError(t *testing.T, err error, parts ...string) {
 			t.Errorf("got the error %v, want one with %q", err, part)
 		}
 	}
+}
+
+func skipRules(names []string) (rules []track.Rule) {
+	for _, name := range names {
+		rules = append(rules, track.Rule{Verb: track.Skip, Text: name})
+	}
+	return rules
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/layout"
 )
@@ -102,8 +101,8 @@ func (sc *scanner) orderSome() bool {
 const contentHops = 2
 
 func (sc *scanner) failToOrder(index int32) {
-	sc.fail(fault.Invalid.Errorf("cannot track %s, whose keys have no order: two are NaN, equal times, or pointers to equal values that nothing else leads to; "+
-		"key the map by an ID, or keep what the keys point to in a tracked slice too", sc.pathToSpan(index)))
+	sc.refuse(index, "whose keys have no order: two are NaN, equal times, or pointers to equal values that nothing else leads to",
+		"key the map by an ID, or keep what the keys point to in a tracked slice too")
 }
 
 // makeKeys turns the keys of a map into bytes, following so many references.
@@ -183,6 +182,7 @@ const (
 	emptyKey
 	metKey
 	unmetKey
+	constKey
 )
 
 func (sc *scanner) addPointer(r run, start unsafe.Pointer, hops int) {
@@ -192,6 +192,11 @@ func (sc *scanner) addPointer(r run, start unsafe.Pointer, hops int) {
 	}
 	if r.size().memory == 0 {
 		sc.keys = append(sc.keys, emptyKey)
+		return
+	}
+	if ref, ok := sc.constants.find(start, r, sc.constLimit); ok {
+		sc.keys = append(sc.keys, constKey)
+		sc.addNumber(ref)
 		return
 	}
 	sc.sawPointer = true

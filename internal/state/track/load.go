@@ -99,8 +99,15 @@ func (t *Tracker) load(image graph.Image, hints []byte, trusted bool) error {
 			return err
 		}
 	}
+	if err := l.checkConstants(changed); err != nil {
+		return err
+	}
+	skipped := l.findSkipped()
 	for _, block := range changed {
 		l.loaded[block].commit()
+	}
+	for _, kept := range skipped {
+		kept.putBack()
 	}
 	t.failure = nil
 	t.restored, t.loading, t.losses = nil, &l, nil

@@ -47,6 +47,12 @@ func bareName(t reflect.Type) string {
 	return name
 }
 
+// qualifiedName returns the name of a type with its package's, but without its arguments.
+func qualifiedName(t reflect.Type) string {
+	name, _, _ := strings.Cut(t.String(), "[")
+	return name
+}
+
 // pathTo names the slot at an address within a span, for an error. A scan that
 // fails leaves no image from which package graph could do so.
 func (sc *scanner) pathTo(index int32, slot unsafe.Pointer) string {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/state/graph"
 )
 
@@ -54,8 +53,7 @@ func (sc *scanner) findHosts() {
 			sp := &sc.spans[member.index]
 			offset, ok := host.find(sp.run, int(sp.address()-c.start), inMemory)
 			if !ok {
-				sc.fail(fault.Invalid.Errorf("cannot track %s, which points into a part of %s that is left out or of another type; leave the pointer out too, or store an index in its place",
-					sc.pathToSpan(member.index), sc.pathToSpan(index)))
+				sc.refuse(member.index, "which points into a part of "+sc.pathToSpan(index)+" that is left out or of another type", "store an index in its place")
 				return
 			}
 			sp.host, sp.offset = index, int32(offset.image)
@@ -93,8 +91,7 @@ func (sc *scanner) checkReserved() {
 		start := uint64(uintptr(unsafe.Pointer(unsafe.SliceData(reserved.Memory))))
 		i, _ := slices.BinarySearchFunc(sc.byAddress, start, func(it item, address uint64) int { return cmp.Compare(it.key, address) })
 		if i < len(sc.byAddress) && sc.byAddress[i].key-start < uint64(len(reserved.Memory)) {
-			sc.fail(fault.Invalid.Errorf(`cannot track %s, which points to the world's own %s; store the entity in its place, or leave it out with the tag laige:"-"`,
-				sc.pathToSpan(sc.byAddress[i].index), reserved.Name))
+			sc.refuse(sc.byAddress[i].index, "which points to the world's own "+reserved.Name, "store the entity in its place")
 		}
 	}
 }

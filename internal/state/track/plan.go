@@ -1,6 +1,7 @@
 package track
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,9 +14,9 @@ import (
 )
 
 // A planner compiles the shape of each type once. All trackers with the same
-// skips share one, because a sync test sets up thousands of worlds.
+// rules share one, because a sync test sets up thousands of worlds.
 type planner struct {
-	skips []string
+	rules []Rule
 
 	mu     sync.Mutex
 	shapes map[reflect.Type]*shape
@@ -28,12 +29,16 @@ type planner struct {
 	boxed []*shape
 }
 
-// planners maps a list of skips to its planner.
+// planners maps the text of a list of rules to its planner.
 var planners sync.Map
 
-func plannerFor(skips []string) *planner {
-	skips = slices.Compact(slices.Sorted(slices.Values(skips)))
-	p, _ := planners.LoadOrStore(strings.Join(skips, "\x00"), &planner{skips: skips, shapes: map[reflect.Type]*shape{}})
+func plannerFor(rules []Rule) *planner {
+	var key strings.Builder
+	for _, r := range rules {
+		// Two types may print alike, so the key has the address too.
+		fmt.Fprintf(&key, "%v%p", r, r.Type)
+	}
+	p, _ := planners.LoadOrStore(key.String(), &planner{rules: slices.Clone(rules), shapes: map[reflect.Type]*shape{}})
 	return p.(*planner)
 }
 
@@ -60,7 +65,7 @@ func (p *planner) planBoxed(t reflect.Type) *shape {
 	s := p.plan(t)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !slices.Contains(p.boxed, s) {
+	if !s.skipped && !slices.Contains(p.boxed, s) {
 		p.boxed = append(p.boxed, s)
 	}
 	return s
@@ -86,7 +91,10 @@ func (p *planner) compile(t reflect.Type) *shape {
 	}
 	s := p.newShape(t)
 	s.codec = codecFor(t)
+	s.rules = typeRules(p.rules, t)
 	switch kind := t.Kind(); {
+	case s.rules != nil:
+		s.skipped, s.partial = true, t.Size() > 0
 	case t.Size() == 0:
 	case isLeftOut(t):
 		s.partial = true
@@ -107,7 +115,7 @@ func (p *planner) compile(t reflect.Type) *shape {
 	case kind == reflect.Array:
 		s.elem = p.compile(t.Elem())
 		s.image.Kind, s.image.Len, s.image.Elem = graph.Array, t.Len(), s.elem.image
-		s.partial = s.elem.partial
+		s.partial, s.hasConst = s.elem.partial, s.elem.hasConst
 	case kind == reflect.Complex64:
 		s.addComplex(p.compile(reflect.TypeFor[float32]()))
 	case kind == reflect.Complex128:
@@ -148,12 +156,14 @@ func (p *planner) planFunctions(s *shape) {
 
 func (p *planner) addFields(s *shape) {
 	for f := range s.goType.Fields() {
-		skips := p.skipsOf(s.goType, f.Name)
-		s.skips = append(s.skips, skips...)
+		skips := append(fieldRules(p.rules, Skip, s.goType, f.Name), typeRules(p.rules, f.Type)...)
+		consts := fieldRules(p.rules, Const, s.goType, f.Name)
+		s.rules = slices.Concat(s.rules, skips, consts)
 		switch {
 		case f.Name == "_" || f.Type.Size() == 0:
 		case len(skips) > 0 || f.Tag.Get("laige") == "-":
 			s.partial = true
+			s.skippedFields++
 		case isLeftOut(f.Type):
 			s.partial = true
 			part := p.compile(f.Type)
@@ -161,16 +171,11 @@ func (p *planner) addFields(s *shape) {
 			s.addFunctionsSum(f.Name, part)
 		default:
 			s.addField(f.Name, int(f.Offset), p.compile(f.Type))
+			if len(consts) > 0 {
+				s.fields[len(s.fields)-1].constRule, s.hasConst = consts[0], true
+			}
 		}
 	}
-}
-
-// skipsOf returns the skips that name a field, with its type's package or without.
-func (p *planner) skipsOf(owner reflect.Type, field string) []string {
-	qualified, _, _ := strings.Cut(owner.String(), "[")
-	return slices.DeleteFunc(slices.Clone(p.skips), func(skip string) bool {
-		return owner.Name() == "" || skip != qualified+"."+field && skip != bareName(owner)+"."+field
-	})
 }
 
 // compileEntry returns the shape of a struct that holds a key and a value of a map.
@@ -196,6 +201,7 @@ func (s *shape) addField(name string, offset int, part *shape) {
 	s.fields = append(s.fields, field{name: name, offset: extent{memory: offset}, shape: part})
 	s.image.Fields = append(s.image.Fields, graph.Field{Name: asWord(name), Type: part.image})
 	s.partial = s.partial || part.partial
+	s.hasConst = s.hasConst || part.hasConst
 }
 
 func (s *shape) addFunctionsSum(name string, part *shape) {

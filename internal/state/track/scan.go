@@ -3,6 +3,7 @@ package track
 import (
 	"math/bits"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"unsafe"
 
@@ -19,6 +20,14 @@ type scanner struct {
 	names *typeNames
 
 	reserved []Reserved
+
+	// Of the constants, the first constLimit are not scanned. constRefs has the
+	// references to them, as an image does.
+	constants  *constants
+	constLimit int
+	constRefs  []uint64
+
+	skipping
 
 	// boxed has the shape of each type that has been met in an interface, or declared.
 	boxed map[reflect.Type]*shape
@@ -55,6 +64,9 @@ type scanner struct {
 	keyOrder
 	encoder
 
+	// reading is the reference whose target is being read.
+	reading place
+
 	// err is the first reason why this scan cannot make an image.
 	err error
 }
@@ -83,6 +95,9 @@ type span struct {
 	block int32
 
 	role graph.Role
+
+	// isFiltered is set for a copy of a list or a map that lacks its skipped elements.
+	isFiltered bool
 }
 
 func (sp *span) address() uintptr { return uintptr(sp.start) }
@@ -92,10 +107,15 @@ func (sp *span) end() uintptr     { return sp.address() + uintptr(sp.size().memo
 const (
 	nilTarget   = 0
 	emptyTarget = -1
+
+	// firstConstTarget and those below it count through the constRefs.
+	firstConstTarget = -2
 )
 
 // scan makes the image of what a list of roots leads to.
-func (sc *scanner) scan(roots *shape, pointers unsafe.Pointer) error {
+func (sc *scanner) scan(roots *shape, pointers unsafe.Pointer) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer sc.catchFault(&err)
 	sc.spans = append(sc.spans[:0], span{run: run{roots, 1}, start: pointers, role: graph.Roots})
 	sc.visited = 0
 	sc.targets = sc.targets[:0]
@@ -105,6 +125,8 @@ func (sc *scanner) scan(roots *shape, pointers unsafe.Pointer) error {
 	sc.order = sc.order[:0]
 	sc.waiting = sc.waiting[:0]
 	sc.metSpans = 0
+	sc.constRefs = sc.constRefs[:0]
+	sc.unfiltered = sc.unfiltered[:0]
 	sc.repeats.reset()
 	sc.err = nil
 	for sc.err == nil && sc.visited < len(sc.spans) {
@@ -162,6 +184,7 @@ func (sc *scanner) visit(index int32) {
 func (sc *scanner) followAll(index int32) {
 	sp := &sc.spans[index]
 	sp.firstTarget = int32(len(sc.targets))
+	sc.reading = place{sp.parent, sp.slot}
 	for i := range sp.count {
 		sc.follow(sp.shape, sc.element(sp, i), index)
 	}
@@ -193,12 +216,19 @@ func (sc *scanner) follow(s *shape, value unsafe.Pointer, parent int32) {
 			}
 		case opSlice:
 			header := (*sliceHeader)(slot)
-			if header.data != nil {
+			switch {
+			case uint(header.len) > uint(header.cap) || header.data == nil && header.len > 0:
+				sc.refuseMemory(parent, slot)
+			case header.data != nil && sc.filters(o.shape.elem):
+				target = sc.addList(header.data, run{o.shape.elem, header.len}, parent, slot)
+			case header.data != nil:
 				target = sc.addMemory(header.data, run{o.shape.elem, header.len}, parent, slot)
 			}
 		case opMap:
+			sc.reading = place{parent, slot}
 			target = sc.addMap(o.shape, parent, slot)
 		case opInterface:
+			sc.reading = place{parent, slot}
 			target = sc.addBox(o.shape, parent, slot)
 		}
 		sc.targets = append(sc.targets, target)
@@ -208,6 +238,13 @@ func (sc *scanner) follow(s *shape, value unsafe.Pointer, parent int32) {
 func (sc *scanner) addMemory(start unsafe.Pointer, r run, parent int32, slot unsafe.Pointer) int32 {
 	if r.count == 0 || r.shape.size.memory == 0 {
 		return emptyTarget
+	}
+	if ref, ok := sc.constants.find(start, r, sc.constLimit); ok {
+		return sc.constTarget(ref)
+	}
+	if uintptr(start) < firstAddress || r.count > graph.MaxBytes {
+		sc.refuseMemory(parent, slot)
+		return nilTarget
 	}
 	// A span without references is not worth looking up. If it comes twice, the two overlap.
 	if len(r.shape.refOps) > 0 {
@@ -223,8 +260,18 @@ func (sc *scanner) addMap(s *shape, parent int32, slot unsafe.Pointer) int32 {
 	if identity == nil {
 		return nilTarget
 	}
+	if ref, ok := sc.constants.findMap(identity, sc.constLimit); ok {
+		return sc.constTarget(ref)
+	}
 	m := s.value(slot)
 	r := run{s.elem, m.Len()}
+	if uint(r.count) > graph.MaxBytes {
+		sc.refuseMemory(parent, slot)
+		return nilTarget
+	}
+	if sc.filters(s.elem.fields[0].shape) || sc.filters(s.elem.fields[1].shape) {
+		return sc.addFilteredMap(identity, r, m, parent, slot)
+	}
 	if index, ok := sc.reserve(identity, r); ok {
 		return index
 	}
@@ -254,11 +301,14 @@ func (sc *scanner) unbox(s *shape, p unsafe.Pointer, parent int32, slot unsafe.P
 	if held, ok := sc.boxedPointers[words[0]]; ok {
 		return held, unsafe.Pointer(&words[1])
 	}
+	if sc.holdsSkipped(s, p) {
+		return nil, nil
+	}
 	value := s.value(p).Elem()
 	held, ok := sc.boxed[value.Type()]
 	if !ok {
 		var err error
-		held, err = sc.declare(value.Type(), sc.pathTo(parent, slot))
+		held, err = sc.declare(value.Type(), sc.pathTo(parent, slot), sc.ownersOf(parent, slot))
 		if err != nil {
 			sc.fail(err)
 			return nil, nil
@@ -273,10 +323,10 @@ func (sc *scanner) unbox(s *shape, p unsafe.Pointer, parent int32, slot unsafe.P
 }
 
 // declare makes known a type that an interface holds, or may come to hold.
-func (sc *scanner) declare(t reflect.Type, path string) (*shape, error) {
+func (sc *scanner) declare(t reflect.Type, path string, owners []owner) (*shape, error) {
 	s := sc.planner.planBoxed(t)
-	if err := sc.known.add(s, path+".("+s.image.Name+")"); err != nil {
-		return nil, err
+	if err := sc.known.add(s, path+".("+s.image.Name+")", owners); err != nil || s.skipped {
+		return s, err
 	}
 	if err := sc.names.add(s, path); err != nil {
 		return nil, err
@@ -293,7 +343,7 @@ func (sc *scanner) add(r run, role graph.Role, start, identity unsafe.Pointer, p
 	// This runs for every object, and is much faster than appending a literal.
 	sc.spans = sc.spans[:index+1]
 	sp := &sc.spans[index]
-	sp.run, sp.role = r, role
+	sp.run, sp.role, sp.isFiltered = r, role, false
 	sp.start, sp.identity = start, identity
 	sp.parent, sp.slot = parent, slot
 	sp.host, sp.offset, sp.block = int32(index), 0, 0

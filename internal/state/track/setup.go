@@ -52,7 +52,7 @@ func (sc *scanner) describeSetup() *setupState {
 	}
 	for block, index := range sc.blocks {
 		sp := &sc.spans[index]
-		if sp.role == graph.Memory || sp.role == graph.Entries {
+		if sp.role == graph.Memory && !sp.isFiltered || sp.role == graph.Entries {
 			s.objects[block] = setupObject{sp.run, sp.identity}
 		}
 		if sp.role == graph.Entries {
@@ -85,8 +85,14 @@ func (s *setupState) addCapacity(o *op, header *sliceHeader) {
 	if header.len == 0 || elem.size.memory == 0 || header.cap == header.len && !o.appendOnly {
 		return
 	}
-	object := &s.objects[s.byAddress[s.lastAtOrBefore(uintptr(header.data))].index]
+	i := s.lastAtOrBefore(uintptr(header.data))
+	if i < 0 {
+		return
+	}
+	object := &s.objects[s.byAddress[i].index]
 	switch {
+	case object.shape == nil || uintptr(header.data)-uintptr(object.identity) >= uintptr(object.size().memory):
+		// The slice leads to a constant, or to a list of which the image has a filtered copy.
 	case o.appendOnly:
 		*object = setupObject{}
 	case object.shape == elem:
@@ -108,8 +114,10 @@ func (s *setupState) addFunction(f savedFunction, hasSlot bool) {
 
 // lastAtOrBefore returns the index in byAddress of the last object that starts at
 // or before an address, or -1.
-func (s *setupState) lastAtOrBefore(address uintptr) int {
-	after, _ := slices.BinarySearchFunc(s.byAddress, uint64(address)+1, func(it item, key uint64) int { return cmp.Compare(it.key, key) })
+func (s *setupState) lastAtOrBefore(address uintptr) int { return lastAtOrBefore(s.byAddress, address) }
+
+func lastAtOrBefore(items []item, address uintptr) int {
+	after, _ := slices.BinarySearchFunc(items, uint64(address)+1, func(it item, key uint64) int { return cmp.Compare(it.key, key) })
 	return after - 1
 }
 

@@ -46,8 +46,16 @@ type shape struct {
 	// leaves those out, so it does not show whether two builds have the same.
 	functionsSum uint64
 
-	// skips are those that have left out a field of this very struct.
-	skips []string
+	// rules are those that apply to this very type, or to one of its own fields.
+	rules []Rule
+
+	// skipped is set if a rule leaves out the type, and skippedFields counts the
+	// fields that rules and tags leave out.
+	skipped       bool
+	skippedFields int
+
+	// hasConst is set if a value holds a field with a constRule.
+	hasConst bool
 
 	// refusal says why values of the type cannot be tracked, if they cannot.
 	refusal string
@@ -69,6 +77,9 @@ type field struct {
 	name   string
 	offset extent
 	shape  *shape
+
+	// constRule freezes what the field leads to. It is zero for most fields.
+	constRule Rule
 }
 
 // An op handles one stretch of a value. Nested structs have none of their own,
@@ -142,6 +153,20 @@ func (r run) eachHintOp(start extent, visit func(o *op, offset extent)) {
 				run{o.shape, o.count}.eachHintOp(value.plus(o.offset), visit)
 			} else {
 				visit(o, value.plus(o.offset))
+			}
+		}
+	}
+}
+
+// eachRef visits the references of a run, with the offset of each in memory.
+func (r run) eachRef(start int, visit func(o *op, offset int)) {
+	for i := 0; i < r.count && len(r.shape.refOps) > 0; i++ {
+		for j := range r.shape.refOps {
+			o := &r.shape.refOps[j]
+			if offset := start + i*r.shape.size.memory + o.offset.memory; o.kind == opArray {
+				run{o.shape, o.count}.eachRef(offset, visit)
+			} else {
+				visit(o, offset)
 			}
 		}
 	}

@@ -1,8 +1,7 @@
 package track
 
 import (
-	"fmt"
-	"reflect"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,26 +12,27 @@ import (
 // A shapeSet holds the shapes that a tracker's values can have, as far as is known.
 type shapeSet map[*shape]bool
 
-// add takes in a shape and all that it leads to. If one of them cannot be
-// tracked, it takes in none, and the error calls the first by the given path.
-func (known shapeSet) add(first *shape, path string) error {
+// add takes in a shape and all that it leads to. If some cannot be tracked, it takes
+// in none, and its error names them by the path and the owners that lead to the first.
+func (known shapeSet) add(first *shape, path string, owners []owner) error {
 	type visit struct {
-		shape *shape
-		path  string
-		// owners are the named structs on the path, each with the field that it takes.
+		shape  *shape
+		path   string
 		owners []owner
 	}
 	found := shapeSet{}
-	for queue := []visit{{shape: first, path: path}}; len(queue) > 0; queue = queue[1:] {
+	var refusals Refusals
+	for queue := []visit{{first, path, owners}}; len(queue) > 0; queue = queue[1:] {
 		v := queue[0]
 		s := v.shape
+		if s.refusal != "" {
+			refusals = append(refusals, Refusal{Path: v.path, Type: s.image.Name, why: "which " + s.refusal, goType: s.goType, owners: v.owners})
+			continue
+		}
 		if known[s] || found[s] {
 			continue
 		}
 		found[s] = true
-		if s.refusal != "" {
-			return fault.Invalid.Errorf("cannot track %s, which %s; %s", v.path, s.refusal, remedy(v.owners))
-		}
 		switch {
 		case s.image.Kind == graph.Pointer:
 			queue = append(queue, visit{s.elem, v.path, v.owners})
@@ -44,52 +44,60 @@ func (known shapeSet) add(first *shape, path string) error {
 			if s.mapType == nil {
 				next.path = strings.TrimPrefix(v.path+"."+f.name, ".")
 			}
-			if s.goType != nil && s.goType.Name() != "" {
-				next.owners = append(slices.Clip(v.owners), owner{s.goType, f.name})
+			if s.isNamed() {
+				next.owners = append(slices.Clip(v.owners), owner{s, f})
 			}
 			queue = append(queue, next)
 		}
 	}
-	for s := range found {
-		known[s] = true
+	if refusals != nil {
+		return refusals
 	}
+	maps.Copy(known, found)
 	return nil
 }
 
-type owner struct {
-	goType reflect.Type
-	field  string
-}
+func (s *shape) isNamed() bool { return s.goType != nil && s.goType.Name() != "" }
 
-// remedy names the innermost field that is the game's or a library's.
-func remedy(owners []owner) string {
-	how := `the tag laige:"-"`
-	for _, o := range owners {
-		if !isStandard(o.goType) {
-			how = fmt.Sprintf("sim.Skip(%q)", bareName(o.goType)+"."+o.field)
+// uses reports whether a rule applies to one of the shapes.
+func (known shapeSet) uses(r Rule) bool {
+	for s := range known {
+		if slices.Contains(s.rules, r) {
+			return true
 		}
 	}
-	return "if it holds state, export that with sim.TrackVia, and if not, leave it out with " + how
+	return false
 }
 
-// checkSkip reports a skip that leaves nothing out, which is likely a slip.
-func (known shapeSet) checkSkip(skip string) error {
-	owner := skip[:max(strings.LastIndex(skip, "."), 0)]
-	var fields []string
+// checkSpelling reports a rule that names a known type, but none of its fields. A
+// type that is not known may yet turn up in an interface.
+func (known shapeSet) checkSpelling(r Rule) error {
+	if r.Verb != Skip && r.Verb != Const || known.uses(r) {
+		return nil
+	}
+	typeName, _, hasDot := cutLast(r.Text, ".")
+	if !hasDot {
+		return fault.Invalid.Errorf("%v names nothing; write Type.Field", r)
+	}
+	var names []string
 	for s := range known {
-		if slices.Contains(s.skips, skip) {
-			return nil
-		}
-		if owner != "" && s.goType != nil && (bareName(s.goType) == owner || s.goType.String() == owner) {
+		if s.isNamed() && (bareName(s.goType) == typeName || qualifiedName(s.goType) == typeName) {
 			for _, f := range s.fields {
-				fields = append(fields, f.name)
+				names = append(names, f.name)
 			}
 		}
 	}
-	if len(fields) > 0 {
-		slices.Sort(fields)
-		return fault.Invalid.Errorf("sim.Skip(%q) names nothing; the fields of %s are %s", skip, owner, strings.Join(slices.Compact(fields), ", "))
+	if names == nil {
+		return nil
 	}
-	return fault.Invalid.Errorf("sim.Skip(%q) names nothing; write Type.Field for a struct that a tracked value holds, "+
-		"and if only an interface will hold it later, list it in sim.Types", skip)
+	slices.Sort(names)
+	return fault.Invalid.Errorf("%v names nothing; the fields of %s are %s", r, typeName, strings.Join(slices.Compact(names), ", "))
+}
+
+func cutLast(s, separator string) (before, after string, found bool) {
+	i := strings.LastIndex(s, separator)
+	if i < 0 {
+		return s, "", false
+	}
+	return s[:i], s[i+len(separator):], true
 }

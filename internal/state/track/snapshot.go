@@ -46,6 +46,9 @@ type savedBlock struct {
 	// identity is the address of the memory, or the map.
 	identity unsafe.Pointer
 	saved    unsafe.Pointer
+
+	// index is that of the block in the image, or 0 if the image has only a filtered copy.
+	index int
 }
 
 // fill copies what the scanner has just found.
@@ -60,26 +63,32 @@ func (s *Snapshot) fill(sc *scanner) {
 		case sp.role == graph.Roots || sp.role == graph.Box:
 			// Nothing can change these.
 			continue
+		case sp.isFiltered:
+			continue
 		case sp.role == graph.Entries:
-			saved = s.copyEntries(sp)
+			saved = s.copyWhole(sp.run, sp.start)
 		case !sp.shape.bulk:
 			saved, _, _ = s.copies.take(sp.run)
 			sp.assign(saved, sp.start)
 		}
-		s.blocks = append(s.blocks, savedBlock{run: sp.run, identity: sp.identity, saved: saved})
+		s.blocks = append(s.blocks, savedBlock{run: sp.run, identity: sp.identity, saved: saved, index: block})
 		if sp.role == graph.Memory && sp.shape.functionsSum != 0 {
 			s.functions = sp.appendFunctions(s.functions, block, &s.copies)
 		}
 	}
+	for _, b := range sc.unfiltered {
+		b.saved = s.copyWhole(b.run, b.saved)
+		s.blocks = append(s.blocks, b)
+	}
 }
 
-// copyEntries also keeps what is left out, for an entry that is deleted and must come back.
-func (s *Snapshot) copyEntries(sp *span) unsafe.Pointer {
-	saved, _, _ := s.copies.take(sp.run)
-	if sp.shape.partial {
-		sp.copyWhole(saved, sp.start)
+// copyWhole also keeps what is left out, for a map's entry that is deleted and must come back.
+func (s *Snapshot) copyWhole(r run, start unsafe.Pointer) unsafe.Pointer {
+	saved, _, _ := s.copies.take(r)
+	if r.shape.partial {
+		r.copyWhole(saved, start)
 	}
-	sp.assign(saved, sp.start)
+	r.assign(saved, start)
 	return saved
 }
 

@@ -30,40 +30,6 @@ import (
 	"github.com/laige-go/laige/internal/state/graph"
 )
 
-// A Root is one tracked value.
-type Root struct {
-	Name string
-
-	// Pointer is a pointer that is not nil.
-	Pointer reflect.Value
-
-	// Export, if set, brings the value up to date before it is read. Import then
-	// hands it back to the game after a restore, and is nil if that cannot be done.
-	Export func()
-	Import func() error
-}
-
-// Options apply to all of a tracker's roots.
-type Options struct {
-	// Skips name fields to leave out, as Type.Field.
-	Skips []string
-
-	// Types are those that interfaces may come to hold.
-	Types []reflect.Type
-
-	// Game is the name of the game, whose worlds must not mistake each other's types.
-	Game string
-
-	// Reserved is the world's own memory, into which no tracked value may point.
-	Reserved []Reserved
-}
-
-// Reserved memory has a name for messages.
-type Reserved struct {
-	Name   string
-	Memory []byte
-}
-
 // A Tracker follows the tracked values of one world.
 type Tracker struct {
 	// roots are sorted by name. rootList is the shape of their pointers.
@@ -71,6 +37,7 @@ type Tracker struct {
 	pointers []unsafe.Pointer
 	rootList *shape
 
+	rules   []Rule
 	scanner scanner
 
 	// atStart has the types in interfaces that every world of the game knows.
@@ -114,13 +81,28 @@ var builtins = []reflect.Type{
 	reflect.TypeFor[uint](), reflect.TypeFor[uint8](), reflect.TypeFor[uint16](), reflect.TypeFor[uint32](), reflect.TypeFor[uint64](),
 }
 
-// New starts to track values. Its error says what cannot be tracked, and what to do.
+// New starts to track values. Its error names all that cannot be tracked, and says what to do.
 func New(roots []Root, opts Options) (*Tracker, error) {
-	t := &Tracker{roots: slices.SortedFunc(slices.Values(roots), func(a, b Root) int { return cmp.Compare(a.Name, b.Name) })}
+	t, refusals, err := withAdvice(Plan{roots, opts})
+	if refusals != nil {
+		return nil, refusals
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.register()
+	t.addToRecent()
+	return t, nil
+}
+
+// start makes a tracker, and stops at the first error.
+func start(plan Plan) (*Tracker, error) {
+	t := &Tracker{roots: slices.Clone(plan.Roots), rules: plan.Rules}
 	t.self = weak.Make(t)
 	t.scanner = scanner{
-		planner: plannerFor(opts.Skips), reserved: opts.Reserved,
+		planner: plannerFor(plan.Rules), reserved: plan.Reserved, constants: &constants{maps: map[unsafe.Pointer]int{}},
 		known: shapeSet{}, boxed: map[reflect.Type]*shape{}, boxedPointers: map[unsafe.Pointer]*shape{},
+		skipping: skipping{skipsTypes: slices.ContainsFunc(plan.Rules, Rule.namesType), isSkipped: map[unsafe.Pointer]bool{}},
 	}
 	for _, builtin := range builtins {
 		t.scanner.planner.planBoxed(builtin)
@@ -128,44 +110,79 @@ func New(roots []Root, opts Options) (*Tracker, error) {
 	if err := t.listRoots(); err != nil {
 		return nil, err
 	}
-	t.scanner.names = typeNamesOf(opts.Game, t.rootList)
-	err := t.scanner.known.add(t.rootList, "")
-	for _, declared := range opts.Types {
-		_, refusal := t.scanner.declare(declared, "an interface")
-		err = cmp.Or(err, refusal)
+	t.scanner.names = typeNamesOf(plan.Game, t.rootList)
+	if err := t.declare(plan); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = t.refresh()
-	}
-	// Only now are the types in interfaces known.
-	for _, skip := range opts.Skips {
-		if err == nil {
-			err = t.scanner.known.checkSkip(skip)
-		}
-	}
-	if err != nil {
+	if err := t.scanSetup(); err != nil {
 		return nil, err
 	}
 	t.atStart = maps.Clone(t.scanner.boxed)
 	t.setup = t.scanner.describeSetup()
-	t.register()
-	t.addToRecent()
 	return t, nil
 }
 
-func (t *Tracker) listRoots() error {
-	t.rootList = &shape{image: &graph.Type{Kind: graph.Struct, Name: "tracked"}}
-	for _, root := range t.roots {
-		pointer := t.scanner.planner.plan(reflect.PointerTo(root.Pointer.Type().Elem()))
-		if pointer.image.Kind != graph.Pointer || pointer.elem.size.memory == 0 {
-			return fault.Invalid.Errorf("cannot track %s: a %s holds no state; functions, channels and locks are left out", root.Name, root.Pointer.Type().Elem())
+// declare makes known the types that the game has listed.
+func (t *Tracker) declare(plan Plan) error {
+	types := slices.Clone(plan.Types)
+	for _, r := range plan.Rules {
+		if r.Verb == TypeNames {
+			types = append(types, typesByName()[r.Text]...)
 		}
-		t.rootList.addField(root.Name, t.rootList.size.memory, pointer)
-		t.rootList.size.memory += pointer.size.memory
+	}
+	for _, declared := range types {
+		if _, err := t.scanner.declare(declared, "an interface", nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scanSetup makes the first image, and freezes the constants.
+func (t *Tracker) scanSetup() error {
+	if err := t.refresh(); err != nil {
+		return err
+	}
+	// Only now are the types in interfaces known.
+	for _, r := range t.rules {
+		if err := t.scanner.known.checkSpelling(r); err != nil {
+			return err
+		}
+	}
+	if err := t.freeze(); err != nil || len(t.scanner.constants.groups) == 0 {
+		return err
+	}
+	// The first scan's memory was for all the constants too.
+	t.scanner.encoder, t.scanner.spans = encoder{}, nil
+	if err := t.listRoots(); err != nil {
+		return err
+	}
+	return t.refresh()
+}
+
+func (t *Tracker) listRoots() error {
+	slices.SortStableFunc(t.roots, func(a, b Root) int { return cmp.Compare(a.Name, b.Name) })
+	delete(t.scanner.known, t.rootList)
+	t.rootList, t.pointers = listOf(t.scanner.planner, t.roots), nil
+	for i, root := range t.roots {
+		if pointer := t.rootList.fields[i].shape; pointer.image.Kind != graph.Pointer || pointer.elem.size.memory == 0 {
+			return fault.Invalid.Errorf("cannot track %s: a %s holds no state; functions, channels, locks and skipped types are left out", root.Name, root.Pointer.Type().Elem())
+		}
 		t.pointers = append(t.pointers, root.Pointer.UnsafePointer())
 	}
-	t.rootList.finish()
-	return nil
+	return t.scanner.known.add(t.rootList, "", nil)
+}
+
+// listOf returns the shape of a list of pointers to some roots.
+func listOf(p *planner, roots []Root) *shape {
+	list := &shape{image: &graph.Type{Kind: graph.Struct, Name: "tracked"}}
+	for _, root := range roots {
+		pointer := p.plan(reflect.PointerTo(root.Pointer.Type().Elem()))
+		list.addField(root.Name, list.size.memory, pointer)
+		list.size.memory += pointer.size.memory
+	}
+	list.finish()
+	return list
 }
 
 // scan makes the image of the values as they are now.
@@ -330,18 +347,6 @@ func (t *Tracker) Import() error {
 		}
 	}
 	return nil
-}
-
-// Undeclared names the types that interfaces have held since the start, and that
-// a new process would not know.
-func (t *Tracker) Undeclared() (names []string) {
-	for goType, s := range t.scanner.boxed {
-		if t.atStart[goType] == nil && !slices.Contains(builtins, goType) {
-			names = append(names, s.image.Name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }
 
 // Exported names the roots that an exporter stands for.

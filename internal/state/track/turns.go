@@ -105,3 +105,9 @@ func (t *Tracker) unpark() (restored bool, err error) {
 	}
 	return true, t.Import()
 }
+
+// Reclaim is for values that the game has restored by itself. It makes the tracker their owner again.
+func (t *Tracker) Reclaim() {
+	t.claim()
+	t.restored, t.loading, t.losses = nil, nil, nil
+}

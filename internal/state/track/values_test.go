@@ -318,14 +318,14 @@ func TestLoadingOverwritesNoSharedTable(t *testing.T) {
 }
 
 func errorOf[T any](value *T, skips ...string) error {
-	_, err := tryTracking(value, track.Options{Skips: skips})
+	_, err := tryTracking(value, track.Options{Rules: skipRules(skips)})
 	return err
 }
 
 func TestWhatCannotBeDoneRightIsAnError(t *testing.T) {
 	type column struct{ data unsafe.Pointer }
 	type ecs struct{ Tables map[int][]*column }
-	wantError(t, errorOf(&ecs{map[int][]*column{0: {{data: nil}}}}), "game.Tables[...][...].data", "unsafe.Pointer", "sim.TrackVia", `sim.Skip("column.data")`)
+	wantError(t, errorOf(&ecs{map[int][]*column{0: {{data: nil}}}}), "game.Tables[...][...].data", "unsafe.Pointer", "sim.TrackVia", `sim.Skip("ecs.Tables")`)
 	wantError(t, errorOf(&struct{ Any []any }{[]any{1, struct{ handle uintptr }{}}}), "game.Any[1].(struct).handle", `laige:"-"`)
 	wantError(t, errorOf(&unit{}, "unit.Hp"), `"unit.Hp") names nothing`, "HP, Name, Path")
 	wantError(t, errorOf(&unit{}, "Hp"), "names nothing", "Type.Field")
@@ -340,7 +340,7 @@ func TestWhatCannotBeDoneRightIsAnError(t *testing.T) {
 	}
 	wantError(t, errorOf(&service{}), "game.Cache, which is a sync.Map", `sim.Skip("service.Cache")`)
 	wantError(t, errorOf(&service{}, "service.Cache"), "game.Peer", `sim.Skip("service.Peer")`)
-	wantError(t, errorOf(&service{Log: log.Default()}, "service.Cache", "service.Peer"), "game.Log.out", `laige:"-"`)
+	wantError(t, errorOf(&service{Log: log.Default()}, "service.Cache", "service.Peer"), "game.Log.out", `sim.Skip("service.Log")`)
 
 	type scratch struct {
 		Cursor *int

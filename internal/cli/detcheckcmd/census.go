@@ -1,0 +1,85 @@
+package detcheckcmd
+
+import (
+	"context"
+	"slices"
+
+	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/cli"
+)
+
+var censusFlag = cli.Switch("census")
+
+// checkCensus refuses the flags that a census would ignore.
+func checkCensus(t *cli.Tool) error {
+	if censusFlag.Get(t) && (explains(t) || repeatFlag.Given(t) || serialFlag.Given(t) || !t.Filter().IsZero()) {
+		return t.UsageError("--census does not go with --explain, --locate, --html, --repeat, --serial, --only or --ignore")
+	}
+	return checkEntries(t)
+}
+
+type censusJSON struct {
+	Mode     string            `json:"mode"`
+	Scenario string            `json:"scenario"`
+	Result   string            `json:"result"`
+	Ticks    uint64            `json:"ticks"`
+	Entries  []censusEntryJSON `json:"entries"`
+}
+
+type censusEntryJSON struct {
+	Field     string `json:"field,omitempty"`
+	Type      string `json:"type,omitempty"`
+	FirstTick uint64 `json:"first_tick"`
+	Ticks     uint64 `json:"ticks"`
+}
+
+func takeCensus(ctx context.Context, t *cli.Tool, n names, a, b detcheck.Scenario) error {
+	result, err := detcheck.Census(ctx, a, b, optionsPrinting(t, nil))
+	if err != nil {
+		return err
+	}
+	differs := len(result.Entries) > 0 || result.Longer != ""
+	report := censusJSON{Mode: "census", Scenario: n.scenario, Result: "OK", Ticks: result.Last - result.First + 1, Entries: []censusEntryJSON{}}
+	if differs {
+		report.Result = "DIVERGED"
+	}
+	for _, e := range result.Entries {
+		entry, key := censusEntryJSON{Field: e.Name, FirstTick: e.FirstTick, Ticks: e.Ticks}, "field"
+		if e.IsType {
+			entry.Field, entry.Type, key = "", e.Name, "type"
+		}
+		report.Entries = append(report.Entries, entry)
+		if !cli.JSON.Get(t) {
+			t.Printf("census %s=%s first_tick=%d ticks=%d\n", key, text.Term(e.Name), e.FirstTick, e.Ticks)
+		}
+	}
+	if cli.JSON.Get(t) {
+		cli.PrintJSON(t, report)
+	}
+	t.Stdout.Flush()
+	adviseOnCensus(t, result)
+	return cli.FailIf(differs)
+}
+
+func adviseOnCensus(t *cli.Tool, result detcheck.CensusResult) {
+	if result.Longer != "" {
+		t.Say("run-%s goes on after tick %d, where the other ends", result.Longer, result.Last)
+	}
+	if len(result.Entries) == 0 {
+		t.Say("the sides agree from tick %d to tick %d", result.First, result.Last)
+		return
+	}
+	t.Say("Read the list before you skip it. If a name on it decides play, the sides have desynced, and all later ones may follow from that.")
+	if !slices.ContainsFunc(result.Entries, func(e detcheck.CensusEntry) bool { return e.Skip != "" }) {
+		return
+	}
+	t.Say("to leave out those that are cosmetic, add this to sim.Track:")
+	t.Detail("sim.Skip(")
+	for _, e := range result.Entries {
+		if e.Skip != "" {
+			t.Detail("  %q, // from tick %d", e.Skip, e.FirstTick)
+		}
+	}
+	t.Detail("),")
+}

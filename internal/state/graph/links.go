@@ -1,0 +1,42 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/laige-go/laige/internal/state/fields"
+)
+
+// A Link is a reference from one block to another.
+type Link struct {
+	From, To int
+	Path     fields.Path
+
+	// Owns is set for the one link that gives the block its name.
+	Owns bool
+}
+
+// Links yields all the links, and that which owns a block before any from it.
+func (g *Graph) Links(yield func(Link) bool) {
+	tree := g.claims()
+	for _, block := range tree.order {
+		for _, c := range slices.Collect(g.refsOf(block, tree.claims[block])) {
+			to := g.Ref(c.Place, c.Kind).Block
+			if !yield(Link{From: block, To: to, Path: g.PathAt(c.Place, c.Type), Owns: tree.claims[to].Place == c.Place}) {
+				return
+			}
+		}
+	}
+}
+
+// BlockSize returns the bytes that a block takes in the image, with its strings.
+func (g *Graph) BlockSize(block int) int {
+	b := &g.Blocks[block]
+	size := b.size()
+	for i := 0; i < b.Count && b.Type.hasText; i++ {
+		b.Type.leaves(g.element(block, i), func(t *Type) bool { return t.hasText }, func(l leaf) bool {
+			size += len(g.Image.TextAt(g.Bytes(l.Place)))
+			return true
+		})
+	}
+	return size
+}
