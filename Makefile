@@ -23,8 +23,9 @@ test: ## uncached, because scripts use files and programs that the cache cannot 
 targets: ## make test, and the tests that build the matrix's targets, which takes minutes at first
 	LAIGE_TARGETS=1 $(MAKE) test
 
-extra: ## the nested module, whose tests need other modules
+extra: ## the nested modules, whose tests need other modules
 	go test -C extra -count=1 ./examples/... ./kubernetes
+	go test -C extra/donburisim -count=1 .
 
 web: ## lint and type-check the page's script and style, and try it in Chromium; needs npm
 	cd extra/page && npm ci --no-audit --no-fund && npx tsc
@@ -49,6 +50,7 @@ lint:
 	$(ACTIONLINT) .github/workflows/*.yml docs/workflows/*.yml
 	go mod tidy -diff
 	cd extra && go vet ./... && $(STATICCHECK) ./... && go mod tidy -diff
+	cd extra/donburisim && go vet . && $(STATICCHECK) . && go mod tidy -diff
 
 cross: ## the tests on other CPUs and systems
 	scripts/cross.sh

@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 		"faulty":     func() { laige.Main(faultyGames[0], faultyGames[1:]...) },
 		"sealed":     func() { laige.Main(sealedGame) },
 		"fuse":       func() { laige.Main(fuseGame) },
+		"village":    func() { laige.Main(villageGame) },
 		"fake":       func() { fakeScenario(os.Args[1:]) },
 		"sloppyfuzz": func() { cli.Main(parsers.Command(parsefuzz.Log(sloppyParse)), games.All()) },
 	})

@@ -215,7 +215,7 @@ func TestSharingThatHangsOnCapacitySurvivesALoad(t *testing.T) {
 	if got != nil {
 		t.Errorf("got %+v", got)
 	}
-	if !strings.Contains(warnings.String(), "sim.Types lists them: replay.account") {
+	if !strings.Contains(warnings.String(), "sim.TypeNames lists them: replay.account") {
 		t.Errorf("got the warnings %q", &warnings)
 	}
 }

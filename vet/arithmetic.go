@@ -17,12 +17,12 @@ func (c *collector) checkProduct(u, n cursor, product *ast.BinaryExpr) {
 	switch {
 	case t.Value != nil:
 	case t.Type == types.Typ[types.Int] && c.narrowsToInt(product.X) && c.narrowsToInt(product.Y) && c.matters(n):
-		c.add(u, n, finding{}, "this product overflows on targets whose int has 32 bits; calculate it in int64")
-	case !hasInfo(t.Type, types.IsFloat) || c.isPowerOfTwo(product.X) || c.isPowerOfTwo(product.Y) || !c.matters(n):
+		c.add(u, n, finding{Rule: overflowRule}, "this product overflows on targets whose int has 32 bits; calculate it in int64")
+	case !mayBeFloat(t.Type) || c.isPowerOfTwo(product.X) || c.isPowerOfTwo(product.Y) || !c.matters(n):
 	case c.isAdded(n, true):
-		c.add(u, n, finding{}, "some targets fuse this product with the sum and round once; write %s(x*y), or use sim/f32 or sim/fpx", t.Type.Underlying())
+		c.add(u, n, finding{Rule: fuseRule}, "some targets fuse this product with the sum and round once; write %s(x*y), or use sim/f32 or sim/fpx", conversionTo(t.Type))
 	case c.isReturnedInStruct(n):
-		c.add(u, n, finding{}, "once this is inlined, some targets fuse the product with a caller's sum; write %s(x*y), or use sim/f32 or sim/fpx", t.Type.Underlying())
+		c.add(u, n, finding{Rule: fuseRule}, "once this is inlined, some targets fuse the product with a caller's sum; write %s(x*y), or use sim/f32 or sim/fpx", conversionTo(t.Type))
 	}
 }
 
@@ -81,4 +81,12 @@ func (c *collector) isReturnedInStruct(n cursor) bool {
 	_, isStruct := c.TypesInfo.TypeOf(e).Underlying().(*types.Struct)
 	body, ok := holder.Parent().Parent().Node().(*ast.BlockStmt)
 	return isStruct && ok && len(body.List) == 1
+}
+
+// conversionTo returns the name of the conversion that rounds a product.
+func conversionTo(t types.Type) string {
+	if parameter, ok := types.Unalias(t).(*types.TypeParam); ok {
+		return parameter.Obj().Name()
+	}
+	return t.Underlying().String()
 }

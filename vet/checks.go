@@ -18,9 +18,8 @@ import (
 
 // add adds a finding to a unit, unless its line is accepted.
 func (c *collector) add(u, n cursor, f finding, format string, args ...any) {
-	f.pos = n.Node().Pos()
-	f.Place, f.Message = c.place(f.pos), fmt.Sprintf(format, args...)
-	if own := c.unitAt(u); !c.accepted[c.lineOf(f.pos)] {
+	f.At, f.Message = c.placeOf(n.Node().Pos()), fmt.Sprintf(format, args...)
+	if own := c.unitAt(u); !c.accepted[c.lineOf(n.Node().Pos())] {
 		own.Findings = append(own.Findings, f)
 	}
 }
@@ -43,16 +42,16 @@ func (c *collector) check(u cursor) {
 				c.checkProduct(u, n, node)
 			}
 		case *ast.RangeStmt:
-			if _, isMap := c.TypesInfo.TypeOf(node.X).Underlying().(*types.Map); isMap && node.Key != nil {
+			if mayBeMap(c.TypesInfo.TypeOf(node.X)) && node.Key != nil {
 				c.checkMapLoop(u, n)
 			}
 		case *ast.GoStmt:
 			if !c.shows(node.Call) && !c.changesNothing(node.Call.Fun) {
-				c.add(u, n, finding{}, goroutineMessage)
+				c.add(u, n, finding{Rule: goroutineRule}, goroutineMessage)
 			}
 		case *ast.SelectStmt:
 			if len(node.Body.List) > 1 && !isOffer(node) {
-				c.add(u, n, finding{}, "what a select takes depends on timing and chance; pass such events to the tick as input")
+				c.add(u, n, finding{Rule: selectRule}, "what a select takes depends on timing and chance; pass such events to the tick as input")
 			}
 		}
 	}
@@ -75,14 +74,17 @@ func isOffer(s *ast.SelectStmt) bool {
 	})
 }
 
-// messages says what is wrong with each kind of hazard, and what to do.
-var messages = map[hazard.Kind]string{
-	hazard.Clock:       "%s reads the clock; count ticks instead",
-	hazard.Zone:        "%s depends on the machine's time zone; use UTC",
-	hazard.Environment: "%s differs between machines; pass it in as input, or in the config",
-	hazard.Random:      "%s draws from a source that no two processes share; draw from the Tick's Rand",
-	hazard.Pool:        "%s may return an old value or a new one; reset all of it and accept the line, or keep a free list in the state",
-	hazard.Math:        "the last bits of %s depend on the CPU; use sim/f32 or sim/fpx, or a table",
+// hazards has the rule for each kind of hazard, and says what is wrong and what to do.
+var hazards = map[hazard.Kind]struct {
+	rule    rule
+	message string
+}{
+	hazard.Clock:       {clockRule, "%s reads the clock; count ticks instead"},
+	hazard.Zone:        {zoneRule, "%s depends on the machine's time zone; use UTC"},
+	hazard.Environment: {environmentRule, "%s differs between machines; pass it in as input, or in the config"},
+	hazard.Random:      {randomRule, "%s draws from a source that no two processes share; draw from the Tick's Rand"},
+	hazard.Pool:        {poolRule, "%s may return an old value or a new one; reset all of it and accept the line, or keep a free list in the state"},
+	hazard.Math:        {mathRule, "the last bits of %s depend on the CPU; use sim/f32 or sim/fpx, or a table"},
 }
 
 const seedMessage = "rand.Seed does nothing once go.mod says go 1.24 or later, so each run draws other numbers; " +
@@ -102,7 +104,7 @@ func (c *collector) checkName(u, n cursor, object types.Object) {
 	}
 	if isGlobalSeed(object) && !c.accepted[c.lineOf(n.Node().Pos())] {
 		// A game seeds in its main function, which the simulation does not reach.
-		c.Reportf(n.Node().Pos(), "%s", seedMessage)
+		c.addUnreached(n.Node().Pos(), seedRule, seedMessage)
 	}
 	kind := hazard.Of(object)
 	if kind == 0 {
@@ -118,15 +120,15 @@ func (c *collector) checkName(u, n cursor, object types.Object) {
 	case kind == hazard.MapOrder && isCall && hazard.Name(object) != "Map.Range":
 		c.checkMapIterator(u, n, name)
 	case kind == hazard.MapOrder:
-		c.add(u, n, finding{}, "%s has the order of a map, which changes from run to run; %s", name, mapRepair)
+		c.add(u, n, finding{Rule: mapOrderRule}, "%s has the order of a map, which changes from run to run; %s", name, mapRepair)
 	case kind == hazard.UnstableSort:
 		if isCall && c.leavesTies(call.Args[len(call.Args)-1]) {
-			c.add(u, n, finding{}, "%s orders ties as it likes, and Go versions differ in that; break every tie, as by an ID, or use a stable sort", name)
+			c.add(u, n, finding{Rule: tiesRule}, "%s orders ties as it likes, and Go versions differ in that; break every tie, as by an ID, or use a stable sort", name)
 		}
 	case isCall && c.TypesInfo.Types[call].IsVoid() || object.Name() == "Read":
-		c.add(u, n, finding{}, messages[kind], name)
+		c.add(u, n, finding{Rule: hazards[kind].rule}, hazards[kind].message, name)
 	case c.matters(n):
-		c.add(u, n, finding{Value: c.fateOf(n)}, messages[kind], name)
+		c.add(u, n, finding{Rule: hazards[kind].rule, Value: c.fateOf(n)}, hazards[kind].message, name)
 	}
 }
 
@@ -155,7 +157,9 @@ func (c *collector) leavesTies(order ast.Expr) bool {
 	for n := range ast.Preorder(function) {
 		switch n := n.(type) {
 		case *ast.SelectorExpr:
-			if s := c.TypesInfo.Selections[n]; s != nil && s.Type() != nil && !isReference(s.Type()) && n.Sel.Name != "Less" && n.Sel.Name != "Compare" {
+			// The methods of a reflect.Value give the item itself, and not a field of it.
+			s := c.TypesInfo.Selections[n]
+			if s != nil && !isReference(s.Type()) && n.Sel.Name != "Less" && n.Sel.Name != "Compare" && s.Recv().String() != "reflect.Value" {
 				if _, isStruct := s.Type().Underlying().(*types.Struct); !isStruct || s.Type().String() == hazard.Engine+"/fpx.Scalar" {
 					keys[n.Sel.Name] = true
 				}
@@ -182,11 +186,11 @@ func (c *collector) checkCall(u, n cursor, call *ast.CallExpr) {
 	_, isFunction := call.Fun.(*ast.SelectorExpr)
 	switch name := c.calleeName(call); {
 	case (name == "sync.Go" || name == "errgroup.Go") && !c.changesNothing(call.Args[0]):
-		c.add(u, n, finding{}, goroutineMessage)
+		c.add(u, n, finding{Rule: goroutineRule}, goroutineMessage)
 	case isFunction && strings.HasPrefix(name, "time.Unix") && hazard.Name(callee) == callee.Name() && c.isReadAsDate(n):
-		c.add(u, n, finding{}, messages[hazard.Zone], "the date of "+name)
+		c.add(u, n, finding{Rule: zoneRule}, hazards[hazard.Zone].message, "the date of "+name)
 	case c.givesAddress(n, call, name) && c.matters(n):
-		c.add(u, n, finding{}, "addresses differ from run to run; order and name objects by an ID")
+		c.add(u, n, finding{Rule: addressRule}, "addresses differ from run to run; order and name objects by an ID")
 	}
 }
 

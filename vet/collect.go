@@ -1,12 +1,10 @@
 package vet
 
 import (
-	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/token"
 	"go/types"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,6 +42,8 @@ type collector struct {
 
 	// handovers has where each of those roots, which may be another package's, is given to the engine.
 	handovers map[string]token.Pos
+
+	diagnostics []diagnostic
 }
 
 func newCollector(pass *analysis.Pass, in *inspector.Inspector) *collector {
@@ -103,7 +103,7 @@ func (c *collector) index(file cursor) {
 				}
 			}
 		case *ast.FuncLit:
-			c.addUnit(n, c.Pkg.Path()+"/"+c.Fset.Position(node.Pos()).String(), "the func at "+c.place(node.Pos()))
+			c.addUnit(n, c.Pkg.Path()+"/"+c.Fset.Position(node.Pos()).String(), "the func at "+c.placeOf(node.Pos()).String())
 		case *ast.ValueSpec:
 			if v := c.TypesInfo.Defs[node.Names[0]]; v != nil && isPackageVariable(v) {
 				c.addUnit(n, c.idOf(v), c.Pkg.Name()+"."+v.Name())
@@ -122,7 +122,7 @@ func (c *collector) index(file cursor) {
 func (c *collector) addUnit(n cursor, id, name string) {
 	c.own = append(c.own, n)
 	c.ids[n.Node()], c.isOwn[id] = id, true
-	c.graph.Units[id] = &unit{Name: name, Reads: map[string]bool{}, Writes: map[string]bool{}}
+	c.graph.Units[id] = &unit{Name: name, IsUsers: c.isUsers(), Reads: map[string]bool{}, Writes: map[string]bool{}}
 }
 
 // unitAt returns what is known of one of the package's own units.
@@ -137,11 +137,6 @@ func (c *collector) idOf(object types.Object) string {
 		return object.Pkg().Path() + "." + object.Name()
 	}
 	return c.Pkg.Path() + "/" + c.Fset.Position(object.Pos()).String()
-}
-
-func (c *collector) place(pos token.Pos) string {
-	position := c.Fset.Position(pos)
-	return fmt.Sprintf("%s:%d", filepath.Base(position.Filename), position.Line)
 }
 
 func isPackageVariable(object types.Object) bool {
@@ -218,7 +213,7 @@ func (c *collector) link(u cursor) {
 		if _, isSelector := n.Node().(*ast.SelectorExpr); isSelector || c.accepted[c.lineOf(n.Node().Pos())] {
 			continue
 		}
-		next := call{Unit: c.mentioned(n.Node()), pos: n.Node().Pos()}
+		next := call{Unit: c.mentioned(n.Node()), At: c.placeOf(n.Node().Pos())}
 		if outer, ok := n.Parent().Node().(*ast.CallExpr); ok && n.ParentEdgeKind() == edge.CallExpr_Args {
 			next.Once = c.calleeName(outer) == "sync.Do" || strings.HasPrefix(c.calleeName(outer), "sync.Once")
 		}

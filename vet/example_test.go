@@ -15,7 +15,7 @@ import (
 
 // A game's own tests can run the analyzer, as can any linter that is built on package analysis.
 func Example() {
-	loaded, err := packages.Load(&packages.Config{Dir: "testdata", Mode: packages.LoadAllSyntax | packages.NeedModule}, "./lib")
+	loaded, err := packages.Load(&packages.Config{Dir: "testdata/lib", Mode: packages.LoadAllSyntax | packages.NeedModule}, ".")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -26,5 +26,5 @@ func Example() {
 	for _, d := range result.Roots[0].Diagnostics {
 		fmt.Println(d.Message)
 	}
-	// Output: time.Now reads the clock; count ticks instead (in lib.Marked)
+	// Output: time.Now reads the clock; count ticks instead (in lib.Marked) [clock]
 }

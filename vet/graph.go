@@ -2,7 +2,6 @@ package vet
 
 import (
 	"encoding/json"
-	"go/token"
 	"maps"
 	"slices"
 	"strings"
@@ -20,8 +19,8 @@ type graph struct {
 	// Tracked has the variables that are given to sim.Track.
 	Tracked map[string]bool
 
-	// Reported has the findings that need no second report.
-	Reported map[string]bool
+	// Chains has the chain of calls with which each finding was first reported.
+	Chains map[string]string
 }
 
 func (*graph) AFact()         {}
@@ -32,14 +31,14 @@ func (g *graph) GobEncode() ([]byte, error)  { return json.Marshal(g) }
 func (g *graph) GobDecode(data []byte) error { return json.Unmarshal(data, g) }
 
 func newGraph() *graph {
-	return &graph{Units: map[string]*unit{}, Methods: map[string][]string{}, Tracked: map[string]bool{}, Reported: map[string]bool{}}
+	return &graph{Units: map[string]*unit{}, Methods: map[string][]string{}, Tracked: map[string]bool{}, Chains: map[string]string{}}
 }
 
 // merge is needed because a package sees only the facts of its direct imports.
 func (g *graph) merge(other *graph) {
 	maps.Copy(g.Units, other.Units)
 	maps.Copy(g.Tracked, other.Tracked)
-	maps.Copy(g.Reported, other.Reported)
+	maps.Copy(g.Chains, other.Chains)
 	for method, units := range other.Methods {
 		g.Methods[method] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.Methods[method], units))))
 	}
@@ -51,6 +50,9 @@ type unit struct {
 	Calls    []call
 	Findings []finding
 	Effect   effect
+
+	// IsUsers is set unless it lies in a dependency.
+	IsUsers bool
 
 	// Changed has the indexes of the parameters through which it writes, and -1 for its receiver.
 	Changed []int
@@ -65,7 +67,7 @@ type unit struct {
 // A call is any mention of a unit, or a call of an interface's method.
 type call struct {
 	Unit, Method string
-	pos          token.Pos
+	At           place
 
 	// Result says what becomes of the result.
 	Result fate
@@ -76,8 +78,9 @@ type call struct {
 
 // A finding is a fault, provided that a simulation reaches it.
 type finding struct {
-	Place, Message string
-	pos            token.Pos
+	Rule    rule
+	At      place
+	Message string
 
 	// Value says what becomes of the value that varies.
 	Value fate

@@ -18,7 +18,7 @@ func (c *collector) checkMapLoop(u, loop cursor) {
 	l := mapLoop{c, u, loop, loop.Node().(*ast.RangeStmt)}
 	for n := range c.within(loop.ChildAt(edge.RangeStmt_Body, -1)) {
 		if !l.commutes(n) {
-			c.add(u, loop, finding{}, "the order of a map changes from run to run, and line %d depends on it; %s", c.lineOf(n.Node().Pos()).number, mapRepair)
+			c.add(u, loop, finding{Rule: mapOrderRule}, "the order of a map changes from run to run, and line %d depends on it; %s", c.lineOf(n.Node().Pos()).number, mapRepair)
 			return
 		}
 	}
@@ -43,7 +43,7 @@ func (c *collector) checkMapIterator(u, call cursor, name string) {
 	if assignment, ok := e.Parent().Node().(*ast.AssignStmt); ok && c.isSortedLater(u, assignment.Lhs[0], assignment.End()) || !c.matters(call) {
 		return
 	}
-	c.add(u, call, finding{}, "%s has the order of a map, which changes from run to run; %s", name, mapRepair)
+	c.add(u, call, finding{Rule: mapOrderRule}, "%s has the order of a map, which changes from run to run; %s", name, mapRepair)
 }
 
 // calleeName returns what a call calls, such as slices.Sort or len.
@@ -58,24 +58,50 @@ func (c *collector) calleeName(call *ast.CallExpr) string {
 	}
 }
 
-// isSortedLater reports whether a unit gives an expression to a sort after a position.
-func (c *collector) isSortedLater(u cursor, e ast.Expr, after token.Pos) bool {
+// isSortedLater reports whether a unit gives a slice to a sort after a position, and does not read its elements before that.
+func (c *collector) isSortedLater(u cursor, slice ast.Expr, after token.Pos) bool {
 	for n := range c.within(u) {
-		call, ok := n.Node().(*ast.CallExpr)
-		if !ok || call.Pos() < after || !strings.Contains(strings.ToLower(c.calleeName(call)), "sort") {
+		e, ok := n.Node().(ast.Expr)
+		if !ok || e.Pos() < after || types.ExprString(e) != types.ExprString(slice) || n.ParentEdgeKind() == edge.SelectorExpr_Sel {
 			continue
 		}
-		// Ties would stay in the order that they came in.
-		if len(call.Args) > 0 && c.leavesTies(call.Args[len(call.Args)-1]) {
-			continue
-		}
-		for part := range ast.Preorder(call) {
-			if argument, ok := part.(ast.Expr); ok && types.ExprString(argument) == types.ExprString(e) {
+		if sort := c.sortAround(n); sort != nil {
+			// Ties would stay in the order that they came in.
+			if len(sort.Args) == 0 || !c.leavesTies(sort.Args[len(sort.Args)-1]) {
 				return true
 			}
+		} else if c.readsOrder(n) {
+			return false
 		}
 	}
 	return false
+}
+
+// sortAround returns the call of a sort that a node is part of, or nil.
+func (c *collector) sortAround(n cursor) *ast.CallExpr {
+	for outer := range n.Enclosing((*ast.CallExpr)(nil)) {
+		if call := outer.Node().(*ast.CallExpr); strings.Contains(strings.ToLower(c.calleeName(call)), "sort") {
+			return call
+		}
+	}
+	return nil
+}
+
+// readsOrder reports whether a mention of a slice takes the order of its elements to the state.
+func (c *collector) readsOrder(mention cursor) bool {
+	switch parent := mention.Parent().Node().(type) {
+	case *ast.CallExpr:
+		if name := c.calleeName(parent); name == "cap" || name == "append" && mention.ParentEdgeIndex() == 0 || slices.Contains(orderless, name) {
+			return false
+		}
+	case *ast.BinaryExpr:
+		// A slice can be compared only with nil.
+		return false
+	case *ast.ReturnStmt:
+		// An early return is usually for an error, or for an empty slice.
+		return false
+	}
+	return c.matters(mention)
 }
 
 // A mapLoop is a loop in the order of a map.
@@ -136,99 +162,63 @@ func (l mapLoop) changeCommutes(n cursor, ch change) bool {
 	if v, _ := l.base(ch); v != nil && l.isOfPass(v) || l.isChosenByKey(ch.target) || !ch.through && !l.holderMatters(ch.target, map[*types.Var]bool{}) {
 		return true
 	}
-	switch node := n.Node().(type) {
-	case *ast.CallExpr:
-		return l.calleeName(node) == "delete"
-	case *ast.IncDecStmt:
-		return l.isOnlyAccumulated(ch.target)
-	case *ast.AssignStmt:
-		return l.assignmentCommutes(n, node, ch.target)
+	if call, ok := n.Node().(*ast.CallExpr); ok {
+		return l.calleeName(call) == "delete"
 	}
-	return false
+	op := l.operationOf(n, ch.target)
+	return op != "" && l.onlyUses(op, ch.target)
 }
 
 // isChosenByKey reports whether each pass has its own target, as in other[key].
 func (l mapLoop) isChosenByKey(target ast.Expr) bool {
-	key, ok := l.loop.Key.(*ast.Ident)
-	for n := range ast.Preorder(target) {
-		var choice []ast.Expr
-		switch n := n.(type) {
-		case *ast.IndexExpr:
-			choice = []ast.Expr{n.Index}
-		case *ast.CallExpr:
-			choice = n.Args
-		}
-		if ok && len(choice) == 1 && l.mentions(choice[0], func(v *types.Var) bool { return v == l.TypesInfo.ObjectOf(key) }) {
-			return true
-		}
-	}
-	return false
-}
-
-func (l mapLoop) assignmentCommutes(n cursor, s *ast.AssignStmt, target ast.Expr) bool {
-	text := types.ExprString(target)
-	isTarget := func(e ast.Expr) bool { return types.ExprString(e) == text }
-	switch s.Tok {
-	case token.ADD_ASSIGN, token.SUB_ASSIGN, token.MUL_ASSIGN, token.OR_ASSIGN, token.AND_ASSIGN, token.XOR_ASSIGN:
-		return l.isOnlyAccumulated(target)
-	case token.ASSIGN:
-	default:
+	name, ok := l.loop.Key.(*ast.Ident)
+	if !ok {
 		return false
 	}
-	if l.assignsSameValue(s) {
-		return true
+	key, _ := l.TypesInfo.ObjectOf(name).(*types.Var)
+	if key == nil {
+		return false
 	}
-	switch value := ast.Unparen(s.Rhs[0]).(type) {
-	case *ast.CallExpr:
-		switch l.calleeName(value) {
-		case "max", "min", "math.Max", "math.Min":
-			return slices.ContainsFunc(value.Args, isTarget)
-		case "append":
-			return l.isSortedLater(l.unit, target, l.loop.End())
-		}
-	case *ast.BinaryExpr:
-		if isTarget(value.X) && (value.Op == token.LOR || value.Op == token.LAND || value.Op == token.ADD && isInteger(l.TypesInfo.TypeOf(target))) {
+	// A struct may be taken apart, as in grid[key.Y][key.X].
+	parts := map[string]bool{}
+	for _, choice := range choices(target) {
+		if l.tellsApart(choice, key) {
 			return true
 		}
-	}
-	// This is "if value > best { best = value }".
-	if condition, ok := n.Parent().Parent().Node().(*ast.IfStmt); ok && len(s.Lhs) == 1 {
-		if comparison, ok := condition.Cond.(*ast.BinaryExpr); ok && isOrdering(comparison.Op) {
-			sides := []string{types.ExprString(comparison.X), types.ExprString(comparison.Y)}
-			return slices.Contains(sides, text) && slices.Contains(sides, types.ExprString(s.Rhs[0]))
+		if part, ok := choice.(*ast.SelectorExpr); ok && l.names(part.X, key) {
+			parts[part.Sel.Name] = true
 		}
 	}
-	return l.fillsSliceToSort(target)
+	s, ok := key.Type().Underlying().(*types.Struct)
+	return ok && len(parts) == s.NumFields()
 }
 
-// fillsSliceToSort reports whether a target is keys[i], for keys that are sorted after the loop.
-func (l mapLoop) fillsSliceToSort(target ast.Expr) bool {
-	element, ok := target.(*ast.IndexExpr)
-	return ok && l.isSortedLater(l.unit, element.X, l.loop.End())
-}
-
-// isOnlyAccumulated reports whether a target is an integer whose running value the loop does not use.
-func (l mapLoop) isOnlyAccumulated(target ast.Expr) bool {
-	for n := range l.within(l.at) {
-		e, ok := n.Node().(ast.Expr)
-		kind := n.ParentEdgeKind()
-		if !ok || kind == edge.AssignStmt_Lhs || kind == edge.IncDecStmt_X || kind == edge.SelectorExpr_Sel || types.ExprString(e) != types.ExprString(target) {
-			continue
-		}
-		if parent, ok := n.Parent().Node().(ast.Expr); (!ok || !l.fillsSliceToSort(parent)) && l.matters(n) {
-			return false
-		}
+// choices returns the indexes and arguments on the way to a target.
+func choices(target ast.Expr) []ast.Expr {
+	switch e := ast.Unparen(target).(type) {
+	case *ast.IndexExpr:
+		return append(choices(e.X), e.Index)
+	case *ast.CallExpr:
+		return append(choices(e.Fun), e.Args...)
+	case *ast.SelectorExpr:
+		return choices(e.X)
+	case *ast.StarExpr:
+		return choices(e.X)
+	case *ast.UnaryExpr:
+		return choices(e.X)
 	}
-	return isInteger(l.TypesInfo.TypeOf(target))
+	return nil
 }
 
-func isOrdering(op token.Token) bool {
-	return op == token.LSS || op == token.GTR || op == token.LEQ || op == token.GEQ
-}
-
-func isInteger(t types.Type) bool { return hasInfo(t, types.IsInteger) }
-
-func hasInfo(t types.Type, info types.BasicInfo) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&info != 0
+// tellsApart reports whether an expression has another value for each key.
+func (l mapLoop) tellsApart(e ast.Expr, key *types.Var) bool {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.BinaryExpr:
+		keepsApart := e.Op == token.ADD || e.Op == token.SUB || e.Op == token.XOR || e.Op == token.MUL
+		return keepsApart && (l.tellsApart(e.X, key) && !l.mentions(e.Y, l.isOfPass) || l.tellsApart(e.Y, key) && !l.mentions(e.X, l.isOfPass))
+	case *ast.CallExpr:
+		converts := l.TypesInfo.Types[e.Fun].IsType() || strings.HasPrefix(l.calleeName(e), "strconv.")
+		return converts && l.tellsApart(e.Args[0], key)
+	}
+	return l.names(e, key)
 }

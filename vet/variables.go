@@ -183,7 +183,7 @@ func (c *collector) checkChange(u, n cursor, ch change) {
 		if c.isScratch(u, w) || c.accepted[c.lineOf(w.Pos())] {
 			continue
 		}
-		f := finding{Variable: c.idOf(w), Guards: c.guards(u, n)}
+		f := finding{Rule: variableRule, Variable: c.idOf(w), Guards: c.guards(u, n)}
 		kind := "package"
 		if !isPackageVariable(w) {
 			kind = "captured"

@@ -22,7 +22,7 @@ func TestAnalyzer(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs the go command")
 	}
-	analysistest.Run(t, analysistest.TestData(), vet.Analyzer, "./game", "./lib")
+	analysistest.Run(t, analysistest.TestData(), vet.Analyzer, "./game", "example.com/lib")
 }
 
 // findings analyzes the example of planted faults, with its choice between each

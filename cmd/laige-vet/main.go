@@ -6,6 +6,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -26,10 +27,20 @@ func main() {
 	// The go vet command runs us with -flags, and hides what that prints; with -V=full;
 	// and then with a .cfg file for each package. So the second makes this check.
 	if last := os.Args[len(os.Args)-1]; last != "-flags" && !strings.HasSuffix(last, ".cfg") {
-		if err := gobuild.CheckVersion(context.Background(), ""); err != nil {
-			fmt.Fprintln(os.Stderr, "laige-vet:", err)
-			os.Exit(1)
-		}
+		exitOn(gobuild.CheckVersion(context.Background(), ""))
 	}
+	if asksToWrite(os.Args[1:]) {
+		exitOn(writeBaseline(os.Args[1:]))
+		return
+	}
+	// This puts the flag in the help.
+	flag.String(writeFlag, "", writeUsage)
 	singlechecker.Main(vet.Analyzer)
+}
+
+func exitOn(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "laige-vet:", err)
+		os.Exit(1)
+	}
 }

@@ -29,6 +29,7 @@ type ExplainJSON struct {
 	*findingJSON
 	Unavailable explain.Reason `json:"unavailable,omitempty"`
 	Advice      string         `json:"advice"`
+	Kinds       []kindJSON     `json:"kinds,omitempty"`
 }
 
 type findingJSON struct {
@@ -37,7 +38,6 @@ type findingJSON struct {
 	Cause           explain.Cause `json:"cause"`
 	DifferingFields int           `json:"differing_fields"`
 	Fields          []fieldJSON   `json:"fields"`
-	Kinds           []kindJSON    `json:"kinds,omitempty"`
 }
 
 type kindJSON struct {

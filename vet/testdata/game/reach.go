@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"example.com/game/lib"
+	"example.com/lib"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -23,8 +23,8 @@ var Game = sim.Game{Setup: func(w *sim.World) error {
 	s.N = int64(os.Getpid()) // want `os.Getpid differs between machines`
 	sim.Track(w, "state", s)
 	w.AddSystem(sim.System{Name: "move", Run: func(*sim.Tick) error {
-		s.N += lib.Outer()  // want `lib.go:11: time.Now reads the clock.*\(reached by system "move" -> lib.Outer -> lib.inner\)`
-		s.N += lib.Marked() // want `lib.go:18: see the findings of that package`
+		s.N += lib.Outer()  // want `lib.go:11: time.Now reads the clock.*\(reached by system "move" -> lib.Outer -> lib.inner\) \[clock\]`
+		s.N += lib.Marked() // want `lib.go:18: time.Now`
 		s.N += lib.Step(walker{}) + lib.Accepted()
 		return nil
 	}})

@@ -1,0 +1,100 @@
+//go:build !js
+
+package laige_test
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"unsafe"
+
+	"github.com/laige-go/laige/sim"
+)
+
+// The village is a game as it is before its adoption, with sprites, assets and
+// callbacks among its rules. The variable VILLAGE has words that choose a variant.
+type (
+	village struct {
+		Things  []thing
+		Assets  *assets
+		Harvest harvest
+		OnRain  func()
+	}
+	harvest struct{ Grain, Wool int }
+	assets  struct{ Terrain []uint16 }
+	thing   interface{ update(*village) }
+	farmer  struct {
+		Steps, Frame int
+		Sprite       *sprite
+	}
+	sprite struct{ texture unsafe.Pointer }
+	wolf   struct {
+		Hunger int
+		Howl   uintptr
+	}
+	spark struct{ Age int }
+)
+
+func (f *farmer) update(v *village) {
+	f.Steps += int(v.Assets.Terrain[f.Steps%100])
+	v.Harvest.Grain++
+	v.Harvest.Wool += 2
+	if villageHas("client") {
+		f.Frame++
+	}
+}
+
+func (w *wolf) update(*village)  { w.Hunger++ }
+func (s *spark) update(*village) { s.Age++ }
+
+func villageHas(word string) bool { return strings.Contains(os.Getenv("VILLAGE"), word) }
+
+var villageGame = sim.Game{Name: "village", Edition: 2, Config: sim.Config{TickRate: 60}, Ticks: 40, Setup: func(w *sim.World) error {
+	v := &village{Assets: &assets{Terrain: make([]uint16, 20000)}}
+	for i := range v.Assets.Terrain {
+		v.Assets.Terrain[i] = uint16(i%7 + 1)
+	}
+	for range 20 {
+		v.Things = append(v.Things, &farmer{Sprite: new(sprite)})
+	}
+	var options []sim.TrackOption
+	if villageHas("audited") {
+		options = append(options, sim.Skip("sprite.texture", "wolf.Howl", "village.OnRain"), sim.Const("village.Assets"), sim.TypeNames("*laige_test.wolf"))
+	}
+	if villageHas("counted") {
+		options = append(options, sim.Skip("farmer.Frame", "laige_test.spark"))
+	}
+	if villageHas("saves") {
+		w.SetHooks(v.saveHooks())
+	}
+	sim.Track(w, "village", v, options...)
+	w.AddSystem(sim.System{Name: "live", Run: v.live})
+	return nil
+}}
+
+func (v *village) live(t *sim.Tick) error {
+	switch {
+	case t.Number == 10 && villageHas("client"):
+		v.Things = append([]thing{new(spark)}, v.Things...)
+	case t.Number == 20 && !villageHas("saves"):
+		v.Things = append(v.Things, new(wolf))
+		v.OnRain = func() { v.Harvest.Grain = 0 }
+	case t.Number == 30 && villageHas("erosion"):
+		v.Assets.Terrain[19999]++
+	}
+	for _, thing := range v.Things {
+		thing.update(v)
+	}
+	return nil
+}
+
+func (v *village) saveHooks() sim.Hooks {
+	saved := []any{&v.Harvest.Grain, &v.Things}
+	if !villageHas("forgetful") {
+		saved = append(saved, &v.Harvest.Wool)
+	}
+	return sim.Hooks{
+		Save: func() ([]byte, error) { return json.Marshal(saved) },
+		Load: func(save []byte) error { return json.Unmarshal(save, &saved) },
+	}
+}
