@@ -30,10 +30,14 @@ type (
 	sprite struct{ texture unsafe.Pointer }
 	wolf   struct {
 		Hunger int
+		Breed  *breed
 		Howl   uintptr
 	}
+	breed struct{ Speed int }
 	spark struct{ Age int }
 )
+
+var greyWolf = &breed{Speed: 3}
 
 func (f *farmer) update(v *village) {
 	f.Steps += int(v.Assets.Terrain[f.Steps%100])
@@ -61,6 +65,9 @@ var villageGame = sim.Game{Name: "village", Edition: 2, Config: sim.Config{TickR
 	if villageHas("audited") {
 		options = append(options, sim.Skip("sprite.texture", "wolf.Howl", "village.OnRain"), sim.Const("village.Assets"), sim.TypeNames("*laige_test.wolf"))
 	}
+	if villageHas("audited") {
+		sim.Track(w, "breeds", &[]*breed{greyWolf})
+	}
 	if villageHas("counted") {
 		options = append(options, sim.Skip("farmer.Frame", "laige_test.spark"))
 	}
@@ -77,7 +84,7 @@ func (v *village) live(t *sim.Tick) error {
 	case t.Number == 10 && villageHas("client"):
 		v.Things = append([]thing{new(spark)}, v.Things...)
 	case t.Number == 20 && !villageHas("saves"):
-		v.Things = append(v.Things, new(wolf))
+		v.Things = append(v.Things, &wolf{Breed: greyWolf})
 		v.OnRain = func() { v.Harvest.Grain = 0 }
 	case t.Number == 30 && villageHas("erosion"):
 		v.Assets.Terrain[19999]++

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/laige-go/laige/internal/tool/vetbaseline"
+	"github.com/laige-go/laige/internal/compare/vetbaseline"
 )
 
 // A place is a position that means the same in the analysis of every package.

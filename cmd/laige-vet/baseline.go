@@ -13,7 +13,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/tool/vetbaseline"
+	"github.com/laige-go/laige/internal/compare/vetbaseline"
 	"github.com/laige-go/laige/vet"
 )
 

@@ -7,7 +7,7 @@ replace github.com/laige-go/laige => ../../
 
 require (
 	github.com/laige-go/laige v0.0.0-00010101000000-000000000000
-	github.com/yohamta/donburi v1.15.7
+	github.com/yohamta/donburi v1.15.4
 )
 
 require (

@@ -22,6 +22,9 @@ func printFindings(t *cli.Tool, r *audit.Result) {
 	for _, field := range r.Functions {
 		t.Printf("audit function field=%s\n", text.Term(field))
 	}
+	for _, field := range r.Shared {
+		t.Printf("audit shared field=%s\n", text.Term(field))
+	}
 	for _, name := range r.Types {
 		t.Printf("audit type name=%s\n", text.Term(name))
 	}
@@ -48,7 +51,7 @@ func sayProblems(t *cli.Tool, r *audit.Result) {
 		t.Say("Setup failed when it ran again, as it does in most checks: %s; do what can be done only once, such as opening the audio device, outside Setup", fault.Detail(r.SecondSetup))
 	}
 	if r.SetupDiffers != "" {
-		t.Say("warning: a second Setup gave %s another value; let Setup reset every package variable that is tracked", r.SetupDiffers)
+		t.Say("warning: a second Setup gave %s another value; skip it if it is cosmetic, and otherwise look for a seed from the clock, a variable that Setup does not reset, or a loop over a map", r.SetupDiffers)
 	}
 	if r.SeedIsSilenced {
 		t.Say("warning: this program calls rand.Seed, which does nothing since go.mod says go 1.24 or later; add the line godebug randseednop=0, or draw from a tracked rand.New")
@@ -56,13 +59,17 @@ func sayProblems(t *cli.Tool, r *audit.Result) {
 	if len(r.Unused) > 0 {
 		t.Say("warning: these applied to nothing, and may be misspelt: %s", strings.Join(r.Unused, ", "))
 	}
+	if len(r.Shared) > 0 {
+		t.Say("A shared field came to point into a package's table, of which a load would make a copy. List all entries of such tables in a struct, and add:")
+		t.Detail(`// sim.Track(w, "tables", &tables{Kinds: allKinds}, sim.Const("tables.Kinds"))`)
+	}
 	if len(r.Functions) > 0 {
 		t.Say("No save brings back a function that is set during play. If one decides play, store a kind in its place; if not, skip its field.")
 	}
 }
 
 func sayOptions(t *cli.Tool, r *audit.Result) {
-	if len(r.Refusals)+len(r.Constants)+len(r.Types) == 0 {
+	if len(r.Refusals)+len(r.Media)+len(r.Constants)+len(r.Types) == 0 {
 		return
 	}
 	t.Say("add these options to sim.Track:")
@@ -77,6 +84,9 @@ func sayOptions(t *cli.Tool, r *audit.Result) {
 			t.Detail("%v, // %s", rule, refusal.Reason())
 		}
 	}
+	for _, rule := range r.Media {
+		t.Detail("%v, // graphics or sound", rule)
+	}
 	for _, share := range r.Constants {
 		t.Detail("%v, // %s that never changed", track.Rule{Verb: track.Const, Text: share.Field}, text.Plural(share.Bytes, "byte"))
 	}
@@ -86,6 +96,9 @@ func sayOptions(t *cli.Tool, r *audit.Result) {
 			t.Detail("  %q,", name)
 		}
 		t.Detail("),")
+	}
+	if len(r.Constants) > 0 {
+		t.Say("Paste a sim.Const only for assets and rules. A buffer or a cache may change in a longer run.")
 	}
 	if len(r.Refusals) > 0 {
 		t.Say("What is skipped is never checked. If some of it is state, export that with sim.TrackVia.")

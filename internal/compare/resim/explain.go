@@ -49,6 +49,9 @@ func (t *test) explainFailure(p pass, failure *engine.Failure) *explain.Report {
 	if len(t.losses) > 0 {
 		report.Advice += ". " + loss.Describe(t.losses)
 	}
+	if p.cause == explain.FreshWorld && t.latest.Traits().LeftOut != "" {
+		report.Advice += ". An object that was made during play has its skipped fields empty after a load. If the rules read one, such as a texture for its size, set it in Hooks.AfterRestore."
+	}
 	return &report
 }
 

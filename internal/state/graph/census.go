@@ -64,7 +64,7 @@ func (c Census) takeBlock(p *Pairing, side, block int, typeIsShared bool) {
 			c.Field(g.PathAt(value.Place, value.Type))
 			fallthrough
 		case !typeIsShared:
-			if object != nil && !object.isVector {
+			if object != nil && !object.isPart {
 				c.Object(object.owner, object.Name)
 			}
 		}

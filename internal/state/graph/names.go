@@ -125,13 +125,24 @@ func shortName(t *Type) string {
 }
 
 // findOwner works out what a struct gives to the kinds of its fields. A vector or
-// a colour gives nothing, because Unit.Position says more than Vec.X.
+// a generator gives nothing, because Unit.Position says more than Vec.X, and
+// World.CosmeticRand more than rngSource.vec.
 func (t *Type) findOwner() {
 	if t.Kind != Struct || !strings.Contains(t.Name, ".") {
 		return
 	}
 	t.owner = shortName(t)
-	t.isVector = len(t.Fields) > 1 && !slices.ContainsFunc(t.Fields, func(f Field) bool { return len(f.Name) > 1 || f.Type.Kind != Number })
+	isVector := len(t.Fields) > 1 && !slices.ContainsFunc(t.Fields, func(f Field) bool { return len(f.Name) > 1 || f.Type.Kind != Number })
+	isWrapper := len(t.Fields) == 1 && isUtility(t.Fields[0].Type)
+	t.isPart = isVector || isWrapper || isUtility(t)
+}
+
+// utilities are the packages of the standard library whose structs games hold.
+var utilities = []string{"rand", "chacha8rand", "bytes", "strings", "list", "ring", "atomic"}
+
+func isUtility(t *Type) bool {
+	name, _, _ := strings.Cut(strings.TrimPrefix(t.Name, "*"), ".")
+	return slices.Contains(utilities, name)
 }
 
 // NameAt is [Graph.PathAt] for a message.
@@ -159,7 +170,7 @@ func (g *Graph) PathAt(p Place, t *Type) fields.Path {
 			continue
 		}
 		f := inner.fieldAt(offset)
-		if inner.owner != "" && (!inner.isVector || path.Owner() == "") {
+		if inner.owner != "" && (!inner.isPart || path.Owner() == "") {
 			path = path.OfType(inner.owner)
 		}
 		path = path.Member(f.Name)

@@ -11,7 +11,7 @@ import (
 // Every reference of the result stays within its block. Whether a value of the
 // right type lies there is for package track to check, which knows the Go types.
 func Parse(image Image) (*Graph, error) {
-	types, err := parseTypes(image[Types])
+	types, err := knownTypes(image[Types])
 	if err != nil {
 		return nil, err
 	}

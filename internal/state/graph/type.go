@@ -58,10 +58,10 @@ type Type struct {
 	// string. hasRules is set if not all bytes would make a value.
 	hasRefs, hasText, hasRules bool
 
-	// owner is the short name of a named struct, and isVector is set if all its
-	// fields are numbers with a name of one letter. Only a parsed type has these.
-	owner    string
-	isVector bool
+	// owner is the short name of a named struct. isPart is set if its values are
+	// better known by the field that holds them.
+	owner  string
+	isPart bool
 }
 
 // A Field is a part of a struct.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/state/graph"
 )
 
@@ -14,6 +15,10 @@ import (
 type Audit struct {
 	// Refusals has one for each field that cannot be tracked.
 	Refusals Refusals
+
+	// Media has a rule for each library of graphics or sound whose objects were tracked.
+	// Other goroutines write those, so the audit goes on without them.
+	Media []Rule
 
 	// Functions names, as Type.Field, those that were set or changed after Setup.
 	Functions []string
@@ -28,6 +33,9 @@ type Audit struct {
 	plan  Plan
 	start Snapshot
 	types map[reflect.Type]bool
+
+	// later is false for the objects of Setup, and true for others that were noted.
+	later map[unsafe.Pointer]bool
 }
 
 // NewAudit starts an audit when Setup has ended. After an error, only its Refusals are of use.
@@ -46,16 +54,38 @@ func NewAudit(plan Plan) (*Audit, error) {
 func (a *Audit) restart() error {
 	t, refusals, err := withAdvice(a.plan)
 	a.Refusals = append(a.Refusals, refusals...)
-	if err == nil {
-		a.Latest, a.plan.Rules = t, t.rules
+	if err != nil {
+		return err
 	}
-	return err
+	a.Latest, a.plan.Rules = t, t.rules
+	if a.skipMedia() {
+		return a.restart()
+	}
+	return nil
+}
+
+// skipMedia adds rules for the media libraries that the latest tracker has met, and reports whether there are any.
+func (a *Audit) skipMedia() bool {
+	var found []Rule
+	for s := range a.Latest.scanner.known {
+		if !s.isNamed() || s.goType.Kind() != reflect.Struct {
+			continue
+		}
+		library := platform.MediaLibrary(s.goType.PkgPath())
+		if rule := (Rule{Verb: SkipPackage, Text: library + "/..."}); library != "" && !slices.Contains(found, rule) && !slices.Contains(a.plan.Rules, rule) {
+			found = append(found, rule)
+		}
+	}
+	slices.SortFunc(found, func(a, b Rule) int { return strings.Compare(a.Text, b.Text) })
+	a.Media, a.plan.Rules = append(a.Media, found...), slices.Concat(a.plan.Rules, found)
+	return found != nil
 }
 
 // Look takes in the values as they are now, and returns their image.
 func (a *Audit) Look() (*graph.Image, error) {
+	known := len(a.Latest.scanner.known)
 	image, err := a.Latest.Peek()
-	if err != nil {
+	if err != nil || len(a.Latest.scanner.known) > known && a.skipMedia() {
 		if err := a.restart(); err != nil {
 			return nil, err
 		}

@@ -45,11 +45,12 @@ func (a *auditor) tryAgain() {
 	}
 	box, err := blackbox.Attach(e, blackbox.Options{})
 	began := time.Now()
-	for i := 0; i < len(a.inputs) && err == nil; i++ {
+	ticks := min(len(a.inputs), costTicks)
+	for i := 0; i < ticks && err == nil; i++ {
 		a.Progress(a.Ticks)
 		err = cmp.Or(e.Step(a.inputs[i]), box.Err())
 	}
-	if ticks := len(a.inputs); err == nil && ticks > 0 {
+	if err == nil && ticks > 0 {
 		a.Cost = &Cost{Bare: a.tickTime / time.Duration(ticks), WithBox: time.Since(began) / time.Duration(ticks), Ticks: ticks}
 	}
 }
@@ -66,5 +67,32 @@ func (a *auditor) compareSetups(plan track.Plan) {
 	if errA == nil && errB == nil && !before.Image.Equal(&after.Image) {
 		finding, _ := differ.Graphs(before, after, 1) // An error leaves the field unnamed.
 		a.SetupDiffers = finding.First()
+	}
+}
+
+// sharingEvery is how many ticks lie between two looks for shared objects.
+const sharingEvery = 4
+
+// findShared plays the run again in another world, and looks for the first world's objects in it.
+func (a *auditor) findShared() {
+	if !a.Tracks || a.SecondSetup != nil {
+		return
+	}
+	game := a.Game
+	game.Logger = slog.New(slog.DiscardHandler)
+	e, plan, err := setUpUntracked(game)
+	if err != nil {
+		return
+	}
+	plan.Rules = a.values.Rules()
+	second, err := track.NewAudit(plan)
+	for i := 0; i < len(a.inputs) && err == nil; i++ {
+		a.Progress(uint64(i))
+		if err = e.Step(a.inputs[i]); err != nil || (i+1)%sharingEvery != 0 {
+			continue
+		}
+		if _, err = second.Look(); err == nil {
+			a.Shared = second.SharedWith(a.values, a.Shared)
+		}
 	}
 }

@@ -38,8 +38,12 @@ type Result struct {
 	Stuck error
 
 	Refusals         track.Refusals
+	Media            []track.Rule
 	Constants, Sizes []Share
 	Functions, Types []string
+
+	// Shared has the fields that came to point to objects which all worlds share, and which Setup does not lead to.
+	Shared []string
 
 	// Unused has the game's options that applied to nothing, and LeftOut says what the others left out.
 	Unused  []string
@@ -73,7 +77,7 @@ type auditor struct {
 	// values is nil unless the game tracks any.
 	values *track.Audit
 
-	// largest is the largest image so far. inputs has those of the first ticks, and tickTime what they took.
+	// largest is the largest image so far. tickTime is what the first costTicks ticks took.
 	largest  graph.Image
 	inputs   [][]byte
 	tickTime time.Duration
@@ -99,6 +103,7 @@ func Run(job Job) (*Result, error) {
 	}
 	if a.Stuck == nil {
 		a.tryAgain()
+		a.findShared()
 	}
 	return &a.Result, nil
 }
@@ -124,8 +129,10 @@ func (a *auditor) play(e *sim.Engine) error {
 		if err == nil {
 			began := time.Now()
 			err = e.Step(input)
-			if len(a.inputs) < costTicks && err == nil {
+			if err == nil && a.Ticks < costTicks {
 				a.tickTime += time.Since(began)
+			}
+			if err == nil {
 				a.inputs = append(a.inputs, slices.Clone(input))
 			}
 		}
@@ -147,6 +154,9 @@ func (a *auditor) look() {
 	}
 	image, err := a.values.Look()
 	a.Stuck = err
+	if err == nil && a.Ticks%sharingEvery == 0 {
+		a.values.NoteLater()
+	}
 	if err == nil && len(image[graph.Data]) > len(a.largest[graph.Data]) {
 		a.largest.CopyFrom(image)
 	}
@@ -154,7 +164,7 @@ func (a *auditor) look() {
 
 func (a *auditor) sumUp() {
 	v := a.values
-	a.Refusals = v.Refusals
+	a.Refusals, a.Media = v.Refusals, v.Media
 	if v.First == nil {
 		return
 	}
