@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/laige-go/laige/sim"
@@ -86,6 +87,14 @@ func (v *village) live(t *sim.Tick) error {
 	case t.Number == 20 && !villageHas("saves"):
 		v.Things = append(v.Things, &wolf{Breed: greyWolf})
 		v.OnRain = func() { v.Harvest.Grain = 0 }
+	case t.Number == 25 && villageHas("drought"):
+		v.Harvest.Grain = 0
+	case t.Number == 25 && villageHas("moths"):
+		v.Harvest.Wool = 0
+	case string(t.Input) == "h" && !villageHas("patient"):
+		time.Sleep(time.Hour)
+	case string(t.Input) == "x" && !villageHas("patient"):
+		os.Exit(7)
 	case t.Number == 30 && villageHas("erosion"):
 		v.Assets.Terrain[19999]++
 	}

@@ -16,7 +16,8 @@
 //
 //	mygame replay --explain bob.lgbox
 //
-// names the tick, the step and the fields.
+// names the tick, the step and the fields. Beside that window, a box keeps the whole
+// match in brief, so that the replay starts where the player did.
 //
 // A box is meant to stay on in a shipped game. Its memory is bounded, and a
 // steady tick allocates nothing. It follows [sim.Engine.Restore], where the last
@@ -33,12 +34,14 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/matchlog"
 	"github.com/laige-go/laige/internal/history/window"
 	"github.com/laige-go/laige/sim"
 )
@@ -49,13 +52,23 @@ type Options struct {
 	// It must cover the time from a tick to the arrival of its checksum.
 	Ticks int
 
-	// MaxBytes bounds the memory for their changes, at most 1 GiB. 0 means 32 MiB.
-	// If they need more, fewer ticks are kept. The box also holds one copy of the world.
+	// MaxBytes bounds the memory for the past, at most 1 GiB. 0 means 32 MiB. A third
+	// of it, up to 32 MiB, is for the whole match. If the changes of the latest ticks need
+	// more than the rest, fewer are kept. The box also holds two copies of the world.
 	MaxBytes int
 
 	// WholeTicks compares the world once for a tick, and not after each system.
 	// That suits a game with many systems, but a report can then name none.
 	WholeTicks bool
+
+	// WindowOnly keeps just the latest ticks, and not the whole match's inputs,
+	// checksums, writes between ticks and loaded saves.
+	WindowOnly bool
+
+	// Budget is the time that the box may add to an average tick. 0 means no bound.
+	// A box that is over it first records whole ticks. Then it looks only at every 2nd,
+	// 4th or 8th tick, has no checksums for the others, and misses writes between ticks.
+	Budget time.Duration
 }
 
 const (
@@ -69,6 +82,8 @@ type Box struct {
 	engine    engine.Local
 	journal   journal.Journal
 	window    *window.Window
+	match     *matchlog.Writer
+	pace      pacer
 	checksums checksumLog
 	notes     []platform.Fact
 	logger    *slog.Logger
@@ -82,7 +97,7 @@ type Box struct {
 	err      error
 	restores uint64
 
-	warnedShort bool
+	warnedShort, warnedOfMatch bool
 }
 
 // Attach starts a box at the engine's present state. It refuses options that are out
@@ -98,9 +113,20 @@ func Attach(e *sim.Engine, opts Options) (*Box, error) {
 	if maxBytes < 0 || maxBytes > maxMaxBytes {
 		return nil, fault.Invalid.Errorf("Options.MaxBytes is %d; it must be in 0..%d", maxBytes, maxMaxBytes)
 	}
+	if opts.Budget < 0 {
+		return nil, fault.Invalid.Errorf("Options.Budget is %v; it must not be negative", opts.Budget)
+	}
+	var match *matchlog.Writer
+	if !opts.WindowOnly {
+		share := min(maxBytes/3, matchlog.MaxBytes)
+		match = matchlog.NewWriter(share, ownChecksums)
+		maxBytes -= share
+	}
 	logger := e.Game().Logger
-	b := &Box{engine: engine.Of(e), window: window.New(ticks, maxBytes), checksums: newChecksumLog(ticks, logger), logger: logger}
-	b.journal.WholeTicks = opts.WholeTicks
+	b := &Box{engine: engine.Of(e), window: window.New(ticks, maxBytes), match: match, checksums: newChecksumLog(ticks, logger), logger: logger}
+	b.pace = newPacer(opts)
+	b.pace.apply(&b.journal)
+	b.journal.Splices = true
 	b.journal.OnStart = b.startWindow
 	b.journal.OnTick = b.keep
 	b.journal.OnRestore = b.rewind
@@ -122,7 +148,34 @@ func (b *Box) startWindow() {
 	tick, sum := b.journal.State().Tick, b.journal.Checksum()
 	b.window.Reset(tick, b.engine.TickID())
 	b.fromSetup = tick == 0 && sum == b.engine.SetupChecksum()
+	// A rollback may go back further than the window, and is still no load.
+	isRollback := b.checksums.lookUp(tick) == sum && b.match.Rewind(tick)
 	b.checksums.enter(tick, b.engine.TickID(), sum)
+	if !isRollback {
+		b.startMatch(sum)
+	}
+	b.chooseHints()
+}
+
+// startMatch adds the world's present state to the match.
+func (b *Box) startMatch(checksum uint64) {
+	origin, hints := matchlog.Setup, []byte(nil)
+	if !b.fromSetup && b.match != nil {
+		origin, hints = matchlog.Loaded, b.engine.AppendHints(nil)
+	}
+	if !b.fromSetup && b.engine.Feed().Restores == 0 {
+		origin = matchlog.Attached
+	}
+	b.match.Start(origin, b.journal.State(), hints, checksum)
+}
+
+// chooseHints follows the hints only if a replay will have to load the window's first state.
+func (b *Box) chooseHints() {
+	b.journal.FollowsHints = !b.match.IsWhole()
+	if b.match != nil && !b.match.IsWhole() && !b.warnedOfMatch {
+		b.warnedOfMatch = true
+		b.logger.Warn("blackbox/match_shortened", "tick", b.window.Last(), "why", "the whole match takes more than its share of Options.MaxBytes")
+	}
 }
 
 // keep takes a tick that has ended.
@@ -130,8 +183,18 @@ func (b *Box) keep(tick *journal.Tick) {
 	if !b.window.Push(tick, b.engine.TickID()) {
 		b.warnShort(tick.Number, b.window.Len(), "the changes of the latest ticks take more than Options.MaxBytes")
 	}
-	if tick.Failure == "" {
-		b.checksums.enter(tick.Number, b.engine.TickID(), b.journal.Checksum())
+	if tick.Failure != "" {
+		return
+	}
+	var sum uint64
+	if !tick.Unseen {
+		sum = b.journal.Checksum()
+	}
+	b.checksums.enter(tick.Number, b.engine.TickID(), sum)
+	b.match.Add(tick, sum)
+	b.chooseHints()
+	if b.pace.afterTick(&b.journal) {
+		b.logger.Warn("blackbox/over_budget", "tick", tick.Number, "why", "the box takes more than Options.Budget although it looks only at every 8th tick")
 	}
 }
 
@@ -157,6 +220,7 @@ func (b *Box) rewind(tick uint64) bool {
 		dropped := b.window.Pop()
 		b.journal.Undo(&dropped)
 	}
+	b.match.Rewind(tick)
 	return true
 }
 

@@ -297,13 +297,16 @@ func TestTwoBoxes(t *testing.T) {
 		}
 		return reopen(t, box)
 	}
-	short := blackbox.Options{Ticks: 8}
+	short, brief := blackbox.Options{Ticks: 8, WindowOnly: true}, blackbox.Options{Ticks: 8}
 	for want, pair := range map[string][2]*boxfile.File{
-		"explain tick=10 step=start cause=input":       {play(12, short, 0, ""), play(14, short, 0, "x")},
-		"explain tick=9 step=between-ticks cause=live": {play(9, short, 0, ""), play(9, short, 1, "")},
-		"explain tick=9 step=between-ticks":            {play(12, short, 1, ""), play(12, blackbox.Options{WholeTicks: true}, 2, "")},
-		"explain unavailable reason=before_window":     {play(20, short, 0, ""), play(20, short, 1, "")},
-		"<nil>": {play(12, short, 1, ""), play(15, short, 1, "")},
+		"explain tick=10 step=start cause=input":                          {play(12, short, 0, ""), play(14, short, 0, "x")},
+		"explain tick=9 step=between-ticks cause=live":                    {play(9, short, 0, ""), play(9, short, 1, "")},
+		"explain tick=9 step=between-ticks":                               {play(12, short, 1, ""), play(12, blackbox.Options{WholeTicks: true}, 2, "")},
+		"explain unavailable reason=before_window":                        {play(20, short, 0, ""), play(20, short, 1, "")},
+		"explain tick=9 step=between-ticks cause=live differing_fields=0": {play(20, brief, 0, ""), play(40, brief, 1, "")},
+		"explain tick=10 step=start":                                      {play(20, brief, 0, ""), play(40, brief, 0, "x")},
+		"<nil":                                                            {play(12, brief, 0, ""), play(30, brief, 0, "")},
+		"<nil>":                                                           {play(12, short, 1, ""), play(15, short, 1, "")},
 	} {
 		if got := fmt.Sprint(must(boxcheck.AgainstBox(pair[0], pair[1], options)).Report); !strings.HasPrefix(got, want) {
 			t.Errorf("got %s, want %s", got, want)

@@ -54,6 +54,9 @@ type peer struct {
 	// early holds the checksums of ticks that are not confirmed yet.
 	early []checksum
 
+	// judged is a ring, by tick, of the checksums that were held against the game's own.
+	judged [votingTicks]checksum
+
 	differs, reported bool
 }
 
@@ -80,7 +83,7 @@ func (l *checksumLog) rewind(tick uint64) {
 // restored follows a restore to an execution of a tick. Unless that is the one in the log,
 // the state has a past of its own, and the checksums so far are not those of it.
 func (l *checksumLog) restored(tick uint64, tickID journal.TickID) {
-	if l.lookUp(tick) == 0 || l.own[tick%ownChecksums].tickID != tickID {
+	if own := l.own[tick%ownChecksums]; own.tick != tick || tick > l.latest || own.tickID != tickID {
 		l.forget()
 	}
 	l.rewind(tick)
@@ -100,7 +103,7 @@ func (l *checksumLog) lookUp(tick uint64) uint64 {
 // confirm is lookUp for a tick that the game says is final.
 func (l *checksumLog) confirm(tick uint64) uint64 {
 	sum := l.lookUp(tick)
-	if sum != 0 {
+	if own := l.own[tick%ownChecksums]; own.tick == tick && tick <= l.latest && own.tickID != (journal.TickID{}) {
 		l.settle(tick)
 	}
 	return sum
@@ -162,6 +165,7 @@ func (l *checksumLog) judge(p *peer, theirs checksum) {
 		l.warnUnchecked(p.id, theirs.tick, "this box has no checksum of that tick, as for one before a loaded save")
 		return
 	}
+	p.judged[theirs.tick%votingTicks] = theirs
 	if own == theirs.sum {
 		return
 	}

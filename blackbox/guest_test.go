@@ -189,8 +189,9 @@ func emulator(alarmTick, faultTick uint64) sim.Game {
 	})
 }
 
+// boxOf returns a box whose replay has to start with a load.
 func boxOf(t *testing.T, game sim.Game) *boxfile.File {
-	e, box := start(game, blackbox.Options{Ticks: 16})
+	e, box := start(game, blackbox.Options{Ticks: 16, WindowOnly: true})
 	var snapshot sim.Snapshot
 	for range 40 {
 		e.Snapshot(&snapshot)

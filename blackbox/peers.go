@@ -9,6 +9,7 @@ package blackbox
 //
 // It returns 0 for a tick that the box does not know: one from before Attach or a
 // loaded save, one that failed, one that was rolled back and has not run again,
+// one that Options.Budget passed over,
 // one after the box has stopped, or one that ran over 16,384 ticks ago.
 func (b *Box) Checksum(tick uint64) uint64 {
 	if !b.isAttached() {

@@ -94,7 +94,7 @@ func (v *viewer) view(s *state, image *graph.Image) *canon.State {
 	show := func(region int, l *layout.Layout, memory []byte) {
 		v.result.Regions[region] = l.Canonical(memory, &v.scratch[region])
 	}
-	v.result.Schema = schema
+	v.result.Schema, v.result.Revision = schema, nil
 	v.result.Tick = s.tick
 	v.bot[0] = s.botRand
 	show(ecs.Generators, generatorLayout, layout.Memory(v.bot[:]))

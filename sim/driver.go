@@ -7,6 +7,7 @@ import (
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/loss"
 	"github.com/laige-go/laige/internal/state/track"
 )
@@ -19,22 +20,37 @@ type driver struct {
 	setupChecksum uint64
 }
 
-func (d *driver) View() *canon.State     { return d.world.view() }
 func (d *driver) TickID() journal.TickID { return d.world.tickID }
 func (d *driver) Feed() *journal.Feed    { return &d.engine.feed }
 func (d *driver) Tick() uint64           { return d.world.tick }
 func (d *driver) SetupChecksum() uint64  { return d.setupChecksum }
+
+func (d *driver) View() *canon.State {
+	w := d.world
+	if w.tracker == nil {
+		return w.view()
+	}
+	w.tracker.SetFollowed(d.engine.feed.IsFollowed())
+	return d.viewOf(w.tracker.View())
+}
+
+func (d *driver) viewOf(image *graph.Image) *canon.State {
+	view := d.world.viewer.view(&d.world.state, image)
+	view.Revision = d.world.tracker.Revision(image)
+	return view
+}
 
 func (d *driver) Peek() (*canon.State, error) {
 	w := d.world
 	if w.tracker == nil {
 		return w.view(), nil
 	}
+	w.tracker.SetFollowed(d.engine.feed.IsFollowed())
 	image, err := w.tracker.Peek()
 	if err != nil {
 		return nil, err
 	}
-	return w.viewer.view(&w.state, image), nil
+	return d.viewOf(image), nil
 }
 
 func (d *driver) AppendHints(b []byte) []byte {
@@ -104,7 +120,7 @@ func (d *driver) Traits() engine.Traits {
 	}
 	return engine.Traits{
 		CannotLoad: t.CanRestore(), Exported: t.Exported(), Undeclared: t.Undeclared(), Displaced: t.Displaced(),
-		LeftOut: t.LeftOut(), Unused: t.UnusedRules(), ConstSize: t.ConstSize(),
+		LeftOut: t.LeftOut(), Unused: t.UnusedRules(), SkippedCallbacks: t.SkippedCallbacks(), ConstSize: t.ConstSize(),
 	}
 }
 

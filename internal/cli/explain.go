@@ -82,3 +82,13 @@ func OrNull(s string) *string {
 	}
 	return &s
 }
+
+// ListFields says the fields of a report that stdout does not have.
+func (t *Tool) ListFields(r *explain.Report) {
+	for _, field := range r.Fields {
+		t.Detail("%v", field)
+	}
+	if more := r.Count - len(r.Fields); more > 0 {
+		t.Detail("%d more fields differ", more)
+	}
+}

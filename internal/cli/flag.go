@@ -141,9 +141,21 @@ var (
 	Seed    = NewValue("seed", "a 64-bit number, in decimal or as 0x and hex", parseSeed)
 	Timeout = NewValue("timeout", "a duration such as 30s or 5m", parseTimeout)
 
+	Shard = NewValue("shard", "I/N with I from 0 to N-1", parseShard).Or(Part{Index: 0, Count: 1})
+
 	// Entries is in the form that the libraries take, where none is negative.
 	Entries = NewValue("entries", fmt.Sprintf("an integer in 0..%d", differ.MaxEntries), parseEntries)
 )
+
+// A Part is one of so many shares of some work.
+type Part struct{ Index, Count uint64 }
+
+func parseShard(s string) (Part, bool) {
+	i, n, _ := strings.Cut(s, "/")
+	index, errIndex := strconv.ParseUint(i, 10, 63)
+	count, errCount := strconv.ParseUint(n, 10, 63)
+	return Part{index, count}, errIndex == nil && errCount == nil && index < count
+}
 
 func parseSeed(s string) (uint64, bool) {
 	base := 10

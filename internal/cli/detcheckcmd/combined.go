@@ -21,5 +21,5 @@ func compareCombined(t *cli.Tool) error {
 	if err != nil {
 		return err
 	}
-	return reportSaved(t, names{"combined", [2]string{"run-a", "run-b"}}, result)
+	return reportSaved(t, names{scenario: "combined", sides: [2]string{"run-a", "run-b"}}, result)
 }

@@ -16,20 +16,29 @@ var compareMode = cli.Mode{
 	Check:    checkEntries,
 	Flags:    reportFlags(compareFlag, maxTicksFlag),
 	Operands: cli.AnyOperands,
-	Help:     "  --compare FILE_A FILE_B         compare two saved hash streams\n",
+	Help:     "  --compare FILE_A FILE_B ...     compare saved hash streams\n",
 	Run:      compare,
 }
 
 func compare(t *cli.Tool) error {
-	if len(t.Operands) != 2 {
+	if len(t.Operands) < 2 {
 		return t.UsageError("--compare needs two files")
 	}
-	paths := [2]string(t.Operands)
+	peers, a, b, err := cli.GroupPeers(t.Operands, func(a, b int) (bool, error) {
+		result, err := detcheck.CompareFiles(t.Operands[a], t.Operands[b])
+		return !result.Diverged, err
+	})
+	if err != nil {
+		return err
+	}
+	paths := [2]string{t.Operands[a], t.Operands[b]}
 	result, err := detcheck.CompareFiles(paths[0], paths[1])
 	if err != nil {
 		return err
 	}
-	return reportSaved(t, versus(paths), result)
+	n := versus(paths)
+	n.peers = peers
+	return reportSaved(t, n, result)
 }
 
 // reportSaved is report for streams that came from a file.

@@ -69,7 +69,7 @@ func runMatrix(ctx context.Context, t *cli.Tool) error {
 		// The page is of the first target that diverges, or else of the last.
 		if verdict.Result != skipped && !paged && ctx.Err() == nil {
 			paged = result.Diverged
-			if err := pager.write(names{matrixFlag.Get(t), [2]string{"native", target}}, result, verdict.Source); err != nil {
+			if err := pager.write(names{scenario: matrixFlag.Get(t), sides: [2]string{"native", target}}, result, verdict.Source); err != nil {
 				return err
 			}
 		}

@@ -30,5 +30,5 @@ func runPackage(ctx context.Context, t *cli.Tool) error {
 	defer builder.Close()
 	a, b := sideA.scenario(t), sideB.scenario(t)
 	a.Path, b.Path = program, program
-	return comparePair(ctx, t, names{name, [2]string{name, name}}, [2]locate.Side{{Scenario: a}, {Scenario: b}}, builder)
+	return comparePair(ctx, t, names{scenario: name, sides: [2]string{name, name}}, [2]locate.Side{{Scenario: a}, {Scenario: b}}, builder)
 }

@@ -15,11 +15,14 @@ import (
 type names struct {
 	scenario string
 	sides    [2]string
+
+	// peers are set if the sides are two of several.
+	peers cli.Peers
 }
 
 // versus names a check after its two files.
 func versus(paths [2]string) names {
-	return names{filepath.Base(paths[0]) + " vs " + filepath.Base(paths[1]), paths}
+	return names{scenario: filepath.Base(paths[0]) + " vs " + filepath.Base(paths[1]), sides: paths}
 }
 
 // report prints the verdict on a pair, and returns its exit code.
@@ -50,6 +53,7 @@ func (p *printer) explanation(r detcheck.Result) {
 		p.verdict(r)
 		printExplanation(p.Tool, r)
 	}
+	p.names.peers.Print(p.Tool)
 	p.Stdout.Flush()
 	advise(p.Tool, r)
 }
@@ -59,7 +63,7 @@ func (p *printer) conclude(r detcheck.Result, sources []sourceJSON) error {
 	if cli.JSON.Get(p.Tool) {
 		verdict := verdictToJSON(p.names.sides, r)
 		verdict.Source = sources
-		cli.PrintJSON(p.Tool, detcheckJSON{Mode: "detcheck", Scenario: p.names.scenario, Filter: p.Filter(), verdictJSON: verdict})
+		cli.PrintJSON(p.Tool, detcheckJSON{Mode: "detcheck", Scenario: p.names.scenario, Filter: p.Filter(), verdictJSON: verdict, PeersJSON: p.names.peers.JSON()})
 	}
 	if repeat := repeatFlag.Get(p.Tool); r.Diverged && repeat > 1 {
 		p.Say("diverged in run %d of at most %d", r.Runs, repeat)
@@ -158,4 +162,5 @@ type detcheckJSON struct {
 	Scenario string         `json:"scenario"`
 	Filter   pattern.Filter `json:"filter,omitzero"`
 	verdictJSON
+	cli.PeersJSON
 }

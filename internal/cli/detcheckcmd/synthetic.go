@@ -29,5 +29,5 @@ func synthetic(t *cli.Tool) error {
 		return fmt.Errorf("unknown scenario '%s'; the built-in ones are synthetic and synthetic-perturbed, and a program goes in --run-a and --run-b", name)
 	}
 	label := fmt.Sprintf("%s[seed=0x%x ticks=%d build=%s]", name, seed, ticks, cli.BuildName())
-	return report(t, names{name, [2]string{label, label}}, detcheck.Synthetic(seed, ticks, perturbed, options(t)))
+	return report(t, names{scenario: name, sides: [2]string{label, label}}, detcheck.Synthetic(seed, ticks, perturbed, options(t)))
 }

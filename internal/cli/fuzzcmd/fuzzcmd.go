@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/laige-go/laige/internal/base/fault"
@@ -57,24 +56,14 @@ Examples:
 }
 
 var (
-	runsFlag  = cli.Number[uint64]("runs", 1, math.MaxInt64).Or(1000)
-	seedFlag  = cli.Seed.Or(0x1F055EED)
-	shardFlag = cli.NewValue("shard", "I/N with I from 0 to N-1", parseShard).Or(shard{index: 0, count: 1})
-	outFlag   = cli.Path("out").Or("fuzz-failures")
+	runsFlag = cli.Number[uint64]("runs", 1, math.MaxInt64).Or(1000)
+	seedFlag = cli.Seed.Or(0x1F055EED)
+	outFlag  = cli.Path("out").Or("fuzz-failures")
 )
 
 // SweepFlags returns the flags that every target has, after the mode's own.
 func SweepFlags(own ...cli.Flag) []cli.Flag {
-	return append(own, runsFlag, seedFlag, shardFlag, outFlag)
-}
-
-type shard struct{ index, count uint64 }
-
-func parseShard(s string) (shard, bool) {
-	i, n, _ := strings.Cut(s, "/")
-	index, errIndex := strconv.ParseUint(i, 10, 63)
-	count, errCount := strconv.ParseUint(n, 10, 63)
-	return shard{index, count}, errIndex == nil && errCount == nil && index < count
+	return append(own, runsFlag, seedFlag, cli.Shard, outFlag)
 }
 
 // CheckOut refuses an --out in which no failure could be saved.
@@ -87,8 +76,8 @@ func CheckOut(t *cli.Tool) error {
 
 // Sweep returns the runs that the flags ask for.
 func Sweep(t *cli.Tool) mutate.Sweep {
-	shard := shardFlag.Get(t)
-	return mutate.Sweep{Seed: seedFlag.Get(t), Runs: runsFlag.Get(t), Shard: shard.index, Shards: shard.count}
+	shard := cli.Shard.Get(t)
+	return mutate.Sweep{Seed: seedFlag.Get(t), Runs: runsFlag.Get(t), Shard: shard.Index, Shards: shard.Count}
 }
 
 // PrintResult prints the one line of the C++ tool.

@@ -82,17 +82,8 @@ func sayOrigin(t *cli.Tool, origin *explain.Report) {
 }
 
 func sayFields(t *cli.Tool, r *explain.Report) {
-	listFields(t, r)
+	t.ListFields(r)
 	t.SayKinds(r)
-}
-
-func listFields(t *cli.Tool, r *explain.Report) {
-	for _, field := range r.Fields {
-		t.Detail("%v", field)
-	}
-	if more := r.Count - len(r.Fields); more > 0 {
-		t.Detail("%d more fields differ", more)
-	}
 }
 
 type diffJSON struct {

@@ -1,6 +1,7 @@
 package replaycmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/laige-go/laige/explain"
@@ -25,9 +26,9 @@ var explainMode = cli.Mode{
 	Chosen:   explainFlag.Given,
 	Check:    checkBoxes,
 	Flags:    append([]cli.Flag{explainFlag, play.Log, play.Scenario, play.MaxBytes, cli.Entries, cli.JSON}, pageFlags...),
-	Operands: 2,
+	Operands: cli.AnyOperands,
 	Help: `  --explain BOX [--log LOG]          find where a player's run left a replay
-  --explain BOX_A BOX_B              find where two players parted, with no game
+  --explain BOX_A BOX_B ...          find where players parted, with no game
 `,
 	Run: explainBoxes,
 }
@@ -59,11 +60,18 @@ func explainBoxes(t *cli.Tool) error {
 	if len(boxes) == 1 {
 		return explainAgainstReplay(t, boxes[0], opts)
 	}
-	result, err := boxcheck.AgainstBox(boxes[0], boxes[1], opts)
+	peers, a, b, err := cli.GroupPeers(t.Operands, func(a, b int) (bool, error) {
+		result, err := boxcheck.AgainstBox(boxes[a], boxes[b], opts)
+		return result.Report == nil, err
+	})
 	if err != nil {
 		return cli.InStage("box", err)
 	}
-	return reportBoxes(t, boxes[0].Path, matchOfBox(boxes[0]), boxes[1], result)
+	result, err := boxcheck.AgainstBox(boxes[a], boxes[b], opts)
+	if err != nil {
+		return cli.InStage("box", err)
+	}
+	return reportBoxes(t, boxes[a].Path, matchOfBox(boxes[a]), boxes[b], result, peers)
 }
 
 func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options) error {
@@ -88,7 +96,7 @@ func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options)
 			}
 			return boxcheck.Replay(e, box)
 		}
-		return reportBoxes(t, "a replay here", replayed, box, result)
+		return reportBoxes(t, "a replay here", replayed, box, result, cli.Peers{})
 	}
 	log, err := replay.Open(play.Log.Get(t), play.MaxBytes.Get(t))
 	if err != nil {
@@ -103,7 +111,7 @@ func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options)
 	if err != nil {
 		return play.Stopped(t, "blackbox", cli.InStage("log", err))
 	}
-	return reportBoxes(t, "a replay of "+play.Log.Get(t), matchOfLog(game, log), box, result)
+	return reportBoxes(t, "a replay of "+play.Log.Get(t), matchOfLog(game, log), box, result, cli.Peers{})
 }
 
 func newEngineFor(box *boxfile.File, game sim.Game) (engine.Engine, error) {
@@ -112,32 +120,6 @@ func newEngineFor(box *boxfile.File, game sim.Game) (engine.Engine, error) {
 		return nil, cli.InStage("box", fault.Invalid.Errorf("the box does not fit: it is of the game %q, and with its config this one fails: %s", box.Schema.Game, fault.Detail(err)))
 	}
 	return engine.Of(e), nil
-}
-
-type boxesJSON struct {
-	Mode          string           `json:"mode"`
-	Game          string           `json:"game"`
-	Result        string           `json:"result"`
-	FirstTick     uint64           `json:"first_tick"`
-	Ticks         uint64           `json:"ticks"`
-	FirstDiffTick *uint64          `json:"first_diff_tick,omitempty"`
-	Explain       *cli.ExplainJSON `json:"explain,omitempty"`
-	Builds        []differenceJSON `json:"build_differences"`
-	Notes         []differenceJSON `json:"note_differences"`
-}
-
-type differenceJSON struct {
-	Name string  `json:"name"`
-	A    *string `json:"a"`
-	B    *string `json:"b"`
-}
-
-func differencesToJSON(differences []platform.Difference) []differenceJSON {
-	out := []differenceJSON{}
-	for _, d := range differences {
-		out = append(out, differenceJSON{Name: d.Name, A: cli.OrNull(d.A), B: cli.OrNull(d.B)})
-	}
-	return out
 }
 
 func pageOfBoxes(sideA string, box *boxfile.File, r boxcheck.Result) *page.Page {
@@ -160,52 +142,15 @@ func tableOf(title string, differences []platform.Difference) page.Table {
 	return table
 }
 
-func reportBoxes(t *cli.Tool, sideA string, a match, box *boxfile.File, r boxcheck.Result) error {
+func reportBoxes(t *cli.Tool, sideA string, a match, box *boxfile.File, r boxcheck.Result, peers cli.Peers) error {
 	if htmlFlag.Given(t) {
 		if err := writePage(t, pageOfBoxes(sideA, box, r), a, matchOfBox(box)); err != nil {
 			return err
 		}
 	}
-	verdict := boxesJSON{
-		Mode: "blackbox", Game: box.Schema.Game, Result: "OK", FirstTick: r.First, Ticks: r.Last - r.First + 1,
-		Explain: cli.ExplainToJSON(r.Report), Builds: differencesToJSON(r.Builds), Notes: differencesToJSON(r.Notes),
+	verdict := cli.BoxVerdict{SideA: sideA, Box: box, Result: r, Peers: peers}
+	if cli.JSON.Get(t) {
+		cli.PrintJSON(t, verdict.JSON())
 	}
-	if r.Report != nil {
-		verdict.Result = "DIVERGED"
-		verdict.FirstDiffTick = &r.Report.Tick
-	}
-	switch {
-	case cli.JSON.Get(t):
-		cli.PrintJSON(t, verdict)
-	case r.Report == nil:
-		t.Printf("blackbox result=OK ticks=%d\n", verdict.Ticks)
-	default:
-		t.Printf("blackbox result=DIVERGED first_diff_tick=%d\n%v", r.Report.Tick, r.Report)
-	}
-	if err := t.Stdout.Flush(); err != nil {
-		return err
-	}
-	t.Say("a is %s, and b is %s", sideA, box.Path)
-	t.Advise(r.Report)
-	if r.Report != nil && r.Report.Unavailable == explain.BeforeWindow {
-		listFields(t, r.Report)
-	}
-	sayDifferences(t, "the builds differ:", r.Builds)
-	sayDifferences(t, "the notes differ:", r.Notes)
-	for _, line := range slices.Concat(r.Layouts, r.Remarks) {
-		t.Say("%s", line)
-	}
-	if box.Failure != "" {
-		t.Say("b ended in a failure: %s", box.Failure)
-	}
-	return cli.FailIf(r.Report != nil)
-}
-
-func sayDifferences(t *cli.Tool, heading string, differences []platform.Difference) {
-	if len(differences) > 0 {
-		t.Say("%s", heading)
-	}
-	for _, d := range differences {
-		t.Detail("%v", explain.Field(d))
-	}
+	return cmp.Or(verdict.Print(t), cli.FailIf(r.Report != nil))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/matchlog"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
@@ -84,9 +85,19 @@ type boxJSON struct {
 	Failure      string            `json:"failure,omitempty"`
 	Stopped      string            `json:"stopped,omitempty"`
 	Disagreement *alarmJSON        `json:"disagreement,omitempty"`
+	Match        []partJSON        `json:"match,omitempty"`
 	Build        map[string]string `json:"build"`
 	Notes        map[string]string `json:"notes"`
 }
+
+// A partJSON is a start of the whole match, and the ticks after it.
+type partJSON struct {
+	Start     string `json:"start"`
+	FirstTick uint64 `json:"first_tick"`
+	LastTick  uint64 `json:"last_tick"`
+}
+
+var originNames = map[matchlog.Origin]string{matchlog.Setup: "setup", matchlog.Attached: "attached", matchlog.Loaded: "loaded"}
 
 type alarmJSON struct {
 	Peer int64  `json:"peer"`
@@ -98,6 +109,9 @@ func inspectBox(t *cli.Tool, box *boxfile.File) {
 		worldJSON: describeWorld("blackbox", box.Version, box.Size, box.Schema),
 		FirstTick: box.First, LastTick: box.Last, Failure: box.Failure, Stopped: box.Stopped, Disagreement: (*alarmJSON)(box.Alarm),
 		Build: factsToJSON(box.Build), Notes: factsToJSON(box.Notes),
+	}
+	for _, part := range box.Match.Parts {
+		report.Match = append(report.Match, partJSON{originNames[part.Start.Origin], part.Start.Tick, part.Last})
 	}
 	if cli.JSON.Get(t) {
 		cli.PrintJSON(t, report)
@@ -116,6 +130,9 @@ func inspectBox(t *cli.Tool, box *boxfile.File) {
 	}
 	printFacts(t, "build.", box.Build)
 	printFacts(t, "note.", box.Notes)
+	for _, part := range report.Match {
+		t.Printf("match start=%s first_tick=%d last_tick=%d\n", part.Start, part.FirstTick, part.LastTick)
+	}
 }
 
 func factsToJSON(facts []platform.Fact) map[string]string {

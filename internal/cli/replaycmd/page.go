@@ -68,6 +68,10 @@ func writePage(t *cli.Tool, p *page.Page, sides ...match) error {
 		first, last = max(first, m.First), min(last, m.Last)
 		scene.Open = append(scene.Open, m.Open)
 	}
+	if first > last {
+		p.Window = "The windows of the sides have no tick in common, so there are none to move through."
+		return cli.InStage("html", safefile.Replace(htmlFlag.Get(t), filekind.Page, p.Write))
+	}
 	if err := checkTicks(t, first, last); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ var Command = &cli.Command{
 	Name: "replay",
 	Modes: []cli.Mode{
 		explainMode,
+		triageMode,
 		diffMode,
 		inspectMode,
 		recoverMode,

@@ -41,9 +41,7 @@ func (c Comparison) Blame(a, b journal.Transition) (Difference, error) {
 	}
 	d.Tick = a.Tick.Number
 	if c.Input && !bytes.Equal(a.Tick.Input, b.Tick.Input) {
-		d.Step = explain.StepStart
-		d.Finding, err = differ.Lists(inputFields(a.Tick.Input), inputFields(b.Tick.Input), c.Limit)
-		return d, err
+		return Inputs(d.Tick, a.Tick.Input, b.Tick.Input, c.Limit)
 	}
 	for _, stop := range stops(sides) {
 		changedA, errA := sides[0].advanceTo(stop.labels[0])
@@ -62,9 +60,20 @@ func (c Comparison) Blame(a, b journal.Transition) (Difference, error) {
 	}
 	if (a.Tick.Failure == "") != (b.Tick.Failure == "") {
 		d.Step = explain.StepWholeTick
-		d.Finding = differ.Single(fields.Pair{Path: fields.Named("failure"), A: fields.Describe(a.Tick.Failure), B: fields.Describe(b.Tick.Failure)}, c.Limit)
+		d.Finding = Failures(a.Tick, b.Tick, c.Limit)
 	}
 	return d, nil
+}
+
+// Inputs returns the difference between two inputs for a tick.
+func Inputs(tick uint64, a, b []byte, limit int) (Difference, error) {
+	finding, err := differ.Lists(inputFields(a), inputFields(b), limit)
+	return Difference{Finding: finding, Tick: tick, Step: explain.StepStart}, err
+}
+
+// Failures returns the finding for two ticks of which only one has failed.
+func Failures(a, b *journal.Tick, limit int) differ.Finding {
+	return differ.Single(fields.Pair{Path: fields.Named("failure"), A: fields.Describe(a.Failure), B: fields.Describe(b.Failure)}, limit)
 }
 
 // beforeInput compares what was written since the last tick. Two sides may

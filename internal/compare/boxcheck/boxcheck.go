@@ -2,15 +2,21 @@
 package boxcheck
 
 import (
+	"errors"
+	"fmt"
 	"iter"
 	"strings"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/matchlog"
 	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/loss"
 )
 
 // Options configure a comparison.
@@ -28,6 +34,12 @@ type Result struct {
 	// Report is nil if the sides agree.
 	Report *explain.Report
 
+	// Kind is that of the report's first field, such as Unit.HP.
+	Kind string
+
+	// Later has the fields that differ at the tick First, if the report is of an earlier one and has none.
+	Later []explain.Field
+
 	// Builds, Notes and Layouts list what else differs between the sides.
 	Builds, Notes []platform.Difference
 	Layouts       []string
@@ -41,7 +53,31 @@ func AgainstBox(a, b *boxfile.File, opts Options) (Result, error) {
 	if differences := a.Schema.Differences(b.Schema, a.Path, b.Path); a.Schema.Game != b.Schema.Game && len(differences) > 0 {
 		return Result{}, fault.Invalid.Errorf("the boxes are of different games, %q and %q; compare two of one match", a.Schema.Game, b.Schema.Game)
 	}
-	if a.First > b.Last || b.First > a.Last {
+	c := newComparison(b, a.Build, a.Schema, opts)
+	c.confirmed = min(a.Confirmed, b.Confirmed)
+	c.result.Notes = platform.Compare(a.Notes, b.Notes)
+	c.follow(a)
+	c.follow(b)
+	first, last := max(a.First, b.First), min(a.Last, b.Last)
+	for a.Unseen[first] || b.Unseen[first] {
+		first++
+	}
+	if len(a.Match.Parts) > 0 && len(b.Match.Parts) > 0 {
+		partA, _ := lastPart(a)
+		partB, _ := lastPart(b)
+		next, stop := iter.Pull(partA.Entries)
+		defer stop()
+		start, _ := next()
+		if err := c.comparePart(&peer{next, start}, partB, first); err != nil {
+			return Result{}, err
+		}
+	}
+	switch {
+	case first <= last:
+	case c.early != nil || c.agreed != nil:
+		c.remark("the windows have no tick in common, so only inputs and checksums were compared")
+		return c.concludeWithoutWindow(), nil
+	default:
 		return Result{}, fault.Invalid.Errorf("the boxes have no tick in common: %s has ticks %d to %d, and %s %d to %d; "+
 			"compare each with a replay, or keep more ticks with blackbox.Options.Ticks", a.Path, a.First, a.Last, b.Path, b.First, b.Last)
 	}
@@ -49,52 +85,146 @@ func AgainstBox(a, b *boxfile.File, opts Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c := &comparison{Options: opts, box: b, build: a.Build, confirmed: min(a.Confirmed, b.Confirmed)}
-	c.remarkIfStopped(a)
-	c.result.Notes = platform.Compare(a.Notes, b.Notes)
-	return c.run(side, max(a.First, b.First))
+	return c.run(side, first)
 }
 
 // AgainstReplay compares a box with what a new engine makes of its inputs.
 func AgainstReplay(e engine.Engine, box *boxfile.File, opts Options) (Result, error) {
-	side, err := Replay(e, box)
-	if err != nil {
+	if err := checkFits(e, box); err != nil {
 		return Result{}, err
 	}
 	c := replayComparison(e, box, opts)
-	c.resumed = !box.FromSetup
-	return c.run(side, box.First)
+	r := &replayer{engine: e, schema: box.Schema}
+	err := c.replayToWindow(r)
+	failure, hasFailed := errors.AsType[*engine.Failure](err)
+	switch {
+	case hasFailed && c.early == nil && len(r.losses) > 0:
+		return Result{}, noVerdict(failure.Tick, loss.Describe(r.losses))
+	case hasFailed && c.early == nil:
+		c.early = new(advice.Failed(failure.Tick, explain.Live, fmt.Errorf("the replay fails where the player's game went on: %w", failure)))
+	case err != nil && !hasFailed:
+		return Result{}, err
+	}
+	if hasFailed || c.early != nil && (c.early.Count > 0 || !c.isAtWindow) {
+		return c.concludeWithoutWindow(), nil
+	}
+	c.losses = r.losses
+	return c.run(source.Replay(r.engine, box.Inputs), box.First)
 }
 
-// Replay returns what a new engine makes of a box's inputs. It starts from Setup if
-// the box does, and otherwise from the box's first state.
-func Replay(e engine.Engine, box *boxfile.File) (source.Source, error) {
+// replayToWindow plays as much of the match as the box has, and loads the window's
+// first state only if that does not lead there.
+func (c *comparison) replayToWindow(r *replayer) error {
+	if c.box.FromSetup {
+		return nil
+	}
+	last, reachesWindow := lastPart(c.box)
+	for i, part := range c.box.Match.Parts {
+		until := part.Last
+		if c.isAtWindow = reachesWindow && i == len(c.box.Match.Parts)-1; c.isAtWindow {
+			until = c.box.First
+		}
+		if err := c.comparePart(r, part, until); err != nil || c.early != nil {
+			return err
+		}
+	}
+	if reachesWindow {
+		c.resumed, c.resumedAt = last.Start.Origin != matchlog.Setup, last.Start.Tick
+		return nil
+	}
+	c.resumed, c.resumedAt = true, c.box.First
+	return r.loadWindow(c.box)
+}
+
+// checkFits refuses a box of another game. Another version of it may do, if no state has to be loaded.
+func checkFits(e engine.Engine, box *boxfile.File) error {
 	here := e.View().Schema
-	if differences := box.Schema.Differences(here, "the box", "this game"); len(differences) > 0 && (!box.FromSetup || box.Schema.Game != here.Game) {
-		return nil, fault.Invalid.Errorf("the box does not fit: %s; explain it with the build that made it, or against another player's box", strings.Join(differences, "; "))
+	_, reachesWindow := lastPart(box)
+	needsLoad := !box.FromSetup && (!reachesWindow || len(box.Match.Parts) > 1 || box.Match.Parts[0].Start.Origin != matchlog.Setup)
+	if differences := box.Schema.Differences(here, "the box", "this game"); len(differences) > 0 && (needsLoad || box.Schema.Game != here.Game) {
+		return fault.Invalid.Errorf("the box does not fit: %s; explain it with the build that made it, or against another player's box", strings.Join(differences, "; "))
 	}
-	if !box.FromSetup {
-		first, err := source.StateAt(box, box.First)
-		if err == nil {
-			err = e.LoadState(first)
-		}
-		if err != nil {
-			return nil, err
+	return nil
+}
+
+// Replay returns what a new engine makes of the ticks in a box's window.
+func Replay(e engine.Engine, box *boxfile.File) (source.Source, error) {
+	r := &replayer{engine: e, schema: box.Schema}
+	err := checkFits(e, box)
+	switch part, reachesWindow := lastPart(box); {
+	case err != nil || box.FromSetup:
+	case !reachesWindow:
+		err = r.loadWindow(box)
+	default:
+		for entry := range part.Entries {
+			if entry.Tick > box.First || err != nil {
+				break
+			}
+			entry.Checksum = 0
+			_, err = r.at(entry)
 		}
 	}
-	return source.Replay(e, box.Inputs), nil
+	if err != nil {
+		return nil, err
+	}
+	return source.Replay(r.engine, box.Inputs), nil
 }
 
 // AgainstLog compares a box with what an engine makes of the so many inputs of a log.
 func AgainstLog(e engine.Engine, inputs iter.Seq2[[]byte, error], ticks uint64, box *boxfile.File, opts Options) (Result, error) {
-	first, last := e.Tick(), e.Tick()+ticks
-	if first > box.Last || box.First > last {
-		return Result{}, fault.Invalid.Errorf("the log and the box have no tick in common: the log has ticks %d to %d, and the box %d to %d; give the log of the same match",
-			first, last, box.First, box.Last)
+	c := replayComparison(e, box, opts)
+	logFirst, logLast := e.Tick(), e.Tick()+ticks
+	first := max(logFirst, box.First)
+	for box.Unseen[first] {
+		first++
 	}
-	return replayComparison(e, box, opts).run(source.Replay(e, inputs), max(first, box.First))
+	player := newLogPlayer(e, inputs)
+	defer player.source.Close()
+	if part, _ := lastPart(box); len(box.Match.Parts) > 0 && part.Start.Tick < first {
+		if err := c.comparePart(player, part, min(first, logLast)); err != nil && c.early == nil {
+			return Result{}, err
+		} else if err != nil {
+			return c.concludeWithoutWindow(), nil
+		}
+	}
+	hasWindow := first <= min(logLast, box.Last)
+	switch {
+	case c.early != nil && (c.early.Count > 0 || !hasWindow):
+		return c.concludeWithoutWindow(), nil
+	case !hasWindow:
+		return Result{}, fault.Invalid.Errorf("the log and the box have no tick in common: the log has ticks %d to %d, and the box %d to %d; give the log of the same match",
+			logFirst, logLast, box.First, box.Last)
+	}
+	return c.run(player.source, first)
+}
+
+// newComparison returns one in which side A has a build and a schema.
+func newComparison(box *boxfile.File, build platform.Build, schema *canon.Schema, opts Options) *comparison {
+	c := &comparison{Options: opts, box: box, build: build, confirmed: box.Confirmed, otherSeed: schema.Config().Seed != box.Schema.Config().Seed}
+	c.result.Builds = platform.Compare(build, box.Build)
+	c.result.Layouts = append(schema.Differences(box.Schema, "a", "b"), schema.Config().Differences(box.Schema.Config(), "a", "b")...)
+	return c
 }
 
 func replayComparison(e engine.Engine, box *boxfile.File, opts Options) *comparison {
-	return &comparison{Options: opts, box: box, build: platform.Here(), confirmed: box.Confirmed, exported: e.Traits().Exported, losses: e.Losses()}
+	c := newComparison(box, platform.Here(), e.View().Schema, opts)
+	c.exported, c.losses = e.Traits().Exported, e.Losses()
+	c.follow(box)
+	return c
+}
+
+// follow takes in what a side's box says of its past.
+func (c *comparison) follow(box *boxfile.File) {
+	c.tellStory(box)
+	if part, _ := lastPart(box); part.Start.Origin == matchlog.Loaded {
+		c.starts = append(c.starts, part.Start.Tick)
+	}
+}
+
+// concludeWithoutWindow returns the result of the ticks before the window alone.
+func (c *comparison) concludeWithoutWindow() Result {
+	if c.agreed != nil {
+		c.result.First, c.result.Last = c.agreed[0], c.agreed[1]
+	}
+	return c.conclude()
 }

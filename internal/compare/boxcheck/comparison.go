@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/fault"
@@ -32,8 +33,25 @@ type comparison struct {
 
 	otherSeed bool
 
-	// resumed is set if side A is a replay that starts from the box's own state.
-	resumed bool
+	// resumed is set if side A is a replay that starts from the box's own state, at the tick resumedAt.
+	resumed   bool
+	resumedAt uint64
+
+	// early is the first difference before the window. agreed has the first and the
+	// last tick there with equal checksums.
+	early  *explain.Report
+	agreed *[2]uint64
+
+	// isAtWindow is set once a replay has come to the part of the match that leads into the window.
+	isAtWindow bool
+
+	// starts has the ticks at which a side has loaded a save.
+	starts []uint64
+
+	// isBlind is set while a side has not looked at the latest tick. blindTicks has
+	// side A's ticks since the last that both looked at.
+	isBlind    bool
+	blindTicks []*journal.Tick
 
 	// If side A is a replay of a game with tracked values, exported names those of
 	// its exporters, and losses has what its load did not bring back.
@@ -53,15 +71,8 @@ type comparison struct {
 	activity advice.Activity
 }
 
-func (c *comparison) remark(format string, args ...any) {
-	c.result.Remarks = append(c.result.Remarks, fmt.Sprintf(format, args...))
-}
-
-func (c *comparison) remarkIfStopped(b *boxfile.File) {
-	if b.Stopped != "" {
-		c.remark("%s stopped recording after tick %d, while the game went on: %s", b.Path, b.Last, b.Stopped)
-	}
-}
+// maxBlindTicks is the most ticks in a row that a box passes over.
+const maxBlindTicks = 8
 
 // noVerdict is the error for a replay that differs from the box, and may itself be at fault.
 func noVerdict(tick uint64, why string) error {
@@ -78,26 +89,44 @@ func (c *comparison) run(a source.Source, first uint64) (Result, error) {
 	}
 	defer b.Close()
 	c.a, c.b = a, b
-	c.remarkIfStopped(c.box)
 	if err := cmp.Or(c.skipTo(a, first), b.SkipTo(first)); err != nil {
 		return Result{}, err
 	}
 	c.result.First, c.result.Last = first, first
-	c.result.Builds = platform.Compare(c.build, c.box.Build)
-	schemaA, schemaB := a.State().Schema, b.State().Schema
-	c.result.Layouts = append(schemaA.Differences(schemaB, "a", "b"), schemaA.Config().Differences(schemaB.Config(), "a", "b")...)
-
-	c.otherSeed = schemaA.Config().Seed != schemaB.Config().Seed
 	if !differ.Equal(a.State(), b.State(), canon.Everything) {
-		return c.result, c.explainFirstState()
+		err := c.explainFirstState()
+		return c.result, err
 	}
 	if err := c.compareTicks(); err != nil {
 		return Result{}, err
 	}
+	if c.early != nil && c.result.Report != nil {
+		c.remark("the sides had also differed at tick %d, and then agreed again", c.early.Tick)
+	}
+	return c.conclude(), nil
+}
+
+// conclude returns the result, with what came before the window if nothing else differs.
+func (c *comparison) conclude() Result {
+	if c.result.Report == nil && c.early != nil {
+		c.result.Report = c.early
+	}
 	if c.result.Report == nil {
 		c.remarkOnAgreement()
 	}
-	return c.result, nil
+	return c.result
+}
+
+// report words a difference.
+func (c *comparison) report(found blame.Difference, s advice.Situation) explain.Report {
+	if listed := found.Fields(); len(listed) > 0 {
+		c.result.Kind = listed[0].Path.Kind()
+	}
+	report := advice.Report(found, s)
+	if found.Step == explain.StepLoad {
+		report.Advice = adviceForLoad
+	}
+	return report
 }
 
 // skipTo shows progress, because a log may start hours before the box.
@@ -119,13 +148,28 @@ func (c *comparison) explainFirstState() error {
 		return err
 	}
 	switch {
+	case c.early != nil && c.early.Tick == first && c.early.Step == explain.StepWholeTick:
+		// The window opens just after the guilty tick, so it has the fields.
+		finding.Step = explain.StepWholeTick
+		c.result.Report = new(c.report(finding, c.situation()))
+		return nil
+	case c.early != nil && (c.early.Tick < first || c.early.Count > 0):
+		c.result.Report = c.early
+		if c.early.Count == 0 {
+			c.result.Later = differ.Print(finding.Fields())
+		}
+		return nil
 	case len(c.losses) > 0:
 		return noVerdict(first, loss.Describe(c.losses))
-	case c.resumed && finding.Count > 0:
+	case c.resumed && c.resumedAt == first && finding.Count > 0:
 		return noVerdict(first, fmt.Sprintf("Loading the box's own state changed %s, so look at Hooks.AfterRestore.", finding.First()))
 	}
-	report := advice.Report(finding, c.situation())
-	if first > 0 && report.Cause != explain.Seed {
+	hasLoaded := first > 0 && slices.Contains(c.starts, first)
+	if hasLoaded {
+		finding.Step = explain.StepLoad
+	}
+	report := c.report(finding, c.situation())
+	if first > 0 && !hasLoaded && report.Cause != explain.Seed {
 		report.Step = ""
 		report.Unavailable = explain.BeforeWindow
 		report.Advice = fmt.Sprintf("The states already differ at tick %d, where the window opens, so the cause has left the box. "+
@@ -151,10 +195,21 @@ func (c *comparison) compareTicks() error {
 		}
 		c.Progress(tickB.Number-c.result.First, c.box.Last-c.result.First+1)
 		c.result.Last = tickB.Number
-		if !differ.Equal(c.a.State(), c.b.State(), canon.Everything) || (tickA.Failure == "") != (tickB.Failure == "") {
-			break
+		if !c.isBlind {
+			c.blindTicks = nil
 		}
-		c.noteHarmless(tickA, tickB)
+		if c.isBlind = tickA.Unseen || tickB.Unseen; c.isBlind && len(c.blindTicks) < maxBlindTicks {
+			c.blindTicks = append(c.blindTicks, tickA.Clone())
+		}
+		if c.isBlind || differ.Equal(c.a.State(), c.b.State(), canon.Everything) && (tickA.Failure == "") == (tickB.Failure == "") {
+			c.noteHarmless(tickA, tickB)
+			continue
+		}
+		if tickA.Unwatched || tickB.Unwatched {
+			c.noteHarmless(tickA, tickB)
+			return c.explainEnds(tickA, tickB)
+		}
+		break
 	}
 	if err := c.explainTick(c.a.Rewind(), c.b.Rewind()); err != nil || c.result.Report != nil {
 		return err
@@ -170,7 +225,7 @@ func (c *comparison) compareEnds(end error, pendingB func() (journal.Transition,
 	}
 	// If a game writes between ticks on purpose, one box may have been saved
 	// before those writes and the other after.
-	if c.bothWrite {
+	if c.bothWrite || c.isBlind {
 		return nil
 	}
 	a, errA := c.a.Pending()
@@ -186,7 +241,7 @@ func (c *comparison) noteHarmless(a, b *journal.Tick) {
 	if c.inputTick == 0 && !bytes.Equal(a.Input, b.Input) {
 		c.inputTick = b.Number
 	}
-	if c.strayTick == 0 && a.WroteBefore() != b.WroteBefore() {
+	if c.strayTick == 0 && a.WroteBefore() != b.WroteBefore() && !a.Unwatched && !b.Unwatched {
 		c.strayTick = b.Number
 	}
 	c.bothWrite = c.bothWrite || a.WroteBefore() && b.WroteBefore()
@@ -194,9 +249,30 @@ func (c *comparison) noteHarmless(a, b *journal.Tick) {
 
 // explainTick sets the report, if a tick has a step at which the sides differ.
 func (c *comparison) explainTick(a, b journal.Transition) error {
+	start := journal.Transition{State: a.State.Clone(), Tick: a.Tick}
 	found, err := c.blame(a, b)
 	if err != nil || found.Count == 0 {
 		return err
+	}
+	return c.explain(found, start)
+}
+
+// explainEnds is explainTick for a tick whose start a side has not seen.
+func (c *comparison) explainEnds(a, b *journal.Tick) error {
+	finding, err := differ.Options{Limit: c.Limit}.States(c.a.State(), c.b.State())
+	if err != nil {
+		return err
+	}
+	if finding.Count == 0 {
+		finding = blame.Failures(a, b, c.Limit)
+	}
+	return c.explain(blame.Difference{Finding: finding, Tick: b.Number, Step: explain.StepWholeTick}, c.a.Rewind())
+}
+
+// explain sets the report for a difference in a tick of side A.
+func (c *comparison) explain(found blame.Difference, a journal.Transition) error {
+	if found.Step == explain.StepWholeTick {
+		c.tellWriters(a, found.Fields())
 	}
 	situation := c.situation()
 	written := found.Step == explain.StepBetweenTicks || found.Step == explain.StepAfterRestore
@@ -212,9 +288,9 @@ func (c *comparison) explainTick(a, b journal.Transition) error {
 		return noVerdict(found.Tick, loss.Describe(c.losses))
 	}
 	if c.resumed && !written {
-		c.remark("the replay began at tick %d with nothing outside the world, as a late joiner does; the match's log would replay it from the start", c.result.First)
+		c.remark("the replay began at tick %d with nothing outside the world, as a late joiner does; the match's log would replay it from the start", c.resumedAt)
 	}
-	c.result.Report = new(advice.Report(found, situation))
+	c.result.Report = new(c.report(found, situation))
 	return nil
 }
 
@@ -228,30 +304,4 @@ func (c *comparison) situation() advice.Situation {
 		s.Cause = explain.Seed
 	}
 	return s
-}
-
-// remarkOnAgreement says what an OK does not cover.
-func (c *comparison) remarkOnAgreement() {
-	c.remark("the sides agree from tick %d to tick %d", c.result.First, c.result.Last)
-	if warning := c.activity.Warning(); warning != "" {
-		c.remark("warning: %s", warning)
-	}
-	if c.box.LeftOut != "" {
-		c.remark("%s", advice.LeftOut(c.box.LeftOut))
-	}
-	if c.result.Last < c.box.Last {
-		c.remark("the box goes on to tick %d, which nothing was there to check", c.box.Last)
-	}
-	if c.inputTick != 0 {
-		c.remark("the inputs differ at tick %d, to no effect", c.inputTick)
-	}
-	if c.strayTick != 0 {
-		c.remark("something wrote to one world after tick %d; the next tick wiped that out, but another time it may not", c.strayTick-1)
-	}
-	if c.resumed {
-		c.remark("the replay took the box's own state at tick %d on trust; to check that too, give the match's log or a peer's box", c.result.First)
-	}
-	if alarm := c.box.Alarm; alarm != nil {
-		c.remark("peer %d disagreed at tick %d, so look at that peer's box too", alarm.Peer, alarm.Tick)
-	}
 }

@@ -38,7 +38,7 @@ func main() {
 		print func()
 	}{
 		{"replay", p.replayTable}, {"release", p.releaseTable}, {"length", p.scalingTable}, {"checks", p.checkTable}, {"growth", p.growthTable},
-		{"library", func() { libraryTable(scratch) }}, {"state", stateTable}, {"tracked", trackedTable}, {"allocations", func() { allocationTable(scratch) }},
+		{"library", func() { libraryTable(scratch) }}, {"box", boxTable}, {"state", stateTable}, {"tracked", trackedTable}, {"allocations", func() { allocationTable(scratch) }},
 	} {
 		if len(os.Args) == 2 || slices.Contains(os.Args[2:], table.name) {
 			table.print()

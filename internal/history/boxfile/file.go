@@ -12,16 +12,18 @@ import (
 	"github.com/laige-go/laige/internal/base/spool"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/matchlog"
 	"github.com/laige-go/laige/internal/state/canon"
 )
 
 // Format is the container of a black box. A dump of step protocol 2 is one too.
 var Format = packed.Format{Name: "black box", Magic: text.BoxMagic}
 
-// These sections have the texts of [Header.Stopped] and [Header.LeftOut].
+// These sections have [Header.Stopped], [Header.LeftOut] and [Header.MatchBytes].
 const (
 	stoppedSection = canon.HintsSection + 1 + iota
 	leftOutSection
+	matchSection
 )
 
 // A Header is what a file says besides its states.
@@ -46,6 +48,9 @@ type Header struct {
 
 	// LeftOut says what the game has chosen to leave out of its state, if anything.
 	LeftOut string
+
+	// MatchBytes is the log of the whole match. It is one without entries if the box kept none.
+	MatchBytes []byte
 }
 
 // An Alarm is a peer's checksum that differed from the game's own.
@@ -72,7 +77,7 @@ func Pack(h Header, first *canon.State, records [][]byte) []byte {
 			w.Bytes(record)
 		}
 	}, first.PackHints(), packed.Section{Number: stoppedSection, Data: []byte(h.Stopped[:min(len(h.Stopped), journal.MaxFailure)])},
-		packed.Section{Number: leftOutSection, Data: []byte(h.LeftOut)})
+		packed.Section{Number: leftOutSection, Data: []byte(h.LeftOut)}, packed.Section{Number: matchSection, Data: h.MatchBytes})
 }
 
 func writeFacts(w *packed.Writer, facts []platform.Fact) {
@@ -106,6 +111,13 @@ type File struct {
 	// Hints are those of the first state.
 	Hints []byte
 
+	// Match is the whole match, as far as the box has it.
+	Match matchlog.Log
+
+	// Unseen has the ticks at whose ends the box did not look, and Unwatched counts those before which it did not.
+	Unseen    map[uint64]bool
+	Unwatched int
+
 	// First is the tick of the first state, and Last is the last tick that ran.
 	First, Last uint64
 
@@ -132,6 +144,11 @@ func Check(source io.ReaderAt, size int64, limits Limits) (*File, error) {
 	f.Header, f.Hints = r.header, r.hints
 	f.Schema = r.State.Schema
 	f.First = r.State.Tick
+	f.Unseen = map[uint64]bool{}
+	if f.Match, err = matchlog.Parse(f.MatchBytes, f.Schema.RegionCount()); err != nil {
+		r.in.Failf("%v", err)
+		return nil, r.in.Err()
+	}
 	for {
 		tick, err := r.Next()
 		if err == io.EOF {
@@ -143,6 +160,12 @@ func Check(source io.ReaderAt, size int64, limits Limits) (*File, error) {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if tick.Unseen {
+			f.Unseen[tick.Number] = true
+		}
+		if tick.Unwatched {
+			f.Unwatched++
 		}
 		f.Failure = cmp.Or(f.Failure, tick.Failure)
 	}

@@ -34,7 +34,8 @@ var (
 	TrustedLimits   = Limits{File: packed.MaxFile, State: math.MaxInt, Record: math.MaxInt, Work: math.MaxInt64}
 )
 
-func (l Limits) budget() journal.Budget { return journal.Budget{StateBytes: l.State, Work: l.Work} }
+// Budget returns what the limits allow the steps of a file.
+func (l Limits) Budget() journal.Budget { return journal.Budget{StateBytes: l.State, Work: l.Work} }
 
 // PackLatest returns a file with the ticks that led to a state, or with as many of
 // the latest as a reader with these limits accepts. It returns how many those are.
@@ -56,7 +57,7 @@ func PackLatest(h Header, last *canon.State, ticks []journal.Tick, limits Limits
 // rewind takes a state back over as many of the latest ticks as a reader accepts, and returns their records.
 func rewind(s *canon.State, ticks []journal.Tick, limits Limits) (records [][]byte) {
 	// This budget only counts, so that a tick is never left half undone.
-	spent := TrustedLimits.budget()
+	spent := TrustedLimits.Budget()
 	for _, tick := range slices.Backward(ticks) {
 		record := tick.AppendRecord(nil)
 		spent.Spend(len(record))
@@ -72,6 +73,11 @@ func rewind(s *canon.State, ticks []journal.Tick, limits Limits) (records [][]by
 		records = append(records, record)
 	}
 	slices.Reverse(records)
+	// A file must start with a state that was seen.
+	for ticks = ticks[len(ticks)-len(records):]; len(ticks) > 0 && ticks[0].Behind > 0; ticks, records = ticks[1:], records[1:] {
+		ticks[0].Apply(s)
+		s.Hints = ticks[0].ApplyHints(s.Hints)
+	}
 	return records
 }
 

@@ -31,12 +31,13 @@ type Reader struct {
 // Read returns a new reader, at the first state.
 func (f *File) Read() (*Reader, error) {
 	in := f.packed.Open()
-	r := &Reader{in: in, maxRecord: f.limits.Record, budget: f.limits.budget()}
+	r := &Reader{in: in, maxRecord: f.limits.Record, budget: f.limits.Budget()}
 	sections := in.Sections()
 	r.hints = sections[canon.HintsSection]
 	r.header = Header{
 		Build: readFacts(in), Notes: readFacts(in), FromSetup: in.Bool("a flag"), Confirmed: in.Uint64(),
-		Stopped: text.Printable(string(sections[stoppedSection])), LeftOut: text.Printable(string(sections[leftOutSection])),
+		MatchBytes: sections[matchSection],
+		Stopped:    text.Printable(string(sections[stoppedSection])), LeftOut: text.Printable(string(sections[leftOutSection])),
 	}
 	if in.Bool("a flag") {
 		r.header.Alarm = &Alarm{Peer: int64(in.Uint64()), Tick: in.Uint64()}

@@ -66,6 +66,9 @@ type Traits struct {
 	LeftOut string
 	Unused  []string
 
+	// SkippedCallbacks names the fields that are left out, and that hold functions.
+	SkippedCallbacks []string
+
 	// ConstSize is how many bytes ChangedConstant has to read.
 	ConstSize int
 

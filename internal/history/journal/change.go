@@ -142,8 +142,9 @@ var errBadChange = errors.New("a change does not fit the state before it")
 func apply(s *canon.State, changes []byte, d direction, budget *Budget) error {
 	p := varint.Reader{Rest: changes}
 	for last := -1; len(p.Rest) > 0; {
-		region := p.Int(len(s.Regions) - 1)
-		if region <= last {
+		number := p.Int(2*splicedRegion - 1)
+		region := number % splicedRegion
+		if region <= last || region >= len(s.Regions) {
 			// A region that changed twice could not be unmade in the same order.
 			return errBadChange
 		}
@@ -159,7 +160,13 @@ func apply(s *canon.State, changes []byte, d direction, budget *Budget) error {
 		if err := budget.allowResize(s, region, to); err != nil {
 			return err
 		}
-		s.Regions[region] = applyPatches(&p, s.Regions[region], to, s.Schema.GrowsAtStart(region), d)
+		if number < splicedRegion {
+			s.Regions[region] = applyPatches(&p, s.Regions[region], to, s.Schema.GrowsAtStart(region), d)
+		} else if budget != nil && budget.Spend(max(from, to)/spliceDiscount) != nil {
+			return errTooMuchWork
+		} else {
+			s.Regions[region] = applySpliced(&p, s.Regions[region], to, d)
+		}
 		if p.Failed() {
 			return errBadChange
 		}
@@ -191,17 +198,23 @@ func applyPatches(p *varint.Reader, region []byte, newLen int, atStart bool, d d
 	return resize(data, newLen, atStart)
 }
 
-// UndoHints takes hints from after a tick of this process to before it.
-func (t *Tick) UndoHints(hints []byte) []byte {
-	change := t.HintsChange
-	if len(change) == 0 {
+// ApplyHints takes hints from before a tick of this process to after it.
+func (t *Tick) ApplyHints(hints []byte) []byte { return t.changeHints(hints, forward) }
+
+// UndoHints is the reverse of [Tick.ApplyHints].
+func (t *Tick) UndoHints(hints []byte) []byte { return t.changeHints(hints, backward) }
+
+func (t *Tick) changeHints(hints []byte, d direction) []byte {
+	if len(t.HintsChange) == 0 {
 		return hints
 	}
-	p := varint.Reader{Rest: change}
+	p := varint.Reader{Rest: t.HintsChange}
 	p.Int(0)
-	oldLen := p.Int(math.MaxInt)
-	p.Int(math.MaxInt)
-	return applyPatches(&p, hints, oldLen, false, backward)
+	from, to := p.Int(math.MaxInt), p.Int(math.MaxInt)
+	if d == backward {
+		to = from
+	}
+	return applyPatches(&p, hints, to, false, d)
 }
 
 // dropsOnlyZeros reports whether shrinking a region loses nothing, so that it can be undone.

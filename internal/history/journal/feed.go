@@ -46,6 +46,9 @@ type Feed struct {
 	journals []*Journal
 }
 
+// IsFollowed reports whether any journal follows the world.
+func (f *Feed) IsFollowed() bool { return len(f.journals) > 0 }
+
 // BeginTick comes before the first system of a tick.
 func (f *Feed) BeginTick(input []byte) {
 	for _, j := range f.journals {
@@ -58,7 +61,7 @@ func (f *Feed) BeginTick(input []byte) {
 func (f *Feed) EndStep(position int) {
 	for _, j := range f.journals {
 		// A journal that a system has started joins in with the next tick.
-		if j.inTick && !j.WholeTicks {
+		if j.inTick && !j.isWhole {
 			j.attempt(func() error { return j.record(FirstSystem + Label(position)) })
 		}
 	}
@@ -87,6 +90,6 @@ func (f *Feed) restored(tick uint64, l Label) {
 // EndRestoreHook comes after the AfterRestore hook.
 func (f *Feed) EndRestoreHook() {
 	for _, j := range f.journals {
-		j.attempt(func() error { return j.record(AfterRestore) })
+		j.attempt(func() error { return j.recordOutside(AfterRestore) })
 	}
 }

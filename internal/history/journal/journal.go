@@ -9,6 +9,7 @@ package journal
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/laige-go/laige/internal/state/canon"
 )
@@ -18,6 +19,20 @@ type Journal struct {
 	// WholeTicks records all the systems of a tick as one step, which costs one
 	// comparison in place of one for each system.
 	WholeTicks bool
+
+	// Every, if it is above 1, looks at the world only after the ticks whose numbers it
+	// divides, and never between ticks. Both options may change from one tick to the next.
+	Every uint64
+
+	// FollowsHints adds the change of the hints to each tick.
+	FollowsHints bool
+
+	// Splices lets a change insert and remove bytes, which version 1 of a box cannot hold.
+	Splices bool
+
+	// If IsTimed is set, the journal adds the time of all its work to Spent.
+	IsTimed bool
+	Spent   time.Duration
 
 	// Regions, if set, marks the only regions to follow. The others go stale in the shadow.
 	Regions []bool
@@ -35,7 +50,7 @@ type Journal struct {
 
 	// OnError, if set, makes the journal a guest, which can do the game no harm. If
 	// the world cannot be read, is too large for a file, or the journal panics, it
-	// stops with what it has and calls OnError. A guest also follows the hints.
+	// stops with what it has and calls OnError.
 	OnError func(error)
 
 	world  World
@@ -44,6 +59,15 @@ type Journal struct {
 	// tick is the latest tick, or what has been written since.
 	tick   Tick
 	inTick bool
+
+	// isWhole is set if the tick that is running gets one step.
+	isWhole bool
+
+	// behind counts the latest ticks after which the journal did not look.
+	behind int
+
+	// image is what is known of the image in the shadow.
+	image imageHistory
 
 	// changed marks the regions that have changed since the last checksum.
 	changed []bool
@@ -65,6 +89,9 @@ func (j *Journal) Follow(world World) {
 
 // attempt does a part of the journal's work. Only that of a guest can fail.
 func (j *Journal) attempt(work func() error) {
+	if j.IsTimed {
+		defer j.addTimeSince(time.Now())
+	}
 	if j.OnError == nil {
 		work()
 		return
@@ -77,6 +104,8 @@ func (j *Journal) attempt(work func() error) {
 		j.OnError(err)
 	}
 }
+
+func (j *Journal) addTimeSince(began time.Time) { j.Spent += time.Since(began) }
 
 func withoutPanic(work func() error) (err error) {
 	defer func() {
@@ -99,10 +128,11 @@ func (j *Journal) view() (*canon.State, error) {
 	return view, view.CheckFits()
 }
 
-// worldHints returns the hints of the latest view. Only a guest has any.
+// worldHints returns the hints of the latest view, if the journal follows them.
 func (j *Journal) worldHints() []byte {
-	if j.OnError != nil {
-		j.hints = j.world.AppendHints(j.hints[:0])
+	j.hints = j.hints[:0]
+	if j.FollowsHints {
+		j.hints = j.world.AppendHints(j.hints)
 	}
 	return j.hints
 }
@@ -132,12 +162,16 @@ func (j *Journal) restart() error {
 		j.changed = make([]bool, len(view.Regions))
 	}
 	j.shadow.CopyFrom(view)
-	j.shadow.Hints = slices.Clone(j.worldHints())
+	// Another world counts its revisions by itself.
+	j.image.remember(nil)
+	j.image.remember(view.Revision)
+	j.behind = 0
 	j.forgetChecksum()
 	j.openTick()
 	if j.OnStart != nil {
 		j.OnStart()
 	}
+	j.shadow.Hints = slices.Clone(j.worldHints())
 	return nil
 }
 
@@ -150,11 +184,14 @@ func (j *Journal) forgetChecksum() {
 // openTick starts the record of the tick after the shadow's.
 func (j *Journal) openTick() {
 	j.inTick = false
-	j.tick = Tick{Number: j.shadow.Tick + 1, Input: j.tick.Input[:0], steps: j.tick.steps[:0], HintsChange: j.tick.HintsChange[:0]}
+	j.tick = Tick{Number: j.shadow.Tick + 1, Behind: j.behind, Input: j.tick.Input[:0], steps: j.tick.steps[:0], HintsChange: j.tick.HintsChange[:0]}
 }
 
 // State returns the state after the latest step. It changes with the next.
 func (j *Journal) State() *canon.State { return &j.shadow }
+
+// Behind returns how many ticks older [Journal.State] is than it says. That is 0 unless Every was set.
+func (j *Journal) Behind() int { return j.behind }
 
 // Checksum returns the checksum of [Journal.State]. It hashes only the
 // columns that have changed since the last call.
@@ -182,6 +219,8 @@ func (j *Journal) Rewound() Transition {
 func (j *Journal) Undo(t *Tick) {
 	t.Undo(&j.shadow, nil)
 	j.shadow.Hints = t.UndoHints(j.shadow.Hints)
+	j.image.remember(nil)
+	j.behind = t.Behind
 	j.forgetChecksum()
 }
 
@@ -192,7 +231,18 @@ func (j *Journal) catchUp() error {
 	if j.tick.Ran {
 		j.openTick()
 	}
-	return j.record(BetweenTicks)
+	return j.recordOutside(BetweenTicks)
+}
+
+// isBlind reports whether the journal cannot tell what is written between ticks.
+func (j *Journal) isBlind() bool { return j.Every > 1 || j.behind > 0 }
+
+// recordOutside is record for a step that lies between ticks.
+func (j *Journal) recordOutside(l Label) error {
+	if j.isBlind() {
+		return nil
+	}
+	return j.record(l)
 }
 
 func (j *Journal) beginTick(input []byte) error {
@@ -200,6 +250,11 @@ func (j *Journal) beginTick(input []byte) error {
 		return err
 	}
 	j.inTick = true
+	j.tick.Unwatched = j.isBlind()
+	j.isWhole = j.WholeTicks || j.tick.Unwatched
+	if j.OnError != nil && !j.tick.IsEmpty() {
+		j.tick.StartChecksum = j.Checksum()
+	}
 	j.tick.Input = append(j.tick.Input, input...)
 	return nil
 }
@@ -208,12 +263,12 @@ func (j *Journal) endTick(failure error) error {
 	if !j.inTick {
 		return j.restart()
 	}
-	if j.WholeTicks {
-		if err := j.record(WholeTick); err != nil {
-			return err
-		}
+	j.tick.Unseen = j.Every > 1 && j.tick.Number%j.Every != 0 && failure == nil
+	if j.tick.Unseen {
+		j.behind++
+	} else if err := j.lookAtEnd(); err != nil {
+		return err
 	}
-	j.tick.HintsChange = j.appendChange(j.tick.HintsChange, 0, &j.shadow.Hints, j.worldHints(), false)
 	j.shadow.Tick = j.tick.Number
 	j.tick.Ran = true
 	j.inTick = false
@@ -226,13 +281,24 @@ func (j *Journal) endTick(failure error) error {
 	return nil
 }
 
+func (j *Journal) lookAtEnd() error {
+	if j.isWhole {
+		if err := j.record(WholeTick); err != nil {
+			return err
+		}
+	}
+	j.behind = 0
+	j.tick.HintsChange = j.appendChange(j.tick.HintsChange, 0, &j.shadow.Hints, j.worldHints(), false)
+	return nil
+}
+
 func (j *Journal) restored(tick uint64, l Label) error {
 	if j.OnRestore == nil || !j.OnRestore(tick) {
 		return j.restart()
 	}
 	// The snapshot holds whatever was written after its tick and before it was taken.
 	j.openTick()
-	return j.record(l)
+	return j.recordOutside(l)
 }
 
 // record adds a step, unless the world is as the shadow has it.
@@ -249,9 +315,14 @@ func (j *Journal) record(l Label) error {
 			continue
 		}
 		before := len(steps)
-		steps = j.appendChange(steps, region, &j.shadow.Regions[region], now, view.Schema.GrowsAtStart(region))
+		if region < view.Schema.FirstTracked() {
+			steps = j.appendChange(steps, region, &j.shadow.Regions[region], now, view.Schema.GrowsAtStart(region))
+		} else {
+			steps = j.appendImageChange(steps, region, view)
+		}
 		j.changed[region] = j.changed[region] || len(steps) > before
 	}
+	j.image.remember(view.Revision)
 	if len(steps) == empty {
 		steps = steps[:start]
 	} else {

@@ -26,6 +26,16 @@ type Tick struct {
 	// Failure is the error of a tick that failed part way.
 	Failure string
 
+	// Unwatched is set if nobody looked for writes before the tick, and Unseen if nobody
+	// looked at its end. Behind counts the unseen ticks just before it. The next tick
+	// that is seen has their changes too.
+	Unwatched, Unseen bool
+	Behind            int
+
+	// StartChecksum is that of the state after the writes before the tick, if a guest
+	// has seen any. It is no part of the tick's record.
+	StartChecksum uint64
+
 	// HintsChange says how the hints at the end of the tick differ from those
 	// before, in the form of a region's change. It is no part of the tick's record.
 	HintsChange []byte
@@ -104,6 +114,23 @@ func (t *Tick) WroteBefore() bool {
 	return ok && first.Label.beforeInput()
 }
 
+// Writes returns the steps that came before the tick began, as [OfWrites] takes them.
+func (t *Tick) Writes() []byte {
+	rest := t.steps
+	for {
+		first, after, ok := cutStep(rest)
+		if !ok || !first.Label.beforeInput() {
+			return t.steps[:len(t.steps)-len(rest)]
+		}
+		rest = after
+	}
+}
+
+// OfWrites returns a tick that has not run, with writes that may come from anyone.
+func OfWrites(number uint64, writes []byte) *Tick {
+	return &Tick{Number: number, steps: writes, Untrusted: true}
+}
+
 // Apply takes a state from before the tick to after it. The tick must be one that
 // this process has recorded, or has checked with [Tick.ApplyWithin].
 func (t *Tick) Apply(s *canon.State) { must(t.ApplyWithin(s, nil)) }
@@ -170,7 +197,7 @@ func (t *Tick) IsWellFormed(schema *canon.Schema) bool {
 		}
 		last, rest = st.Label, after
 	}
-	return t.Ran || t.Failure == ""
+	return (t.Ran || t.Failure == "") && (!t.Unseen || t.Ran && t.Failure == "" && last.beforeInput())
 }
 
 // A Transition is a tick with the state that it began from.
@@ -194,20 +221,25 @@ func (t *Tick) Clone() *Tick {
 // MaxFailure is how much of a failure's text a record keeps.
 const MaxFailure = 4096
 
+// behindShift is where [Tick.Behind] lies among a record's flags.
+const behindShift = 3
+
 // RecordSize returns a bound on how many bytes [Tick.AppendRecord] appends.
 func (t *Tick) RecordSize() int {
 	return 3*binary.MaxVarintLen64 + len(t.Input) + min(len(t.Failure), MaxFailure) + len(t.steps)
 }
 
-// AppendRecord appends the tick without its number: a varint for Ran, the
+// AppendRecord appends the tick without its number: a varint of flags, the
 // input and the failure, each after its length, and then the steps.
 func (t *Tick) AppendRecord(b []byte) []byte {
-	ran := 0
-	if t.Ran {
-		ran = 1
+	flags := t.Behind << behindShift
+	for bit, isSet := range [...]bool{t.Ran, t.Unwatched, t.Unseen} {
+		if isSet {
+			flags |= 1 << bit
+		}
 	}
 	failure := t.Failure[:min(len(t.Failure), MaxFailure)]
-	b = append(varint.Append(b, ran, len(t.Input)), t.Input...)
+	b = append(varint.Append(b, flags, len(t.Input)), t.Input...)
 	b = append(varint.Append(b, len(failure)), failure...)
 	return append(b, t.steps...)
 }
@@ -216,7 +248,8 @@ func (t *Tick) AppendRecord(b []byte) []byte {
 func ParseRecord(number uint64, record []byte) (t Tick, ok bool) {
 	p := varint.Reader{Rest: record}
 	t.Number = number
-	t.Ran = p.Int(1) == 1
+	flags := p.Int(math.MaxInt8)
+	t.Ran, t.Unwatched, t.Unseen, t.Behind = flags&1 != 0, flags&2 != 0, flags&4 != 0, flags>>behindShift
 	t.Input = p.Bytes(p.Int(math.MaxInt32))
 	t.Failure = string(p.Bytes(p.Int(MaxFailure)))
 	t.steps = p.Rest

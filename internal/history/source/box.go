@@ -22,6 +22,9 @@ func OfBox(box *boxfile.File) Match {
 
 // StateAt returns the state at the end of one of a box's ticks.
 func StateAt(box *boxfile.File, tick uint64) (*canon.State, error) {
+	if box.Unseen[tick] {
+		return nil, fault.Invalid.Errorf("the box did not look at tick %d, to keep within its budget; choose a tick that 8 divides", tick)
+	}
 	s, err := OfBox(box).Open()
 	if err != nil {
 		return nil, err

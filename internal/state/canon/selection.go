@@ -5,6 +5,7 @@ import (
 
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/pattern"
 )
 
@@ -47,7 +48,17 @@ func (sel *Selection) Changes(old, now *State, visit func(fields.Pair)) {
 			}
 		})
 	}
-	if sel.hasTracked && !old.HasSameImage(now) {
-		fields.Changes(fields.Where(old.TrackedFields, sel.matcher.Keeps), fields.Where(now.TrackedFields, sel.matcher.Keeps), visit)
+	if !sel.hasTracked || old.HasSameImage(now) {
+		return
 	}
+	before, after := fields.List(old.TrackedFields), fields.List(now.TrackedFields)
+	graphBefore, errBefore := graph.Parse(*old.Image())
+	graphAfter, errAfter := graph.Parse(*now.Image())
+	if errBefore == nil && errAfter == nil {
+		// A pattern counts as used only once the matcher has seen a field that it matches.
+		seesAll := len(sel.matcher.Unused()) > 0
+		mayKeep := func(start string) bool { return seesAll || sel.matcher.Start().After(start).MayKeep() }
+		before, after = graphBefore.FieldsUnlike(graphAfter, mayKeep), graphAfter.FieldsUnlike(graphBefore, mayKeep)
+	}
+	fields.Changes(fields.Where(before, sel.matcher.Keeps), fields.Where(after, sel.matcher.Keeps), visit)
 }

@@ -25,6 +25,9 @@ type State struct {
 	// Hints help to load the tracked values, as package track describes. They are no
 	// part of the state: nothing compares them, and a copy does not have them.
 	Hints []byte
+
+	// Revision is set only in the view of a running game, and may be nil there too.
+	Revision *graph.Revision
 }
 
 // Entities returns that part of the state, or nil if it has none.
@@ -74,7 +77,7 @@ func (s *State) CopyFrom(src *State) {
 	s.Schema = src.Schema
 	s.Tick = src.Tick
 	s.Bot = src.Bot
-	s.Hints = nil
+	s.Hints, s.Revision = nil, nil
 	s.Regions = slices.Grow(s.Regions[:0], len(src.Regions))[:len(src.Regions)]
 	for i, region := range src.Regions {
 		s.Regions[i] = append(s.Regions[i][:0], region...)

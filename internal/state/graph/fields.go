@@ -30,7 +30,10 @@ func (g *Graph) Fields(yield func(fields.Field) bool) {
 
 // fieldsOf yields the fields of one value of a block.
 func (g *Graph) fieldsOf(block, index int, yield func(fields.Field) bool) bool {
-	value := g.listed(block, index)
+	return g.listAll(g.listed(block, index), yield)
+}
+
+func (g *Graph) listAll(value leaf, yield func(fields.Field) bool) bool {
 	return value.leaves(value.Place, anyType, func(l leaf) bool {
 		v := g.value(l)
 		return !v.Exists() || yield(fields.Field{Path: g.path(l), Value: v})

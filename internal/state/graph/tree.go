@@ -194,6 +194,12 @@ func (g *Graph) listed(block, index int) leaf {
 // elements yields the block and index of every value that has fields. What a
 // value owns comes right after it. The numbered blocks come last.
 func (g *Graph) elements(yield func(block, index int) bool) {
+	g.someElements(func(_, index int) int { return index }, yield)
+}
+
+// someElements is elements, but next may pass over values that own nothing. It
+// returns the first index of a block, from one on, that is wanted.
+func (g *Graph) someElements(next func(block, index int) int, yield func(block, index int) bool) {
 	type position struct{ block, index int }
 	// A stack of our own lets a linked list be of any length.
 	var stack []position
@@ -206,7 +212,7 @@ func (g *Graph) elements(yield func(block, index int) bool) {
 	for len(stack) > 0 {
 		top := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		if top.index == g.Blocks[top.block].Count {
+		if top.index = next(top.block, top.index); top.index == g.Blocks[top.block].Count {
 			continue
 		}
 		if !yield(top.block, top.index) {

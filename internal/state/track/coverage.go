@@ -59,6 +59,28 @@ func (t *Tracker) LeftOut() string {
 	return strings.Join(parts, ", ")
 }
 
+// SkippedCallbacks names the fields that rules leave out, and that hold functions.
+func (t *Tracker) SkippedCallbacks() (names []string) {
+	for s := range t.scanner.known {
+		names = append(names, s.skippedCallbacks...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// holdsFunction reports whether a type is a function, or has one within so many levels of lists and structs.
+func holdsFunction(t reflect.Type, levels int) bool {
+	switch kind := t.Kind(); {
+	case kind == reflect.Func || levels == 0:
+		return kind == reflect.Func
+	case kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map:
+		return holdsFunction(t.Elem(), levels-1)
+	case kind == reflect.Struct:
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return holdsFunction(f.Type, levels-1) })
+	}
+	return false
+}
+
 // typesByName has the types of this program, by their names in an image.
 var typesByName = sync.OnceValue(func() map[string][]reflect.Type {
 	byName := map[string][]reflect.Type{}

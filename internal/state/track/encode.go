@@ -50,6 +50,9 @@ func (sc *scanner) encode() {
 			sc.fail(errTooLarge)
 			return
 		}
+		if r := &sc.mirror.revision; sc.mirror.isWanted {
+			r.Objects = append(r.Objects, graph.Object{ID: sp.id(), Data: int32(start), Text: int32(len(sc.image[graph.Text]))})
+		}
 		if sp.role == graph.Box && !slices.Contains(sc.boxes, s) {
 			sc.boxes = append(sc.boxes, s)
 		}
@@ -87,9 +90,7 @@ func (sc *scanner) write(out []byte, s *shape, value unsafe.Pointer) {
 		case opBytes:
 			copy(to, bytesAt(from, o.count))
 		case opNumber:
-			var wide [8]byte
-			le.PutUint64(wide[:], o.shape.loadNumber(from))
-			copy(to, wide[:o.shape.size.image])
+			o.shape.writeNumber(to, from)
 		case opArray:
 			for j := range o.count {
 				sc.write(to[j*o.shape.size.image:], o.shape, o.shape.at(from, j))
@@ -97,6 +98,7 @@ func (sc *scanner) write(out []byte, s *shape, value unsafe.Pointer) {
 		case opString:
 			sc.writeString(to, from)
 		case opPrinted:
+			sc.mirrorPrinted(o.shape, from)
 			sc.setText(to, o.shape.codec.print(sc.image[graph.Text], from))
 		case opPointer:
 			le.PutUint64(to, sc.nextRef())
@@ -109,6 +111,12 @@ func (sc *scanner) write(out []byte, s *shape, value unsafe.Pointer) {
 	}
 }
 
+func (s *shape) writeNumber(to []byte, from unsafe.Pointer) {
+	var wide [8]byte
+	le.PutUint64(wide[:], s.loadNumber(from))
+	copy(to, wide[:s.size.image])
+}
+
 func (sc *scanner) writeString(to []byte, from unsafe.Pointer) {
 	s := *(*string)(from)
 	holder := sc.reading
@@ -117,6 +125,7 @@ func (sc *scanner) writeString(to []byte, from unsafe.Pointer) {
 		sc.refuseMemory(sc.writing, from)
 		return
 	}
+	sc.mirror.keep(unsafe.Pointer(unsafe.StringData(s)))
 	sc.setText(to, append(sc.image[graph.Text], s...))
 	sc.reading = holder
 }

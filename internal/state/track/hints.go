@@ -37,6 +37,10 @@ func (t *Tracker) AppendHints(b []byte) []byte {
 		return append(b, t.parked.Hints...)
 	}
 	sc := &t.scanner
+	// A map's entries may hold other functions by now.
+	if t.isEdited && len(sc.mirror.maps) > 0 && t.scan() != nil {
+		return b
+	}
 	b = le.AppendUint64(b, t.setup.sum)
 	b = le.AppendUint64(b, sc.functionsSum())
 	countAt := len(b)

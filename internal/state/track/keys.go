@@ -19,6 +19,9 @@ import (
 // map with such keys waits until all else has been visited. A pointer that nothing
 // else has led to sorts by the contents of its target, and then by its entry's value.
 type keyOrder struct {
+	// orderedByContents is set if some keys were ordered by what they point to.
+	orderedByContents bool
+
 	// order has the indexes of each map's entries.
 	order []int32
 
@@ -87,6 +90,7 @@ func (sc *scanner) orderSome() bool {
 			if hops == 0 && sc.sawUnmet || !sc.sortKeys() {
 				return false
 			}
+			sc.orderedByContents = sc.orderedByContents || hops > 0
 			sc.visit(index)
 			return true
 		})

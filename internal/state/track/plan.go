@@ -164,6 +164,9 @@ func (p *planner) addFields(s *shape) {
 		case len(skips) > 0 || f.Tag.Get("laige") == "-":
 			s.partial = true
 			s.skippedFields++
+			if len(skips) > 0 && f.Type.Kind() != reflect.Pointer && holdsFunction(f.Type, 3) && s.isNamed() {
+				s.skippedCallbacks = append(s.skippedCallbacks, bareName(s.goType)+"."+f.Name)
+			}
 		case isLeftOut(f.Type):
 			s.partial = true
 			part := p.compile(f.Type)

@@ -64,6 +64,8 @@ type scanner struct {
 	keyOrder
 	encoder
 
+	mirror mirror
+
 	// reading is the reference whose target is being read.
 	reading place
 
@@ -103,6 +105,14 @@ type span struct {
 func (sp *span) address() uintptr { return uintptr(sp.start) }
 func (sp *span) end() uintptr     { return sp.address() + uintptr(sp.size().memory) }
 
+// id returns a number that stays with an object while it lives. An interface goes by the pointer that it holds.
+func (sp *span) id() uint64 {
+	if sp.role == graph.Box && sp.shape.image.Kind == graph.Pointer {
+		return ^uint64(uintptr(*(*unsafe.Pointer)(sp.start)))
+	}
+	return uint64(uintptr(sp.identity)) + uint64(sp.shape.id)<<48
+}
+
 // These stand in the targets for a reference that leads to no span.
 const (
 	nilTarget   = 0
@@ -128,6 +138,8 @@ func (sc *scanner) scan(roots *shape, pointers unsafe.Pointer) (err error) {
 	sc.constRefs = sc.constRefs[:0]
 	sc.unfiltered = sc.unfiltered[:0]
 	sc.repeats.reset()
+	sc.mirror.forget()
+	sc.orderedByContents = false
 	sc.err = nil
 	for sc.err == nil && sc.visited < len(sc.spans) {
 		sc.visitAll()
@@ -142,6 +154,9 @@ func (sc *scanner) scan(roots *shape, pointers unsafe.Pointer) (err error) {
 	}
 	if sc.err == nil {
 		sc.encode()
+	}
+	if sc.err == nil && sc.mirror.isWanted {
+		sc.fillMirror()
 	}
 	return sc.err
 }
@@ -317,6 +332,7 @@ func (sc *scanner) unbox(s *shape, p unsafe.Pointer, parent int32, slot unsafe.P
 	if value.Kind() == reflect.Pointer && value.UnsafePointer() == words[1] && words[1] != nil {
 		sc.boxedPointers[words[0]] = held
 	}
+	sc.mirror.keep(words[1])
 	start, values, i := sc.copies.take(run{held, 1})
 	values.Index(i).Set(value)
 	return held, start

@@ -54,6 +54,9 @@ type shape struct {
 	skipped       bool
 	skippedFields int
 
+	// skippedCallbacks names the fields that rules leave out, and that hold functions.
+	skippedCallbacks []string
+
 	// hasConst is set if a value holds a field with a constRule.
 	hasConst bool
 

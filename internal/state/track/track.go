@@ -7,7 +7,8 @@
 // overlaps (overlap.go) and writes the image (encode.go). A snapshot goes back
 // into its own world in place (snapshot.go), and into another through its image
 // (load.go). For that, hints (hints.go) say which objects are those that Setup
-// made (setup.go), and give the capacities and functions that no image has.
+// made (setup.go), and give the capacities and functions that no image has. For a
+// journal, a copy of the objects' memory (mirror.go) saves most scans (edit.go).
 //
 // All the unsafe code for this is here. Beyond what package reflect says, it
 // assumes that a slice is a pointer and two ints, a map one pointer, and an
@@ -48,6 +49,9 @@ type Tracker struct {
 
 	// failure is the error of the latest scan, if the game has asked for that.
 	failure error
+
+	// isEdited is set if the latest image came without a scan.
+	isEdited bool
 
 	// restored is the snapshot of the latest restore, if that went in place.
 	restored *Snapshot
@@ -187,6 +191,15 @@ func listOf(p *planner, roots []Root) *shape {
 
 // scan makes the image of the values as they are now.
 func (t *Tracker) scan() error {
+	t.dropMirror()
+	return t.look()
+}
+
+// dropMirror makes the next look a scan.
+func (t *Tracker) dropMirror() { t.scanner.mirror.isValid = false }
+
+// look is scan, but may just edit the last image. The scanner's copies of maps are then out of date.
+func (t *Tracker) look() error {
 	for _, root := range t.roots {
 		if root.Export == nil {
 			continue
@@ -199,12 +212,15 @@ func (t *Tracker) scan() error {
 			return err
 		}
 	}
+	if t.isEdited = t.scanner.edit(); t.isEdited {
+		return nil
+	}
 	return t.scanner.scan(t.rootList, unsafe.Pointer(unsafe.SliceData(t.pointers)))
 }
 
 // refresh scans, and keeps the error for [Tracker.Check].
 func (t *Tracker) refresh() error {
-	t.failure = t.scan()
+	t.failure = t.look()
 	return t.failure
 }
 
@@ -240,7 +256,22 @@ func (t *Tracker) Peek() (*graph.Image, error) {
 	if t.isParked {
 		return &t.parked.Image, t.parked.Err
 	}
-	return &t.scanner.image, t.scan()
+	return &t.scanner.image, t.look()
+}
+
+// SetFollowed says whether a journal looks at the values after every step. The
+// tracker then keeps a copy of their memory, which saves most scans.
+func (t *Tracker) SetFollowed(followed bool) {
+	m := &t.scanner.mirror
+	m.isWanted, m.isValid = followed, m.isValid && followed
+}
+
+// Revision returns that of an image which the tracker has just returned, or nil if it has none.
+func (t *Tracker) Revision(image *graph.Image) *graph.Revision {
+	if image != &t.scanner.image || !t.scanner.mirror.isValid {
+		return nil
+	}
+	return &t.scanner.mirror.revision
 }
 
 func errorImage(err error) *graph.Image {
@@ -262,7 +293,8 @@ func (t *Tracker) Check() error {
 
 // Snapshot copies the values into s. Reusing s allocates nothing, as a rule.
 func (t *Tracker) Snapshot(s *Snapshot) {
-	if image := t.View(); image == &t.scanner.image {
+	t.dropMirror()
+	if image := t.View(); image == &t.scanner.image && !t.scanner.mirror.isWanted {
 		// The next scan writes these parts anew, so the snapshot may take them.
 		s.Image[graph.Types] = append(s.Image[graph.Types][:0], image[graph.Types]...)
 		for part := graph.Blocks; part < graph.Parts; part++ {
@@ -300,6 +332,7 @@ func (t *Tracker) Restore(s *Snapshot) error {
 	if err := cmp.Or(t.CanRestore(), s.Err); err != nil {
 		return err
 	}
+	defer t.dropMirror()
 	if s.origin == t.rootList {
 		s.restoreInPlace(&t.scanner.copies)
 		t.restored, t.loading, t.losses = s, nil, nil
@@ -316,6 +349,7 @@ func (t *Tracker) Load(image graph.Image, hints []byte) error {
 	if err := t.CanRestore(); err != nil {
 		return err
 	}
+	defer t.dropMirror()
 	if err := t.load(image, hints, false); err != nil {
 		return err
 	}

@@ -87,6 +87,7 @@ func (t *Tracker) unpark() (restored bool, err error) {
 		return false, t.parked.Err
 	}
 	t.claim()
+	t.dropMirror()
 	changed := t.parked.restoreInPlace(&t.scanner.copies)
 	// The other world's Setup has put its own closures in the memory that both use.
 	t.parked.restoreFunctions()

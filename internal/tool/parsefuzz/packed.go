@@ -18,6 +18,7 @@ import (
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/compare/boxcheck"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
@@ -144,6 +145,11 @@ func listFields(list iter.Seq2[string, string]) (string, error) {
 func sampleBox() []byte {
 	e := must(sim.NewEngine(sampleGame))
 	box := must(blackbox.Attach(e, blackbox.Options{Ticks: 4, MaxBytes: 1 << 16}))
+	playSample(e, 2)
+	var joined sim.Snapshot
+	must(0, joined.UnmarshalBinary(sampleSave()))
+	must(0, e.Restore(&joined))
+	must(e.World().Create())
 	playSample(e, 8)
 	e.World().Clear()
 	var file bytes.Buffer
@@ -160,7 +166,7 @@ func sampleBox() []byte {
 		records = append(records, tick.AppendRecord(nil))
 		must(0, r.Apply())
 	}
-	return boxfile.Pack(boxfile.Header{Notes: []platform.Fact{{Name: "map", Value: "hills"}}, Alarm: &boxfile.Alarm{Peer: 1, Tick: 6}}, first, records)
+	return boxfile.Pack(boxfile.Header{Notes: []platform.Fact{{Name: "map", Value: "hills"}}, Alarm: &boxfile.Alarm{Peer: 1, Tick: 6}, MatchBytes: opened.MatchBytes}, first, records)
 }
 
 // checkBox holds that every tick of an accepted box can be undone, printed, and
@@ -170,6 +176,11 @@ func checkBox(file []byte) (accepted bool, err error) {
 	if refusal != nil {
 		return false, checkRefusal(refusal)
 	}
+	// A replay goes through the whole match. It may refuse the box, but must not panic.
+	game := sampleGame
+	game.Logger = slog.New(slog.DiscardHandler)
+	boxcheck.AgainstReplay(engine.Of(must(sim.NewEngine(game))), box, boxcheck.Options{Limit: 4, Progress: func(_, _ uint64) {}})
+
 	r, err := box.Read()
 	if err != nil {
 		return true, err

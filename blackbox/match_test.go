@@ -1,0 +1,260 @@
+package blackbox_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/laige-go/laige/blackbox"
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/compare/boxcheck"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/sim"
+	"github.com/laige-go/laige/sim/prng"
+)
+
+// A swarm has births and deaths in the middle of its list, and reads its input.
+type swarm struct {
+	Bees  []*bee
+	Honey int
+}
+
+type bee struct {
+	Name   string
+	Age    int
+	Follow *bee
+}
+
+func newSwarm() *swarm { return &swarm{Bees: []*bee{{Name: "queen"}}} }
+
+func (s *swarm) live(t *sim.Tick) {
+	at := t.Rand.Index(len(s.Bees))
+	s.Honey += len(t.Input) + s.Bees[at].Age%3
+	s.Bees[at].Age++
+	if len(s.Bees) < 20 || t.Rand.Index(2) == 0 {
+		s.Bees = slices.Insert(s.Bees, at, &bee{Name: fmt.Sprint("bee", t.Number), Follow: s.Bees[0]})
+	} else {
+		s.Bees[at].Follow = nil
+		s.Bees = slices.Delete(s.Bees, at, at+1)
+	}
+}
+
+var healthySwarm = tracking(newSwarm, (*swarm).live)
+
+// playSwarm returns a running game, with its state to tamper with.
+func playSwarm(opts blackbox.Options) (*sim.Engine, *blackbox.Box, *swarm) {
+	s := newSwarm()
+	e, box := start(tracking(func() *swarm { return s }, (*swarm).live), opts)
+	return e, box, s
+}
+
+func explainSwarm(t *testing.T, box *blackbox.Box) boxcheck.Result {
+	return must(againstReplay(reopen(t, box), healthySwarm, options))
+}
+
+func wantRemark(t *testing.T, r boxcheck.Result, want string) {
+	t.Helper()
+	if all := strings.Join(r.Remarks, "\n"); !strings.Contains(all, want) {
+		t.Errorf("got the remarks\n%s\nwant %q", all, want)
+	}
+}
+
+func TestAWriteIsNamedLongAfterItLeftTheWindow(t *testing.T) {
+	skipIfSlow(t)
+	e, box := start(counting(false, func() {}), blackbox.Options{})
+	input := make([]byte, 32)
+	for tick := range 216_000 {
+		if tick == 100 {
+			sim.Singleton[counter](e.World()).N += 5
+		}
+		input[tick%32]++
+		check(e.Step(input))
+	}
+	saved := reopen(t, box)
+	r := must(againstReplay(saved, counting(false, func() {}), options)).Report
+	if saved.Match.Gaps != 0 || r == nil || r.Tick != 100 || r.Step != explain.StepBetweenTicks || !strings.HasSuffix(r.Fields[0].Name, ".N") {
+		t.Errorf("got the gaps %b and %v", saved.Match.Gaps, r)
+	}
+}
+
+func TestASystemThatWentWrongLongAgoGetsItsTick(t *testing.T) {
+	e, box := start(tracking(newSwarm, func(s *swarm, t *sim.Tick) {
+		if s.live(t); t.Number == 7 {
+			s.Honey++
+		}
+	}), blackbox.Options{Ticks: 8})
+	run(t, e, 50)
+	r := explainSwarm(t, box)
+	if r.Report == nil || r.Report.Tick != 7 || r.Report.Step != explain.StepWholeTick || len(r.Later) != 1 || r.Later[0].Name != "game.Honey" {
+		t.Errorf("got %v and %v", r.Report, r.Later)
+	}
+}
+
+func TestAJoinersStoryIsTold(t *testing.T) {
+	host, hostBox, _ := playSwarm(blackbox.Options{Ticks: 32})
+	run(t, host, 20)
+	var save sim.Snapshot
+	host.Snapshot(&save)
+	guest, guestBox, _ := playSwarm(blackbox.Options{Ticks: 8})
+	check(guest.Restore(&save))
+	run(t, guest, 30)
+	r := explainSwarm(t, guestBox)
+	wantRemark(t, r, "joined at tick 20, by loading a save")
+	wantRemark(t, r, "own state at tick 20 on trust")
+
+	// This one gets a save that is not the host's state.
+	other, _, s := playSwarm(blackbox.Options{})
+	run(t, other, 20)
+	s.Honey++
+	other.Snapshot(&save)
+	late, lateBox, _ := playSwarm(blackbox.Options{})
+	check(late.Restore(&save))
+	run(t, late, 5)
+	run(t, host, 5)
+	report := must(boxcheck.AgainstBox(reopen(t, hostBox), reopen(t, lateBox), options)).Report
+	if report == nil || report.Tick != 20 || report.Step != explain.StepLoad || report.Fields[0].Name != "game.Honey" || !strings.Contains(report.Advice, "check the load") {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestAMatchThatOutgrowsItsShareSaysSo(t *testing.T) {
+	e, box, _ := playSwarm(blackbox.Options{Ticks: 8, MaxBytes: 30 << 10})
+	run(t, e, 2000)
+	r := explainSwarm(t, box)
+	if r.Report != nil {
+		t.Errorf("got %v", r.Report)
+	}
+	wantRemark(t, r, "had no room for the match after tick 11")
+	wantRemark(t, r, "own state at tick 1992 on trust")
+}
+
+// With any options and any rollbacks, each state in the file is the true one, and a healthy player is cleared.
+func TestABoxOfTrackedValuesHoldsTheTrueRun(t *testing.T) {
+	for seed := range uint64(16) {
+		r := prng.New(seed)
+		opts := blackbox.Options{Ticks: 1 + r.Index(60), WholeTicks: seed&1 != 0, WindowOnly: seed&2 != 0, Budget: time.Duration(seed >> 2 & 1)}
+		e, box, _ := playSwarm(opts)
+		truth := []uint64{e.World().Checksum()}
+		var confirmed sim.Snapshot
+		for range 100 + seed {
+			if guesses := r.Index(12) - 6; guesses > 0 {
+				e.Snapshot(&confirmed)
+				for range guesses {
+					check(e.Step([]byte("guess")))
+				}
+				check(e.Restore(&confirmed))
+			}
+			check(e.Step(make([]byte, r.Index(2))))
+			truth = append(truth, e.World().Checksum())
+			if got := box.Checksum(e.World().Tick()); got != e.World().Checksum() && (got != 0 || opts.Budget == 0 || e.World().Tick()%8 == 0) {
+				t.Fatalf("seed %d, tick %d: the box has the checksum %x", seed, e.World().Tick(), got)
+			}
+		}
+		saved := reopen(t, box)
+		for tick := saved.First; tick <= saved.Last; tick++ {
+			if state, err := source.StateAt(saved, tick); (err != nil) != saved.Unseen[tick] || err == nil && state.Checksum() != truth[tick] {
+				t.Fatalf("seed %d: tick %d is not the true one: %v", seed, tick, err)
+			}
+		}
+		if result := explainSwarm(t, box); result.Report != nil || box.Err() != nil {
+			t.Errorf("seed %d: got %v and %v", seed, result.Report, box.Err())
+		}
+	}
+}
+
+func TestABoxOverItsBudgetStillNamesTheFieldAndItsWriter(t *testing.T) {
+	e, box, s := playSwarm(blackbox.Options{Budget: time.Nanosecond})
+	run(t, e, 60)
+	s.Honey += 1000
+	run(t, e, 20)
+	r := explainSwarm(t, box)
+	if r.Report == nil || r.Report.Tick != 64 || r.Report.Step != explain.StepWholeTick || r.Report.Fields[0].Name != "game.Honey" {
+		t.Fatalf("got %v", r.Report)
+	}
+	wantRemark(t, r, "looked at only some ticks")
+	wantRemark(t, r, "these systems write the differing fields: ")
+}
+
+func TestABirthDoesNotShiftTheOtherObjects(t *testing.T) {
+	type hive struct {
+		Bees []*bee
+		Comb *[]uint64
+	}
+	r := prng.New(1)
+	comb := make([]uint64, 32<<10)
+	for i := range comb {
+		comb[i] = r.Uint64()
+	}
+	e, box := start(tracking(func() *hive { return &hive{Comb: &comb} }, func(h *hive, _ *sim.Tick) {
+		h.Bees = slices.Insert(h.Bees, 0, &bee{Name: "new"})
+	}), blackbox.Options{Ticks: 64, MaxBytes: 256 << 10})
+	run(t, e, 64)
+	if saved := reopen(t, box); saved.First != 0 {
+		t.Errorf("the window starts at tick %d", saved.First)
+	}
+}
+
+func TestACaptureIsSavedWhilePlayGoesOn(t *testing.T) {
+	e, box, _ := playSwarm(blackbox.Options{Ticks: 16})
+	run(t, e, 40)
+	var want, got bytes.Buffer
+	must(box.WriteTo(&want))
+	capture := box.Capture()
+	var saving sync.WaitGroup
+	saving.Go(func() { must(capture.WriteTo(&got)) })
+	run(t, e, 40)
+	saving.Wait()
+	if !bytes.Equal(got.Bytes(), want.Bytes()) {
+		t.Error("the file is not that of the moment of the capture")
+	}
+	if (*blackbox.Box)(nil).Capture().Save("never") == nil || new(blackbox.Capture).Save("never") == nil {
+		t.Error("an empty capture was saved")
+	}
+}
+
+func TestStanding(t *testing.T) {
+	// Each character is a peer's checksum: the game's own, another, or none yet.
+	for sums, want := range map[string]blackbox.Standing{
+		"==": blackbox.InSync, "=a": blackbox.Majority, "aa": blackbox.Odd, "ab": blackbox.Tie, "a": blackbox.Tie, "=aa": blackbox.Tie,
+		"a?": blackbox.Undecided, "aaa?": blackbox.Odd, "=ab": blackbox.Majority,
+	} {
+		e, box, _ := playSwarm(blackbox.Options{})
+		run(t, e, 2)
+		for peer, c := range sums {
+			box.Disagrees(peer, 1, box.Checksum(1))
+			switch c {
+			case '=':
+				box.Disagrees(peer, 2, box.Checksum(2))
+			case 'a', 'b':
+				box.Disagrees(peer, 2, box.Checksum(2)+uint64(c))
+			}
+		}
+		if got := box.Standing(len(sums) + 1); got != want {
+			t.Errorf("%s: got %d, want %d", sums, got, want)
+		}
+	}
+}
+
+// The file is frozen. It has a write before its window, splices, and ticks that were not seen.
+func TestGoldenBoxWithAWholeMatch(t *testing.T) {
+	const path = "testdata/v2-match.lgbox"
+	if _, err := os.Stat(path); err != nil && *addGolden {
+		e, box, s := playSwarm(blackbox.Options{Ticks: 24, Budget: time.Nanosecond})
+		run(t, e, 3)
+		s.Honey += 1000
+		run(t, e, 45)
+		check(box.Save(path))
+	}
+	golden := must(boxfile.Open(path, 0))
+	defer golden.Close()
+	r := must(againstReplay(golden, healthySwarm, options)).Report
+	if golden.First != 24 || golden.Last != 48 || !golden.Unseen[47] || r == nil || r.Tick != 3 || r.Fields[0].Name != "game.Honey" {
+		t.Errorf("the ticks %d to %d give %v", golden.First, golden.Last, r)
+	}
+}

@@ -1,0 +1,129 @@
+package replaycmd
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/proc"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/cli/play"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/tool/triage"
+)
+
+var (
+	triageFlag  = cli.Selector("triage")
+	timeoutFlag = cli.Timeout.Or(10 * time.Second)
+)
+
+var triageMode = cli.Mode{
+	Name:     "--triage",
+	Chosen:   triageFlag.Given,
+	Flags:    []cli.Flag{triageFlag, cli.Shard, timeoutFlag, play.Scenario, cli.JSON},
+	Operands: cli.AnyOperands,
+	Help: `  --triage DIR [--shard I/N]         sort a folder of black boxes into groups;
+      [--timeout D]                  give shards' JSON files for DIR to merge
+`,
+	Run: runTriage,
+}
+
+func runTriage(t *cli.Tool) error {
+	if triage.IsWorker() {
+		return triage.Work(t.Stdout.File, func(box *boxfile.File) (engine.Engine, error) {
+			game, err := play.GameOf(t, box.Schema)
+			if err != nil {
+				return nil, err
+			}
+			return newEngineFor(box, game)
+		})
+	}
+	if len(t.Operands) == 0 {
+		return t.UsageError("--triage needs a folder of black boxes, or the JSON reports of its shards")
+	}
+	report := triage.NewReport(t.Games[0].Name)
+	fill := mergeShards
+	if info, err := os.Stat(t.Operands[0]); err == nil && info.IsDir() && len(t.Operands) == 1 {
+		fill = replayFolder
+	}
+	if err := fill(t, report); err != nil {
+		return cli.InStage("triage", err)
+	}
+	printTriage(t, report)
+	if report.Boxes > 0 && report.Unreadable == report.Boxes {
+		return cli.InStage("triage", fault.Invalid.Errorf("no box could be checked; run this with the build that made them"))
+	}
+	return cli.FailIf(report.Diverged > 0)
+}
+
+func replayFolder(t *cli.Tool, report *triage.Report) error {
+	program, err := os.Executable()
+	if err != nil {
+		return fault.IO.Wrap(err)
+	}
+	ctx, stop := cli.Interruptible()
+	defer stop()
+	killOrphans := proc.AdoptOrphans()
+	defer killOrphans()
+	err = triage.Job{
+		Worker: append([]string{program}, t.Argv[1:]...), Dir: t.Operands[0], Shard: cli.Shard.Get(t).Index, Shards: cli.Shard.Get(t).Count,
+		Timeout: timeoutFlag.Get(t), Progress: t.Stderr.Progress("replaying"),
+	}.Run(ctx, report)
+	if ctx.Err() != nil {
+		return cli.ErrInterrupted
+	}
+	return err
+}
+
+func mergeShards(t *cli.Tool, report *triage.Report) error {
+	for _, path := range t.Operands {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return fault.IO.Wrap(err)
+		}
+		var shard triage.Report
+		if err := json.NewDecoder(text.NewReader(bytes.NewReader(data))).Decode(&shard); err != nil {
+			return fault.Malformed.Errorf("%s: %w; give one folder of black boxes, or reports of --triage --json", path, err)
+		}
+		if err := report.Merge(&shard); err != nil {
+			return fault.Invalid.Errorf("%s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func printTriage(t *cli.Tool, r *triage.Report) {
+	term := func(s string) string {
+		if s == "" {
+			return "-"
+		}
+		return text.Term(s)
+	}
+	if cli.JSON.Get(t) {
+		cli.PrintJSON(t, r)
+	} else {
+		t.Printf("triage boxes=%d ok=%d diverged=%d unreadable=%d\n", r.Boxes, r.OK, r.Diverged, r.Unreadable)
+		for _, g := range r.Groups {
+			t.Printf("group boxes=%d step=%s cause=%s field=%s example=%s\n", g.Boxes, term(g.Step), term(g.Cause), term(g.Field), term(g.Example))
+		}
+	}
+	t.Stdout.Flush()
+	for _, g := range r.Groups {
+		t.Say("the group of %s has in common:", g.Example)
+		for _, name := range slices.Sorted(maps.Keys(g.Common)) {
+			t.Detail("%s=%s", text.Word(name), text.Word(g.Common[name]))
+		}
+	}
+	for _, s := range r.PassedOver {
+		t.Say("passed over %d as %s, such as %s: %s", s.Boxes, s.Reason, s.Example, s.Why)
+	}
+	if len(r.Groups) > 0 {
+		t.Say("--explain gives the whole report on an example")
+	}
+}

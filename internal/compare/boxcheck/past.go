@@ -1,0 +1,180 @@
+package boxcheck
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/matchlog"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/loss"
+)
+
+// This file compares the ticks before a box's window. Of those it has only the
+// inputs, the checksums, and what was written between them.
+
+// lastPart returns the part of a box's match that was played last, and whether that leads into its window.
+func lastPart(box *boxfile.File) (part matchlog.Part, reachesWindow bool) {
+	parts := box.Match.Parts
+	if len(parts) == 0 {
+		return part, false
+	}
+	part = parts[len(parts)-1]
+	return part, box.Match.Gaps&matchlog.NoEnd == 0 && part.Start.Tick <= box.First && box.First <= part.Last
+}
+
+// suspects are what could explain a difference, since the last tick at which the sides agreed.
+type suspects struct {
+	// input has both sides' entries for the first tick with different input.
+	input *[2]matchlog.Entry
+
+	// write is side B's entry for the first tick before which either side was written to.
+	// before is side A's state at that time, if it has one.
+	write  *matchlog.Entry
+	before *canon.State
+}
+
+// comparePart goes through a part up to a tick, and keeps the first difference in c.early.
+// It stops there if that has fields, and otherwise takes side A on to the tick.
+func (c *comparison) comparePart(w witness, part matchlog.Part, until uint64) error {
+	var s suspects
+	for b := range part.Entries {
+		if b.Tick > until || c.early != nil && c.early.Count > 0 {
+			break
+		}
+		c.Progress(b.Tick, c.box.Last)
+		if c.early != nil {
+			b.Checksum, b.Wrote = 0, false
+		}
+		if b.Wrote && s.write == nil {
+			s.noteWrite(w, b)
+		}
+		a, err := w.at(b)
+		if err != nil {
+			return err
+		}
+		if s.input == nil && !bytes.Equal(a.Input, b.Input) {
+			s.input = &[2]matchlog.Entry{a, b}
+		}
+		if s.write == nil && a.Wrote {
+			s.write = new(b)
+		}
+		switch {
+		case a.Checksum == 0 || b.Checksum == 0:
+		case a.Checksum == b.Checksum:
+			c.noteAgreement(b.Tick, s)
+			s = suspects{}
+		default:
+			if err := c.explainEarly(w, a, b, s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *suspects) noteWrite(w witness, b matchlog.Entry) {
+	state := w.state()
+	switch {
+	case state == nil:
+		s.write = &b
+	// The AfterRestore hook makes the same write on both sides.
+	case state.Checksum() != b.WritesChecksum:
+		s.write, s.before = &b, state.Clone()
+	}
+}
+
+func (c *comparison) noteAgreement(tick uint64, harmless suspects) {
+	if c.agreed == nil {
+		c.agreed = &[2]uint64{tick, tick}
+	}
+	c.agreed[1] = tick
+	if harmless.input != nil && c.inputTick == 0 {
+		c.inputTick = harmless.input[1].Tick
+	}
+	if harmless.before != nil && c.strayTick == 0 {
+		c.strayTick = harmless.write.Tick
+	}
+}
+
+// explainEarly sets c.early for two entries whose checksums differ.
+func (c *comparison) explainEarly(w witness, a, b matchlog.Entry, s suspects) error {
+	situation := c.situation()
+	found := blame.Difference{Tick: b.Tick, Step: explain.StepWholeTick}
+	var err error
+	switch {
+	case b.Tick == 0:
+		found.Step = explain.StepSetup
+	case a.Origin != 0 || b.Origin != 0:
+		found.Step = explain.StepLoad
+		found.Finding, err = c.loadedFields(w, b)
+	case s.write != nil && (s.input == nil || s.write.Tick <= s.input[1].Tick):
+		found, err = c.blameWrite(*s.write, s.before)
+	case s.input != nil:
+		situation.Cause = explain.Input
+		found, err = blame.Inputs(s.input[1].Tick, s.input[0].Input, s.input[1].Input, c.Limit)
+	}
+	if r, ok := w.(*replayer); ok && len(r.losses) > 0 && found.Step == explain.StepWholeTick {
+		return noVerdict(found.Tick, loss.Describe(r.losses))
+	}
+	if err != nil {
+		return err
+	}
+	report := c.report(found, situation)
+	if found.Count == 0 {
+		report.Unavailable, report.Advice = "", c.adviseWithoutFields(found, w.state() != nil)
+	}
+	c.early = &report
+	return nil
+}
+
+// loadedFields compares side A's state with one that side B has loaded, if both are at hand.
+func (c *comparison) loadedFields(w witness, b matchlog.Entry) (differ.Finding, error) {
+	if b.Origin == 0 || w.state() == nil {
+		return differ.Finding{}, nil
+	}
+	loaded, err := b.State(c.box.Schema)
+	if err != nil {
+		return differ.Finding{}, err
+	}
+	return differ.Options{Limit: c.Limit}.States(w.state(), loaded)
+}
+
+// blameWrite makes side B's write to a copy of side A's state, which had the same checksum.
+func (c *comparison) blameWrite(b matchlog.Entry, before *canon.State) (blame.Difference, error) {
+	withoutFields := blame.Difference{Tick: b.Tick - 1, Step: explain.StepBetweenTicks}
+	if before == nil || b.Writes == nil {
+		return withoutFields, nil
+	}
+	writes, after := journal.OfWrites(b.Tick, b.Writes), before.Clone()
+	budget := boxfile.UntrustedLimits.Budget()
+	if !writes.IsWellFormed(before.Schema) || writes.ApplyWithin(after, &budget) != nil || after.CheckStructure() != nil || after.Checksum() != b.WritesChecksum {
+		return withoutFields, nil
+	}
+	return c.blame(journal.At(before.Clone()), journal.Transition{State: before, Tick: writes})
+}
+
+func (c *comparison) adviseWithoutFields(found blame.Difference, hasReplayed bool) string {
+	switch {
+	case c.otherSeed:
+		return "The seeds differ, so these are two different games."
+	case found.Step == explain.StepSetup:
+		return "The states differ from the start, so Setup has read something that differs, such as a data file or a setting."
+	case found.Step == explain.StepLoad:
+		return adviceForLoad
+	case found.Step == explain.StepBetweenTicks && !hasReplayed:
+		return fmt.Sprintf("Something wrote to a world after tick %d. For the fields, explain each box by itself, with the game's own program.", found.Tick)
+	case found.Step == explain.StepBetweenTicks:
+		return fmt.Sprintf("Something other than a system wrote to the world after tick %d, and the box had no room for the fields. "+
+			"If the game does that on purpose, compare two players' boxes.", found.Tick)
+	}
+	return fmt.Sprintf("A system gave another result in tick %d. The box has only that tick's checksum, so it cannot name the system or the fields. "+
+		"For those, exchange checksums more often and save at the first disagreement.", found.Tick)
+}
+
+const adviceForLoad = "A side's state differs right after it loaded a save, so check the load: what the host saved and when, " +
+	"what Hooks.Load and Hooks.AfterRestore do, and the sync test."

@@ -1,0 +1,120 @@
+package track
+
+import (
+	"bytes"
+	"runtime/debug"
+	"slices"
+	"unsafe"
+
+	"github.com/laige-go/laige/internal/state/graph"
+)
+
+// edit brings the image up to date without a scan, and reports whether it could.
+// It cannot if a reference, a string or a map has changed.
+func (sc *scanner) edit() (ok bool) {
+	m := &sc.mirror
+	if !m.isValid {
+		return false
+	}
+	// The scan that follows a fault says what is wrong.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() { recover() }()
+
+	// A journal may yet need the last edits, so the new ones go after them at first.
+	old := len(m.revision.Edits)
+	m.revision.Edits = append(m.revision.Edits, graph.Range{To: -1})
+	if !sc.editObjects() || slices.ContainsFunc(m.printed, func(p mirroredValue) bool { return !p.codec.same(p.value, p.saved) }) {
+		return false
+	}
+	edits := m.revision.Edits[old+1:]
+	if len(edits) == 0 {
+		m.revision.Edits = m.revision.Edits[:old]
+		return true
+	}
+	m.revision.Edits = append(m.revision.Edits[:0], edits...)
+	m.revision.Number++
+	m.revision.IsEdit = true
+	// Keys that are pointers may be in the order of the numbers that they lead to.
+	return !sc.orderedByContents
+}
+
+func (sc *scanner) editObjects() bool {
+	m, data := &sc.mirror, sc.image[graph.Data]
+	for i := range m.objects {
+		switch o := &m.objects[i]; o.kind {
+		case inImageKind:
+			if now := bytesAt(o.start, int(o.size)); !bytes.Equal(now, data[o.data:o.data+o.size]) {
+				copy(data[o.data:], now)
+				m.revision.Edits = appendRange(m.revision.Edits, int(o.data), int(o.data+o.size))
+			}
+		case wholeKind:
+			if !bytes.Equal(bytesAt(o.start, int(o.size)), m.memory[o.saved:o.saved+o.size]) && !m.editValues(o, data) {
+				return false
+			}
+		case partialKind:
+			if !m.editValues(o, data) {
+				return false
+			}
+		case mapKind:
+			if m.readMap(o.shape, &o.start) != m.maps[o.saved] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// editValues writes the numbers of the values that have changed. It returns false if more than numbers has.
+func (m *mirror) editValues(o *mirrored, data []byte) bool {
+	s, stretches := o.shape, m.stretchesOf(o.shape)
+	at := int(o.data)
+	for offset := 0; offset < int(o.size); offset += s.size.memory {
+		value, saved := unsafe.Add(o.start, offset), m.memory[int(o.saved)+offset:]
+		if !sameStretches(stretches, value, saved) {
+			if !editValue(data[at:], s, value, saved) {
+				return false
+			}
+			m.save(s, value, saved)
+			m.revision.Edits = appendRange(m.revision.Edits, at, at+s.size.image)
+		}
+		at += s.size.image
+	}
+	return true
+}
+
+func sameStretches(stretches []graph.Range, value unsafe.Pointer, saved []byte) bool {
+	for _, stretch := range stretches {
+		if !bytes.Equal(bytesAt(unsafe.Add(value, stretch.From), stretch.To-stretch.From), saved[stretch.From:stretch.To]) {
+			return false
+		}
+	}
+	return true
+}
+
+// editValue writes a value's numbers at the start of out, as long as the rest of it is as saved.
+func editValue(out []byte, s *shape, value unsafe.Pointer, saved []byte) bool {
+	for i := range s.ops {
+		o := &s.ops[i]
+		if o.kind == opEmpty || o.kind == opPrinted {
+			continue
+		}
+		to, from, was := out[o.offset.image:], unsafe.Add(value, o.offset.memory), saved[o.offset.memory:]
+		switch o.kind {
+		case opBytes:
+			copy(to, bytesAt(from, o.count))
+		case opNumber:
+			o.shape.writeNumber(to, from)
+		case opArray:
+			for j := range o.count {
+				if !editValue(to[j*o.shape.size.image:], o.shape, o.shape.at(from, j), was[j*o.shape.size.memory:]) {
+					return false
+				}
+			}
+		default:
+			if size := o.shape.size.memory; !bytes.Equal(bytesAt(from, size), was[:size]) {
+				return false
+			}
+		}
+	}
+	return true
+}
