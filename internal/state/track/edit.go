@@ -43,12 +43,12 @@ func (sc *scanner) editObjects() bool {
 	for i := range m.objects {
 		switch o := &m.objects[i]; o.kind {
 		case inImageKind:
-			if now := bytesAt(o.start, int(o.size)); !bytes.Equal(now, data[o.data:o.data+o.size]) {
-				copy(data[o.data:], now)
+			if !sameMemory(o.start, data[o.data:o.data+o.size]) {
+				copy(data[o.data:], bytesAt(o.start, int(o.size)))
 				m.revision.Edits = appendRange(m.revision.Edits, int(o.data), int(o.data+o.size))
 			}
 		case wholeKind:
-			if !bytes.Equal(bytesAt(o.start, int(o.size)), m.memory[o.saved:o.saved+o.size]) && !m.editValues(o, data) {
+			if !sameMemory(o.start, m.memory[o.saved:o.saved+o.size]) && !m.editValues(o, data) {
 				return false
 			}
 		case partialKind:
@@ -82,9 +82,25 @@ func (m *mirror) editValues(o *mirrored, data []byte) bool {
 	return true
 }
 
+// sameMemory is bytes.Equal, but faster for the few words that most objects have.
+func sameMemory(p unsafe.Pointer, saved []byte) bool {
+	size, q := len(saved), unsafe.Pointer(unsafe.SliceData(saved))
+	if size < 8 || size > 128 {
+		return string(bytesAt(p, size)) == string(saved)
+	}
+	differenceAt := func(offset int) uint64 {
+		return le.Uint64((*[8]byte)(unsafe.Add(p, offset))[:]) ^ le.Uint64((*[8]byte)(unsafe.Add(q, offset))[:])
+	}
+	difference := differenceAt(size - 8)
+	for offset := 0; offset < size-8; offset += 8 {
+		difference |= differenceAt(offset)
+	}
+	return difference == 0
+}
+
 func sameStretches(stretches []graph.Range, value unsafe.Pointer, saved []byte) bool {
 	for _, stretch := range stretches {
-		if !bytes.Equal(bytesAt(unsafe.Add(value, stretch.From), stretch.To-stretch.From), saved[stretch.From:stretch.To]) {
+		if !sameMemory(unsafe.Add(value, stretch.From), saved[stretch.From:stretch.To]) {
 			return false
 		}
 	}

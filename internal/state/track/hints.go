@@ -67,7 +67,13 @@ func (sc *scanner) eachHint(visit func(sp *span, o *op, slot unsafe.Pointer)) {
 		sp := &sc.spans[index]
 		for i := 0; i < sp.count && len(sp.shape.hintOps) > 0; i++ {
 			value := sc.element(sp, i)
-			run{sp.shape, 1}.eachHintOp(extent{}, func(o *op, offset extent) { visit(sp, o, unsafe.Add(value, offset.memory)) })
+			for j := range sp.shape.hintOps {
+				if o := &sp.shape.hintOps[j]; o.kind != opArray {
+					visit(sp, o, unsafe.Add(value, o.offset.memory))
+				} else {
+					run{o.shape, o.count}.eachHintOp(o.offset, func(o *op, offset extent) { visit(sp, o, unsafe.Add(value, offset.memory)) })
+				}
+			}
 		}
 	}
 }

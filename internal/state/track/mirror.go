@@ -1,6 +1,7 @@
 package track
 
 import (
+	"reflect"
 	"slices"
 	"unsafe"
 
@@ -188,21 +189,32 @@ func appendRange(all []graph.Range, from, to int) []graph.Range {
 	return append(all, graph.Range{From: from, To: to})
 }
 
-func (m *mirror) readMap(entry *shape, identity *unsafe.Pointer) mirroredMap {
-	value := entry.mapAt(identity)
-	r := run{entry, value.Len()}
+// readMap copies one entry at a time, which is much faster than to copy them all.
+func (m *mirror) readMap(s *shape, identity *unsafe.Pointer) (found mirroredMap) {
 	m.scratch.reset()
-	return mirroredMap{r.count, m.sumEntries(r, m.scratch.copyEntries(r, value))}
+	entry, entries, i := m.scratch.take(run{s, 1})
+	key, value := entries.Index(i).Field(0), entries.Index(i).Field(1)
+	stretches := m.stretchesOf(s)
+	var cursor reflect.MapIter
+	for cursor.Reset(s.mapAt(identity)); cursor.Next(); found.count++ {
+		key.SetIterKey(&cursor)
+		value.SetIterValue(&cursor)
+		found.sum += hashStretches(stretches, entry)
+	}
+	return found
 }
 
 func (m *mirror) sumEntries(r run, entries unsafe.Pointer) (sum uint64) {
 	stretches := m.stretchesOf(r.shape)
 	for i := range r.count {
-		var hash uint64
-		for _, stretch := range stretches {
-			hash = xxh3.HashSeed(bytesAt(unsafe.Add(r.shape.at(entries, i), stretch.From), stretch.To-stretch.From), hash)
-		}
-		sum += hash
+		sum += hashStretches(stretches, r.shape.at(entries, i))
 	}
 	return sum
+}
+
+func hashStretches(stretches []graph.Range, value unsafe.Pointer) (hash uint64) {
+	for _, stretch := range stretches {
+		hash = xxh3.HashSeed(bytesAt(unsafe.Add(value, stretch.From), stretch.To-stretch.From), hash)
+	}
+	return hash
 }
