@@ -28,7 +28,7 @@ type (
 		Steps, Frame int
 		Sprite       *sprite
 	}
-	sprite struct{ texture unsafe.Pointer }
+	sprite struct{ Texture unsafe.Pointer }
 	wolf   struct {
 		Hunger int
 		Breed  *breed
@@ -64,7 +64,7 @@ var villageGame = sim.Game{Name: "village", Edition: 2, Config: sim.Config{TickR
 	}
 	var options []sim.TrackOption
 	if villageHas("audited") {
-		options = append(options, sim.Skip("sprite.texture", "wolf.Howl", "village.OnRain"), sim.Const("village.Assets"), sim.TypeNames("*laige_test.wolf"))
+		options = append(options, sim.Skip("sprite.Texture", "wolf.Howl", "village.OnRain"), sim.Const("village.Assets"), sim.TypeNames("*laige_test.wolf"))
 	}
 	if villageHas("audited") {
 		sim.Track(w, "breeds", &[]*breed{greyWolf})
