@@ -97,6 +97,9 @@ type Result struct {
 	// Warning says what a person should know beside the verdict, such as that
 	// the state never changed and so nothing was checked. Its wording may change.
 	Warning string
+
+	// Start is the tick of the first line, for two Go games that have loaded a save. Tick counts it in.
+	Start uint64
 }
 
 // A Side is one stream's part in a [Result].
@@ -109,7 +112,9 @@ type Side struct {
 }
 
 // LengthDiffers reports whether one stream is the start of the other.
-func (r Result) LengthDiffers() bool { return r.Diverged && r.Tick == min(r.A.Ticks, r.B.Ticks) }
+func (r Result) LengthDiffers() bool {
+	return r.Diverged && r.Tick-r.Start == min(r.A.Ticks, r.B.Ticks)
+}
 
 // A ScenarioError reports a side that is missing or broke the contract.
 type ScenarioError struct {

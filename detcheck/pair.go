@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/history/checksums"
 	"github.com/laige-go/laige/internal/history/hashstream"
@@ -35,6 +36,9 @@ type recording struct {
 	// leftOut says what a Go game leaves out of its state.
 	leftOut string
 
+	// start is the tick of the first line, for a Go game that has loaded a save.
+	start uint64
+
 	// misses are the patterns that matched none of its fields.
 	misses []pattern.Miss
 }
@@ -58,6 +62,10 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 		return Result{}, err
 	}
 	p.took = time.Since(start)
+	if a, b := p.plain[0].start, p.plain[1].start; a != b {
+		return Result{}, fault.Invalid.Errorf("run-a starts at tick %d and run-b at tick %d, so their lines are of different ticks; "+
+			"give both the same save, or test a load with the sync test", a, b)
+	}
 	result, err := p.judge()
 	if err == nil && !result.Diverged {
 		err = pattern.Refuse(missedByBoth(p.plain[0].misses, p.plain[1].misses))
@@ -66,11 +74,15 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 		return Result{}, err
 	}
 	result.Runs = runs
+	byLine := result
+	if result.Start = p.plain[0].start; result.Diverged {
+		result.Tick += result.Start
+	}
 	if result.Diverged && p.opts.Explain {
 		if p.opts.BeforeExplain != nil {
 			p.opts.BeforeExplain(result)
 		}
-		result.Explanation = new(p.explain(ctx, result))
+		result.Explanation = new(p.explain(ctx, byLine))
 	}
 	return result, nil
 }
@@ -141,6 +153,7 @@ func (p *pair) record(ctx context.Context, side int, into *recording) error {
 	for {
 		hash, err := p.next(r, side)
 		if err == io.EOF {
+			into.start = checksums.ReadStart(dir)
 			into.leftOut = checksums.ReadLeftOut(dir)
 			return checksums.Load(dir, &into.hashes, &into.checksums)
 		}

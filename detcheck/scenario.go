@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,7 +56,7 @@ func (s Scenario) environment() []string {
 	}
 	return slices.DeleteFunc(slices.Clone(env), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return name == step.Variable || name == step.Offer || name == step.Filter || name == checksums.Variable
+		return name == step.Variable || name == step.Offer || name == step.Filter || name == step.Config || name == checksums.Variable
 	})
 }
 
@@ -76,32 +75,13 @@ func (s Scenario) start(ctx context.Context, opts Options, req request) (*run, e
 			env = append(env, step.Filter+"="+string(patterns))
 		}
 	}
-	argv := slices.Concat(s.Launcher, []string{locate(s.Path)}, s.Args)
+	argv := slices.Concat(s.Launcher, []string{proc.Locate(s.Path)}, s.Args)
 	p, err := proc.Start(ctx, proc.Command{Argv: argv, Env: env, Stdin: req.stepVersion > 0, Stderr: opts.Stderr, Silence: opts.Timeout})
 	if err != nil {
 		return nil, cannotStart(argv[0], err)
 	}
 	lines := text.NewLines(p, longest)
 	return &run{Process: p, lines: lines, hashes: hashstream.NewLive(lines), maxTicks: opts.MaxTicks}, nil
-}
-
-// locate finds a bare name in the current directory first, as the C++ tool does.
-func locate(path string) string {
-	if filepath.Base(path) != path {
-		return path
-	}
-	here := "." + string(filepath.Separator) + path
-	if _, err := exec.LookPath(here); err == nil {
-		return here
-	}
-	if info, err := os.Stat(here); err == nil && !info.IsDir() {
-		// A file that a launcher runs need not be executable.
-		return here
-	}
-	if found, err := exec.LookPath(path); err == nil {
-		return found
-	}
-	return path
 }
 
 func cannotStart(program string, err error) error {
@@ -121,6 +101,12 @@ func cannotStart(program string, err error) error {
 
 // next returns the next hash, or io.EOF after a complete run.
 func (r *run) next() (uint64, error) { return r.count(r.hashes.Next()) }
+
+// skip makes a later line the next that is expected.
+func (r *run) skip(line uint64) {
+	r.ticks = line
+	r.hashes.Expect(line)
+}
 
 // count takes the result of reading a hash, and holds the run to its limits.
 func (r *run) count(hash uint64, err error) (uint64, error) {
@@ -144,8 +130,8 @@ func (r *run) count(hash uint64, err error) (uint64, error) {
 // sameAs reports whether two scenarios are one command, even if they reach
 // the program by different paths.
 func (s Scenario) sameAs(t Scenario) bool {
-	infoS, errS := os.Stat(locate(s.Path))
-	infoT, errT := os.Stat(locate(t.Path))
+	infoS, errS := os.Stat(proc.Locate(s.Path))
+	infoT, errT := os.Stat(proc.Locate(t.Path))
 	sameProgram := s.Path == t.Path || errS == nil && errT == nil && os.SameFile(infoS, infoT)
 	return sameProgram && slices.Equal(s.Args, t.Args) && slices.Equal(s.Launcher, t.Launcher) && slices.Equal(s.Env, t.Env)
 }

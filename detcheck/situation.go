@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/compare/advice"
 )
 
@@ -17,7 +18,7 @@ import (
 func (p *pair) situation(found catch) advice.Situation {
 	a, b := p.sides[0], p.sides[1]
 	s := advice.Situation{
-		OtherProgram:   !sameContents(locate(a.Path), locate(b.Path)),
+		OtherProgram:   !sameContents(proc.Locate(a.Path), proc.Locate(b.Path)),
 		OtherArguments: !slices.Equal(a.Args, b.Args),
 		Layouts:        found.layouts,
 	}
@@ -26,7 +27,7 @@ func (p *pair) situation(found catch) advice.Situation {
 		build := found.builds[side]
 		if build == nil {
 			// A released Go game does not say how it was built, but its file does.
-			if info, err := buildinfo.ReadFile(locate(scenario.Path)); err == nil {
+			if info, err := buildinfo.ReadFile(proc.Locate(scenario.Path)); err == nil {
 				build = platform.FromInfo(info)
 			}
 		}

@@ -18,9 +18,10 @@ import (
 )
 
 var (
-	errUnsupported = errors.New("it does not speak the step protocol")
-	errAgreed      = errors.New("the sides agreed")
-	errMixed       = errors.New("the sides speak different versions of the step protocol")
+	errUnsupported   = errors.New("it does not speak the step protocol")
+	errAgreed        = errors.New("the sides agreed")
+	errSkippedTooFar = errors.New("the sides differ where the skip ends")
+	errMixed         = errors.New("the sides speak different versions of the step protocol")
 )
 
 // A stepper runs a pair under the step protocol.
@@ -30,6 +31,9 @@ type stepper struct {
 
 	// version is the highest that both sides may speak.
 	version int
+
+	// skipTo is a line before which the sides are expected to agree, or 0.
+	skipTo uint64
 
 	prompter prompter
 }
@@ -56,7 +60,10 @@ func (s *stepper) catch(ctx context.Context, attempts int) (catch, error) {
 			s.version = 1
 			continue
 		}
-		if errors.Is(err, errLate) {
+		if err == errSkippedTooFar {
+			s.skipTo = step.Before(s.skipTo / 2)
+		}
+		if errors.Is(err, errLate) || err == errSkippedTooFar {
 			attempt--
 			continue
 		}
@@ -82,17 +89,17 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 			return catch{}, onSide(side, err)
 		}
 	}
-	if greetings[0] != greetings[1] {
+	if (greetings[0] == step.Greeting1) != (greetings[1] == step.Greeting1) {
 		return catch{}, errMixed
 	}
-	tick, err := s.stepToDivergence(runs)
+	tick, err := s.stepToDivergence(runs, greetings == [2]string{step.Greeting3, step.Greeting3})
 	if err != nil {
 		return catch{}, err
 	}
 	if err := sendBoth(runs, step.Dump); err != nil {
 		return catch{}, err
 	}
-	if greetings[0] == step.Greeting2 {
+	if greetings[0] != step.Greeting1 {
 		return compareJournals(runs, s.opts.comparison())
 	}
 	return compareText(runs, tick, differ.Limit(s.opts.Entries))
@@ -106,7 +113,7 @@ func (s *stepper) readGreeting(r *run) (string, error) {
 		switch {
 		case errors.Is(err, proc.ErrSilent):
 			return "", r.timedOut(err)
-		case greeting != step.Greeting1 && greeting != step.Greeting2:
+		case greeting != step.Greeting1 && greeting != step.Greeting2 && greeting != step.Greeting3:
 			return "", errUnsupported
 		}
 		return greeting, nil
@@ -114,7 +121,8 @@ func (s *stepper) readGreeting(r *run) (string, error) {
 	return greeting, err
 }
 
-func (s *stepper) stepToDivergence(runs [2]*run) (uint64, error) {
+func (s *stepper) stepToDivergence(runs [2]*run, canSkip bool) (uint64, error) {
+	skips := canSkip && s.skipTo > 0
 	for tick := uint64(0); ; tick++ {
 		var hashes [2]uint64
 		for side, r := range runs {
@@ -127,10 +135,18 @@ func (s *stepper) stepToDivergence(runs [2]*run) (uint64, error) {
 			}
 			hashes[side] = hash
 		}
-		if hashes[0] != hashes[1] {
+		command := step.Next
+		switch {
+		case hashes[0] != hashes[1] && skips && tick == s.skipTo:
+			return 0, errSkippedTooFar
+		case hashes[0] != hashes[1]:
 			return tick, nil
+		case skips && tick == 1:
+			command, tick = fmt.Sprint(step.Skip, " ", s.skipTo), s.skipTo-1
+			runs[0].skip(s.skipTo)
+			runs[1].skip(s.skipTo)
 		}
-		if err := sendBoth(runs, step.Next); err != nil {
+		if err := sendBoth(runs, command); err != nil {
 			return 0, err
 		}
 	}

@@ -15,6 +15,9 @@ type BoxVerdict struct {
 	Box   *boxfile.File
 	boxcheck.Result
 	Peers Peers
+
+	// AdvisesLater leaves the report's advice to the caller.
+	AdvisesLater bool
 }
 
 // BoxJSON is the JSON report on a box.
@@ -65,7 +68,9 @@ func (v BoxVerdict) Print(t *Tool) error {
 		return err
 	}
 	t.Say("a is %s, and b is %s", v.SideA, v.Box.Path)
-	t.Advise(v.Report)
+	if !v.AdvisesLater {
+		t.Advise(v.Report)
+	}
 	if v.Report != nil && v.Report.Unavailable == explain.BeforeWindow {
 		t.ListFields(v.Report)
 	}

@@ -22,13 +22,16 @@ var Command = &cli.Command{
 		compareMode,
 		combinedMode,
 		matrixMode,
+		boxMode,
+		syncTestMode,
+		versionsMode,
 		packageMode,
 		pairMode,
 	},
 	Usage: "Usage: $0 MODE [flags] [-- arguments for the scenarios]\n\n",
 	Notes: `
   --explain [--entries N]     name the tick, system and fields that differ
-  --locate                    name the source lines too (--package, --matrix)
+  --locate                    name the source lines too, in a package
   --census                    list each kind of difference in the whole run
   --html FILE                 explain, and write a page of the last ticks
   --only P, --ignore P        compare these fields alone; * stands for any text

@@ -2,6 +2,7 @@ package detcheckcmd
 
 import (
 	"context"
+	"debug/buildinfo"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,9 +10,9 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/locate"
 )
 
@@ -29,24 +30,29 @@ type sourceJSON struct {
 	meaning string
 }
 
-// findLines finds and prints the source lines of a divergence, if they are wanted.
-func findLines(ctx context.Context, t *cli.Tool, builder *gobuild.Builder, sides [2]locate.Side, r detcheck.Result) []sourceJSON {
-	if !locateFlag.Get(t) || !r.Diverged {
+// findLines does a job if the lines are wanted, and prints them after the report's advice.
+func findLines(ctx context.Context, t *cli.Tool, job locate.Job) []sourceJSON {
+	if !locateFlag.Get(t) || job.Report == nil {
 		return nil
 	}
-	found := locate.Run(ctx, locate.Job{Builder: builder, Sides: sides, Options: options(t), Report: r.Explanation, Status: t.Stderr.Status})
+	job.Timeout, job.Status = cli.Timeout.Get(t), t.Stderr.Status
+	found := locate.Run(ctx, job)
 	var sources []sourceJSON
 	for _, l := range found.Lines {
-		s := sourceJSON{Kind: l.Kind, File: nearPath(l.File, "."), Line: l.Line, A: l.A, B: l.B, Text: lineOf(l.File, l.Line), meaning: meaningOf(l)}
+		s := sourceJSON{Kind: l.Kind, File: nearPath(l.File, "."), Line: l.Line, A: l.A, B: l.B, Text: l.Text, meaning: l.Meaning}
 		sources = append(sources, s)
 		if !cli.JSON.Get(t) {
 			t.Printf("source kind=%s at=%v\n", s.Kind, explain.Field{Name: fmt.Sprintf("%s:%d", s.File, s.Line), A: s.A, B: s.B})
 		}
 	}
-	t.Stdout.Flush()
+	// One cause that is known is worth more than a list of those that are possible.
+	if found.Cause != "" {
+		job.Report.Advice, job.Report.Err = found.Cause, nil
+	}
+	t.Advise(job.Report)
 	for i, l := range found.Lines {
-		t.Say("%s:%d: %s", sources[i].File, l.Line, meaningOf(l))
-		t.Detail("%s", sources[i].Text)
+		t.Say("%s:%d: %s", sources[i].File, l.Line, l.Meaning)
+		t.Detail("%s", l.Text)
 		annotate(t, l, i == 0)
 	}
 	for _, note := range found.Notes {
@@ -55,20 +61,45 @@ func findLines(ctx context.Context, t *cli.Tool, builder *gobuild.Builder, sides
 	return sources
 }
 
-func meaningOf(l locate.Line) string {
+// pairJob returns the job for two runs.
+func pairJob(t *cli.Tool, sides [2]locate.Side, r detcheck.Result) locate.Job {
+	return locate.Job{Sides: sides, Report: r.Explanation, Pair: &locate.PairEvidence{Options: options(t), Result: r}}
+}
+
+// sayNextCommand ends a report that stops short of a source line with the command that goes on.
+func sayNextCommand(t *cli.Tool, report *explain.Report, isGo bool) {
+	builds := packageFlag.Given(t) || packageFlags[0].Given(t) || matrixFlag.Given(t)
+	withFlag := func(flag string) string { return cli.ShellLine(t.Self, []string{flag}, t.Argv[len(t.Self):]) }
 	switch {
-	case l.Kind == locate.Write:
-		return "this wrote " + l.Operand
-	case l.Kind == locate.Branch:
-		return "the sides went different ways here"
-	case l.Varies:
-		return "this is not the same in every run"
-	case l.Operand != "":
-		return l.Operand + " differs, and no probe saw this step write it"
-	case l.A == "" && l.B == "":
-		return "this feeds the lines that differ"
+	case locateFlag.Get(t) || report != nil && report.Unavailable != "":
+	case builds:
+		t.Say("for the source line: %s", withFlag("--locate"))
+	case report == nil:
+		t.Say("for the step and the fields: %s", withFlag("--explain"))
+	case isGo:
+		t.Say("for the source line, in the folder of the game's main package: %s", cli.ShellLine(t.Self, []string{"--package=.", "--locate"}, withoutPrograms(t.Argv[len(t.Self):])))
 	}
-	return "the sides got different values here"
+}
+
+// withoutPrograms returns some arguments, less --run-a and --run-b.
+func withoutPrograms(args []string) (rest []string) {
+	for i := 0; i < len(args); i++ {
+		switch name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "="); {
+		case args[i] == "--":
+			return append(rest, args[i:]...)
+		case name != "run-a" && name != "run-b":
+			rest = append(rest, args[i])
+		case !hasValue:
+			i++
+		}
+	}
+	return rest
+}
+
+// isGoProgram reports whether a scenario's file was built by Go.
+func isGoProgram(s detcheck.Scenario) bool {
+	_, err := buildinfo.ReadFile(proc.Locate(s.Path))
+	return err == nil
 }
 
 // annotate marks a line in a pull request. The runner reads stderr too, so
@@ -84,24 +115,17 @@ func annotate(t *cli.Tool, l locate.Line, isLikeliest bool) {
 	escape := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace
 	file := escape(text.Printable(nearPath(l.File, os.Getenv("GITHUB_WORKSPACE"))))
 	message := strings.ReplaceAll(text.Printable(explain.Field{Name: "values:", A: l.A, B: l.B}.String()), "%", "%25")
-	fmt.Fprintf(t.Stderr, "::%s file=%s,line=%d,title=Desync::%s; %s\n", level, file, l.Line, strings.ReplaceAll(text.Printable(meaningOf(l)), "%", "%25"), message)
+	fmt.Fprintf(t.Stderr, "::%s file=%s,line=%d,title=Desync::%s; %s\n", level, file, l.Line, strings.ReplaceAll(text.Printable(l.Meaning), "%", "%25"), message)
 }
 
 // nearPath returns a path from a directory, if it lies in that, and otherwise leaves it absolute.
 func nearPath(path, dir string) string {
 	dir, _ = filepath.Abs(dir) // If that fails, so does Rel.
+	if real, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = real
+	}
 	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative)
 	}
 	return path
-}
-
-// lineOf returns a line of a file without its indentation, or "" if it is gone.
-func lineOf(path string, number int) string {
-	source, _ := os.ReadFile(path)
-	lines := strings.Split(string(source), "\n")
-	if number > len(lines) {
-		return ""
-	}
-	return fmt.Sprintf("%.200s", strings.Join(strings.Fields(lines[number-1]), " "))
 }

@@ -91,6 +91,9 @@ func runMatrix(ctx context.Context, t *cli.Tool) error {
 	if summary.Skipped > 0 {
 		t.Say("%d of %d targets were skipped, and so not checked", summary.Skipped, len(targets))
 	}
+	if worst == cli.ExitFailure {
+		sayNextCommand(t, nil, true)
+	}
 	if cli.JSON.Get(t) {
 		summary.Result = [...]string{cli.ExitOK: "OK", cli.ExitFailure: "DIVERGED", cli.ExitTrouble: "INCOMPLETE"}[worst]
 		cli.PrintJSON(t, summary)
@@ -147,7 +150,7 @@ func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 	if explains(t) && check.MayBeFusion() {
 		verdict.Fusion = proveFusion(ctx, t, m, target, check)
 	}
-	verdict.Source = findLines(ctx, t, m.Builder(), check.Sides, result)
+	verdict.Source = findLines(ctx, t, pairJob(t, check.Sides, result))
 	return verdict, result, cli.ExitFailure
 }
 

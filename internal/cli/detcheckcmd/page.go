@@ -73,9 +73,7 @@ func (p *pager) write(n names, r detcheck.Result, sources []sourceJSON) error {
 	if filter := p.Filter(); !filter.IsZero() {
 		content.Remarks = append(content.Remarks, "Only some fields were compared: "+describeFilter(filter))
 	}
-	for _, s := range sources {
-		content.Lines = append(content.Lines, page.Line{Place: fmt.Sprintf("%s:%d", s.File, s.Line), Text: s.Text, Meaning: s.meaning, A: s.A, B: s.B})
-	}
+	content.Lines = pageLines(sources)
 	if r.Diverged {
 		if err := p.film(content); err != nil {
 			content.Remarks = append(content.Remarks, "The ticks before it are not shown: that needs two Go games of this version on this machine.")
@@ -96,4 +94,11 @@ func (p *pager) film(content *page.Page) error {
 		scene.First, scene.Last = max(scene.First, box.First), min(scene.Last, box.Last)
 	}
 	return content.Film(scene)
+}
+
+func pageLines(sources []sourceJSON) (lines []page.Line) {
+	for _, s := range sources {
+		lines = append(lines, page.Line{Place: fmt.Sprintf("%s:%d", s.File, s.Line), Text: s.Text, Meaning: s.meaning, A: s.A, B: s.B})
+	}
+	return lines
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/locate"
 )
 
@@ -48,11 +47,11 @@ func needPair(t *cli.Tool) error {
 
 func runPair(ctx context.Context, t *cli.Tool) error {
 	a, b := sideA.scenario(t), sideB.scenario(t)
-	return comparePair(ctx, t, versus([2]string{a.Path, b.Path}), [2]locate.Side{{Scenario: a}, {Scenario: b}}, nil)
+	return comparePair(ctx, t, versus([2]string{a.Path, b.Path}), [2]locate.Side{{Scenario: a}, {Scenario: b}})
 }
 
-// comparePair runs two sides and reports on them. The builder is nil unless it has built them.
-func comparePair(ctx context.Context, t *cli.Tool, n names, sides [2]locate.Side, builder *gobuild.Builder) error {
+// comparePair runs two sides and reports on them.
+func comparePair(ctx context.Context, t *cli.Tool, n names, sides [2]locate.Side) error {
 	if censusFlag.Get(t) {
 		return takeCensus(ctx, t, n, sides[0].Scenario, sides[1].Scenario)
 	}
@@ -67,11 +66,15 @@ func comparePair(ctx context.Context, t *cli.Tool, n names, sides [2]locate.Side
 		return err
 	}
 	p.explanation(result)
-	sources := findLines(ctx, t, builder, sides, result)
+	sources := findLines(ctx, t, pairJob(t, sides, result))
 	if err := pager.write(n, result, sources); err != nil {
 		return err
 	}
-	return p.conclude(result, sources)
+	err = p.conclude(result, sources)
+	if result.Diverged && !result.LengthDiffers() {
+		sayNextCommand(t, result.Explanation, isGoProgram(sides[1].Scenario))
+	}
+	return err
 }
 
 // splitWords splits a launcher at spaces, as go test -exec does: a word may be

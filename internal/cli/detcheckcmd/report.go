@@ -73,7 +73,10 @@ func (p *printer) conclude(r detcheck.Result, sources []sourceJSON) error {
 
 // advise follows a verdict with what people should know of it.
 func advise(t *cli.Tool, r detcheck.Result) {
-	t.Advise(r.Explanation)
+	// The lines may give better advice.
+	if !locateFlag.Get(t) {
+		t.Advise(r.Explanation)
+	}
 	if r.Warning != "" {
 		t.Say("warning: %s", r.Warning)
 	}

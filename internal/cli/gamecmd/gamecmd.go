@@ -109,7 +109,11 @@ var liveMode = cli.Mode{
 
 func playLive(t *cli.Tool) error {
 	commands := play.TakeStdin()
-	if !runcmd.Ticks.Given(t) && t.Games[0].Ticks == 0 {
+	isDriven, err := play.TakeCheckersConfig(t)
+	if err != nil {
+		return err
+	}
+	if !runcmd.Ticks.Given(t) && t.Games[0].Ticks == 0 && !isDriven {
 		return t.UsageError("the game has no default length; give --ticks, or set Game.Ticks")
 	}
 	live, err := runcmd.NewLive(t)

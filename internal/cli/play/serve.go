@@ -1,6 +1,7 @@
 package play
 
 import (
+	"encoding/json"
 	"io"
 	"os"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -31,4 +33,19 @@ func Serve(t *cli.Tool, e *sim.Engine, advance func() error, commands io.Reader)
 		return cli.ExitFailure
 	}
 	return cli.InStage("step", fault.IO.Wrap(err))
+}
+
+// TakeCheckersConfig gives the game the config of the box that a checker will
+// replay in it, and reports whether there is one.
+func TakeCheckersConfig(t *cli.Tool) (bool, error) {
+	encoded := os.Getenv(step.Config)
+	if encoded == "" || !step.Requested() {
+		return false, nil
+	}
+	var config ecs.Config
+	if err := json.Unmarshal([]byte(encoded), &config); err != nil {
+		return false, fault.Malformed.Errorf("%s holds no config: %w", step.Config, err)
+	}
+	t.Games[0].Config = configOf(config)
+	return true, nil
 }

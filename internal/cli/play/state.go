@@ -7,6 +7,7 @@ import (
 	"github.com/laige-go/laige/internal/base/spool"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -29,12 +30,15 @@ func GameOf(t *cli.Tool, schema *canon.Schema) (sim.Game, error) {
 	if schema.ECS == nil {
 		return game, fault.Invalid.Errorf("the file is of another engine, so no Go game can play it")
 	}
-	c := schema.ECS.Config
-	game.Config = sim.Config{
+	game.Config = configOf(schema.ECS.Config)
+	return game, nil
+}
+
+func configOf(c ecs.Config) sim.Config {
+	return sim.Config{
 		TickRate: c.TickRate, Capacity: c.Capacity, ChurnBudget: c.ChurnBudget,
 		Seed: c.Seed, Backend: sim.Backend(c.Backend), Nondeterministic: c.Nondeterministic,
 	}
-	return game, nil
 }
 
 // ReadSave reads the save in a file, or on standard input for "-".

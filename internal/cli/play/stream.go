@@ -14,12 +14,27 @@ import (
 // checker the checksums if it has asked for them. The function world returns
 // the world that is being played. Close the result.
 func HashOutput(t *cli.Tool, game sim.Game, world func() *sim.World) io.WriteCloser {
+	out := &startTeller{Writer: t.Stdout.Stream(), world: world}
 	// In edition 2 the hashes are the checksums. Without determinism the
 	// generators must not count, and the checksum covers them.
 	if game.Edition != 0 || game.Config.Nondeterministic {
-		return nopCloser{t.Stdout.Stream()}
+		return nopCloser{out}
 	}
-	return checksums.NewWriter(t.Stdout.Stream(), func() uint64 { return world().Checksum() })
+	return checksums.NewWriter(out, func() uint64 { return world().Checksum() })
+}
+
+// A startTeller tells the checker which tick the first line is of.
+type startTeller struct {
+	io.Writer
+	world func() *sim.World
+}
+
+func (s *startTeller) Write(line []byte) (int, error) {
+	if s.world != nil {
+		checksums.WriteStart(s.world().Tick())
+		s.world = nil
+	}
+	return s.Writer.Write(line)
 }
 
 type nopCloser struct{ io.Writer }

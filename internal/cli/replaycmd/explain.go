@@ -1,7 +1,6 @@
 package replaycmd
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/laige-go/laige/explain"
@@ -152,5 +151,11 @@ func reportBoxes(t *cli.Tool, sideA string, a match, box *boxfile.File, r boxche
 	if cli.JSON.Get(t) {
 		cli.PrintJSON(t, verdict.JSON())
 	}
-	return cmp.Or(verdict.Print(t), cli.FailIf(r.Report != nil))
+	if err := verdict.Print(t); err != nil {
+		return err
+	}
+	if r.Report != nil && r.Report.Cause == explain.Live && r.Report.Unavailable == "" && r.Report.Step != explain.StepLoad && len(box.Build) > 0 {
+		sayLocate(t, []string{"--box=" + box.Path})
+	}
+	return cli.FailIf(r.Report != nil)
 }

@@ -1,38 +1,22 @@
 package replaycmd
 
 import (
-	"math"
+	"slices"
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/replay"
 )
 
-var (
-	syncTestFlag = cli.Switch("sync-test")
-	depthFlag    = cli.Number("depth", 1, replay.MaxDepth).Or(replay.DefaultDepth)
-	freshFlag    = cli.Number[uint64]("fresh-every", 1, math.MaxUint32)
-)
-
 var syncTestMode = cli.Mode{
 	Name:   "--sync-test",
-	Chosen: syncTestFlag.Get,
+	Chosen: cli.SyncTest.Get,
 	Check:  needLog,
-	Flags:  logFlags(syncTestFlag, depthFlag, freshFlag, cli.Entries),
+	Flags:  logFlags(cli.SyncTest, cli.Depth, cli.FreshEvery, cli.Entries),
 	Help: `  --log LOG --sync-test [--depth N]  find state that snapshots miss
       [--fresh-every N]              run Setup again only every N ticks
 `,
 	Run: syncTest,
-}
-
-type syncJSON struct {
-	Mode          string           `json:"mode"`
-	Game          string           `json:"game"`
-	Result        string           `json:"result"`
-	Ticks         uint64           `json:"ticks"`
-	Depth         int              `json:"depth"`
-	FirstDiffTick *uint64          `json:"first_diff_tick,omitempty"`
-	Explain       *cli.ExplainJSON `json:"explain,omitempty"`
 }
 
 func syncTest(t *cli.Tool) error {
@@ -42,7 +26,7 @@ func syncTest(t *cli.Tool) error {
 	}
 	defer log.Close()
 	opts := replay.SyncOptions{
-		Depth: depthFlag.Get(t), FreshEvery: freshFlag.Get(t),
+		Depth: cli.Depth.Get(t), FreshEvery: cli.FreshEvery.Get(t),
 		Entries: cli.Entries.Get(t), Progress: t.Stderr.Progress("sync test"),
 	}
 	report, err := replay.SyncTest(game, log, opts)
@@ -50,20 +34,26 @@ func syncTest(t *cli.Tool) error {
 		return play.Stopped(t, "sync_test", err)
 	}
 	play.SayGame(t, game)
-	verdict := syncJSON{Mode: "sync_test", Game: game.Name, Result: "OK", Ticks: log.Frames() + 1, Depth: opts.Depth}
-	if report != nil {
-		verdict.Result = "DIVERGED"
-		verdict.FirstDiffTick = &report.Tick
-		verdict.Explain = cli.ExplainToJSON(report)
-	}
-	switch {
-	case cli.JSON.Get(t):
-		cli.PrintJSON(t, verdict)
-	case report == nil:
-		t.Printf("sync_test result=OK ticks=%d\n", verdict.Ticks)
-	default:
-		t.Printf("sync_test result=DIVERGED first_diff_tick=%d\n%v", report.Tick, report)
+	verdict := cli.SyncVerdict{Game: game.Name, Ticks: log.Frames() + 1, Depth: opts.Depth, Report: report}
+	verdict.Print(t)
+	if cli.JSON.Get(t) {
+		cli.PrintJSON(t, verdict.JSON())
 	}
 	t.Advise(report)
+	if report != nil && report.Unavailable == "" {
+		sayLocate(t, []string{"--sync-test"}, "--log", play.Log.Get(t))
+	}
 	return cli.FailIf(report != nil)
+}
+
+// sayLocate ends a report with the command that finds the source line.
+func sayLocate(t *cli.Tool, flags []string, gameArguments ...string) {
+	// A program of several games has the game's name before the subcommand.
+	if t.Kind == cli.Subcommand {
+		gameArguments = slices.Concat(t.Self[1:len(t.Self)-1], gameArguments)
+	}
+	if len(gameArguments) > 0 {
+		gameArguments = slices.Insert(gameArguments, 0, "--")
+	}
+	t.Say("for the source line, in the folder of the game's main package: %s", cli.ShellLine([]string{"laige-detcheck", "--package=.", "--locate"}, flags, gameArguments))
 }

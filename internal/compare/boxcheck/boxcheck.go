@@ -24,6 +24,9 @@ type Options struct {
 	// Limit is how many fields to list.
 	Limit    int
 	Progress func(done, total uint64)
+
+	// Build is that of the engine that replays, if it is not this process.
+	Build platform.Build
 }
 
 // A Result is the verdict on two sides. Side B is always a box.
@@ -34,8 +37,8 @@ type Result struct {
 	// Report is nil if the sides agree.
 	Report *explain.Report
 
-	// Kind is that of the report's first field, such as Unit.HP.
-	Kind string
+	// Kinds has that of each field of the report or of Later, such as Unit.HP.
+	Kinds []string
 
 	// Later has the fields that differ at the tick First, if the report is of an earlier one and has none.
 	Later []explain.Field
@@ -150,24 +153,24 @@ func checkFits(e engine.Engine, box *boxfile.File) error {
 // Replay returns what a new engine makes of the ticks in a box's window.
 func Replay(e engine.Engine, box *boxfile.File) (source.Source, error) {
 	r := &replayer{engine: e, schema: box.Schema}
-	err := checkFits(e, box)
-	switch part, reachesWindow := lastPart(box); {
-	case err != nil || box.FromSetup:
-	case !reachesWindow:
-		err = r.loadWindow(box)
-	default:
-		for entry := range part.Entries {
-			if entry.Tick > box.First || err != nil {
-				break
-			}
-			entry.Checksum = 0
-			_, err = r.at(entry)
-		}
+	if err := checkFits(e, box); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	if err := r.goTo(box, box.First); err != nil {
 		return nil, err
 	}
 	return source.Replay(r.engine, box.Inputs), nil
+}
+
+// ReplayTo plays a box's match as [AgainstReplay] does, up to the end of a tick.
+func ReplayTo(e engine.Engine, box *boxfile.File, tick uint64) error {
+	r := &replayer{engine: e, schema: box.Schema}
+	if err := r.goTo(box, min(tick, box.First)); err != nil {
+		return err
+	}
+	window := source.Replay(r.engine, box.Inputs)
+	defer window.Close()
+	return window.SkipTo(tick)
 }
 
 // AgainstLog compares a box with what an engine makes of the so many inputs of a log.
@@ -207,7 +210,10 @@ func newComparison(box *boxfile.File, build platform.Build, schema *canon.Schema
 }
 
 func replayComparison(e engine.Engine, box *boxfile.File, opts Options) *comparison {
-	c := newComparison(box, platform.Here(), e.View().Schema, opts)
+	if opts.Build == nil {
+		opts.Build = platform.Here()
+	}
+	c := newComparison(box, opts.Build, e.View().Schema, opts)
 	c.exported, c.losses = e.Traits().Exported, e.Losses()
 	c.follow(box)
 	return c

@@ -119,8 +119,9 @@ func (c *comparison) conclude() Result {
 
 // report words a difference.
 func (c *comparison) report(found blame.Difference, s advice.Situation) explain.Report {
-	if listed := found.Fields(); len(listed) > 0 {
-		c.result.Kind = listed[0].Path.Kind()
+	c.result.Kinds = nil
+	for _, field := range found.Fields() {
+		c.result.Kinds = append(c.result.Kinds, field.Path.Kind())
 	}
 	report := advice.Report(found, s)
 	if found.Step == explain.StepLoad {
@@ -156,7 +157,7 @@ func (c *comparison) explainFirstState() error {
 	case c.early != nil && (c.early.Tick < first || c.early.Count > 0):
 		c.result.Report = c.early
 		if c.early.Count == 0 {
-			c.result.Later = differ.Print(finding.Fields())
+			c.result.Later = c.report(finding, c.situation()).Fields
 		}
 		return nil
 	case len(c.losses) > 0:

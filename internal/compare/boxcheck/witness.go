@@ -2,6 +2,7 @@ package boxcheck
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/history/boxfile"
@@ -78,6 +79,29 @@ func (r *replayer) load(state *canon.State) error {
 	}
 	r.isUsed, r.losses = true, r.engine.Losses()
 	return err
+}
+
+// goTo plays the last part of a box's match that has a tick, up to that tick. It is not after the window's first.
+func (r *replayer) goTo(box *boxfile.File, tick uint64) error {
+	_, reachesWindow := lastPart(box)
+	if box.FromSetup {
+		return nil
+	}
+	if tick == box.First && !reachesWindow {
+		return r.loadWindow(box)
+	}
+	for _, part := range slices.Backward(box.Match.Parts) {
+		if tick < part.Start.Tick || tick > part.Last {
+			continue
+		}
+		for entry := range part.Entries {
+			entry.Checksum = 0
+			if _, err := r.at(entry); err != nil || entry.Tick == tick {
+				return err
+			}
+		}
+	}
+	return fault.Invalid.Errorf("the box does not have tick %d", tick)
 }
 
 // loadWindow takes the first state of a box's window on trust.

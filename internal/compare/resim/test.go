@@ -35,6 +35,9 @@ type Options struct {
 	// Logger hears of what the test leaves unchecked. It may be nil.
 	Logger *slog.Logger
 
+	// OnDivergence, if set, is called right after the first tick that differs.
+	OnDivergence func()
+
 	// Progress, if set, is called for every tick that runs, so that a caller can tell
 	// slow from hung. Ticks that are run again do not add to the work done.
 	Progress func(done uint64)
@@ -121,6 +124,9 @@ func (r *Reference) test(opts Options, passes []pass) (*explain.Report, error) {
 	for _, p := range passes {
 		err := t.run(p)
 		if d, ok := errors.AsType[*divergence](err); ok {
+			if opts.OnDivergence != nil {
+				opts.OnDivergence()
+			}
 			return t.explain(p, d)
 		}
 		if failure, ok := errors.AsType[*engine.Failure](err); ok {

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/laige-go/laige/explain"
@@ -22,6 +23,7 @@ import (
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/compare/blame"
 	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/tracing"
@@ -60,6 +62,15 @@ const (
 	// its state as a dump, the record of each later tick in the same way, and End.
 	Stream = "stream"
 
+	// Skip is for version 3, and has a line's number after it. The scenario plays on
+	// to that line, and prints none before it.
+	Skip = "skip"
+
+	// Drive is for version 3. From then on the scenario takes the commands of drive.go.
+	// Config may hold the config to set the game up with, as JSON.
+	Drive  = "drive"
+	Config = "LAIGE_STEP_CONFIG"
+
 	// Window names a directory, in which a dump also leaves the latest ticks as a
 	// black box. Side is "a" or "b", and is that file's name.
 	Window = "LAIGE_STEP_WINDOW"
@@ -69,12 +80,22 @@ const (
 // Requested reports whether a checker has asked this process to step.
 func Requested() bool { return os.Getenv(Variable) == "1" }
 
+// Before returns the line to skip to, for a divergence at a line. That leaves a page its
+// ticks. It is 0 if there is little to gain.
+func Before(line uint64) uint64 {
+	const margin, least = 256, 2048
+	if line < least {
+		return 0
+	}
+	return line - margin
+}
+
 // SideName returns the value of [Side] for side 0 or 1.
 func SideName(side int) string { return [...]string{"a", "b"}[side] }
 
 // Serve plays the scenario's end of the protocol. The function advance runs the
 // world's next tick, or returns io.EOF after the last. Version 1 sends hashes from hash1.
-func Serve(w journal.World, hash1 func() uint64, advance func() error, commands io.Reader, stdout io.Writer) error {
+func Serve(w engine.Engine, hash1 func() uint64, advance func() error, commands io.Reader, stdout io.Writer) error {
 	s := &server{world: w, hash: hash1, advance: advance, out: bufio.NewWriter(stdout)}
 	s.journal.Follow(w)
 	defer s.journal.Stop()
@@ -90,7 +111,7 @@ func Serve(w journal.World, hash1 func() uint64, advance func() error, commands 
 		}
 	}
 	saveWindow := s.keepWindow(os.Getenv(Window))
-	lines := text.NewLines(commands, 64)
+	lines := text.NewLines(commands, MaxLine)
 	s.out.WriteString(greeting + "\n")
 	for {
 		s.writeHash()
@@ -98,9 +119,15 @@ func Serve(w journal.World, hash1 func() uint64, advance func() error, commands 
 			return err
 		}
 		command, err := lines.Next()
+		move := advance
+		line, isSkip := strings.CutPrefix(string(command), Skip+" ")
 		switch {
 		case err == io.EOF:
 			return nil
+		case isSkip && greeting == Greeting3:
+			move = func() error { return s.skipTo(line) }
+		case string(command) == Drive && greeting == Greeting3:
+			return s.obey(lines)
 		case string(command) == Dump:
 			tracing.Tell(s.line, tracing.Dump)
 			saveWindow()
@@ -113,7 +140,7 @@ func Serve(w journal.World, hash1 func() uint64, advance func() error, commands 
 		case string(command) != Next:
 			return fault.Malformed.Errorf("%s is set, so stdin must say %q or %q, not %s", Variable, Next, Dump, text.Quote(command))
 		}
-		err = advance()
+		err = move()
 		if err == io.EOF {
 			return nil
 		}
@@ -125,7 +152,7 @@ func Serve(w journal.World, hash1 func() uint64, advance func() error, commands 
 
 // A server is the scenario's end of one conversation.
 type server struct {
-	world   journal.World
+	world   engine.Engine
 	advance func() error
 	out     *bufio.Writer
 	journal journal.Journal
@@ -160,7 +187,8 @@ func (s *server) keepWindow(dir string) (save func()) {
 	}
 	const ticks, size = 200, 32 << 20
 	w := window.New(ticks, size)
-	w.Reset(s.journal.State().Tick, s.world.TickID())
+	s.journal.OnStart = func() { w.Reset(s.journal.State().Tick, s.world.TickID()) }
+	s.journal.OnStart()
 	s.journal.OnTick = func(t *journal.Tick) { w.Push(t, s.world.TickID()) }
 	return func() {
 		// Without the file, the page still has the answer.
@@ -172,6 +200,22 @@ func (s *server) keepWindow(dir string) (save func()) {
 func (s *server) writeHash() {
 	s.out.Write(hashstream.AppendLine(s.out.AvailableBuffer(), s.line, s.hash()))
 	s.line++
+}
+
+// skipTo plays on to a line. Only the last tick before it needs a journal.
+func (s *server) skipTo(number string) error {
+	line, err := strconv.ParseUint(number, 10, 64)
+	if err != nil || line < s.line {
+		return fault.Malformed.Errorf("%q needs the number of a later line, not %s", Skip, text.Quote(number))
+	}
+	s.journal.Stop()
+	for ; s.line < line; s.line++ {
+		if err := s.advance(); err != nil {
+			return err
+		}
+	}
+	s.journal.Follow(s.world)
+	return s.advance()
 }
 
 // run plays to the end. No dump can follow, so it needs no journal.
@@ -213,10 +257,11 @@ func writeText(out *bufio.Writer, run journal.Transition) {
 // writeJournal sends the tick as a black box would hold it. It is in lines of
 // base64, because a launcher may pass only text.
 func writeJournal(out *bufio.Writer, run journal.Transition) {
-	writeBase64(out, boxfile.Pack(boxfile.Header{Build: platform.Here()}, run.State, [][]byte{run.Tick.AppendRecord(nil)}))
+	WriteBase64(out, boxfile.Pack(boxfile.Header{Build: platform.Here()}, run.State, [][]byte{run.Tick.AppendRecord(nil)}))
 }
 
-func writeBase64(out *bufio.Writer, data []byte) {
+// WriteBase64 writes data in lines, and then an empty line.
+func WriteBase64(out *bufio.Writer, data []byte) {
 	for chunk := range slices.Chunk(data, base64.StdEncoding.DecodedLen(MaxLine)) {
 		out.Write(append(base64.StdEncoding.AppendEncode(out.AvailableBuffer(), chunk), '\n'))
 	}

@@ -28,7 +28,7 @@ func (s *server) stream() error {
 			return err
 		}
 		record = s.journal.Latest().AppendRecord(record[:0])
-		writeBase64(s.out, record)
+		WriteBase64(s.out, record)
 	}
 }
 

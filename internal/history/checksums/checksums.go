@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/zeebo/xxh3"
 
@@ -140,4 +141,21 @@ func WriteLeftOut(what string) {
 func ReadLeftOut(dir string) string {
 	what, _ := os.ReadFile(filepath.Join(dir, leftOutFile))
 	return string(what)
+}
+
+// startFile has the tick of a stream's first line, in decimal.
+const startFile = "start"
+
+// WriteStart tells the checker that the stream starts from a loaded save, if there is a checker and it does.
+func WriteStart(tick uint64) {
+	if Requested() && tick > 0 {
+		os.WriteFile(filepath.Join(os.Getenv(Variable), startFile), strconv.AppendUint(nil, tick, 10), 0o666)
+	}
+}
+
+// ReadStart returns what a game has given to [WriteStart], or 0.
+func ReadStart(dir string) uint64 {
+	digits, _ := os.ReadFile(filepath.Join(dir, startFile))
+	tick, _ := strconv.ParseUint(string(digits), 10, 62)
+	return tick
 }

@@ -75,6 +75,9 @@ func (r *Reader) Next() (uint64, error) {
 	return r.Take(r.lines.Next())
 }
 
+// Expect makes a tick that of the next line.
+func (r *Reader) Expect(tick uint64) { r.next = tick }
+
 // Take is Next for a caller that has read the line itself, to see what it is.
 func (r *Reader) Take(line []byte, err error) (uint64, error) {
 	bad := func(format string, args ...any) (uint64, error) {

@@ -7,6 +7,7 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -80,12 +81,31 @@ type Journal struct {
 // Follow starts the journal afresh from a world's present state. It stops
 // following any other world, and reuses the memory that it had for it.
 func (j *Journal) Follow(world World) {
+	j.attach(world)
+	j.attempt(j.restart)
+}
+
+func (j *Journal) attach(world World) {
 	j.Stop()
 	j.world = world
 	feed := world.Feed()
 	feed.journals = append(slices.Clip(feed.journals), j)
-	j.attempt(j.restart)
 }
+
+// Switch is Follow for a new world of the same game. It records how that differs as a write between ticks.
+func (j *Journal) Switch(world World) error {
+	if len(world.View().Regions) != len(j.shadow.Regions) {
+		return errors.New("a second Setup has declared other components or tracked values than the first")
+	}
+	j.attach(world)
+	j.image.remember(nil)
+	j.shadow.Tick = world.View().Tick
+	j.openTick()
+	return j.record(BetweenTicks)
+}
+
+// Forget empties [Journal.Latest], which must not be running.
+func (j *Journal) Forget() { j.openTick() }
 
 // attempt does a part of the journal's work. Only that of a guest can fail.
 func (j *Journal) attempt(work func() error) {

@@ -82,6 +82,9 @@ type Step struct {
 // Apply takes a state over the step, which must be known to fit it.
 func (st Step) Apply(s *canon.State) { must(apply(s, st.changes, forward, nil)) }
 
+// TryApply is Apply for a step from another process.
+func (st Step) TryApply(s *canon.State) error { return apply(s, st.changes, forward, nil) }
+
 // cutStep returns the first step in b and what follows it.
 func cutStep(b []byte) (first Step, rest []byte, ok bool) {
 	p := varint.Reader{Rest: b}

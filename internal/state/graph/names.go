@@ -252,3 +252,15 @@ func (g *Graph) HolderName(block int) string {
 	c := g.claims().claims[block]
 	return g.NameAt(c.Place, c.Type)
 }
+
+// Members yields the short name of each named struct that the graph may hold, with that of each of its fields.
+func (g *Graph) Members(yield func(owner, field string) bool) {
+	types, _ := knownTypes(g.Image[Types]) // Parse has read them.
+	for _, t := range types {
+		for _, f := range t.Fields {
+			if t.owner != "" && !yield(t.owner, f.Name) {
+				return
+			}
+		}
+	}
+}

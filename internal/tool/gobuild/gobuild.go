@@ -63,8 +63,17 @@ func New(ctx context.Context, pkg string) (*Builder, error) {
 	// A directory may be in another module than this process is.
 	if info, err := os.Stat(pkg); err == nil && info.IsDir() {
 		b.Package, b.WorkDir = ".", pkg
+	} else if err == nil && filepath.Ext(pkg) == ".go" {
+		b.Package, b.WorkDir = filepath.Base(pkg), filepath.Dir(pkg)
 	}
-	if err := b.prepare(ctx); err != nil {
+	// The go command reports real paths, and an overlay must have the same.
+	if b.WorkDir, err = filepath.Abs(b.WorkDir); err == nil {
+		b.WorkDir, err = filepath.EvalSymlinks(b.WorkDir)
+	}
+	if err == nil {
+		err = b.prepare(ctx)
+	}
+	if err != nil {
 		b.Close()
 		return nil, fault.Invalid.Errorf("cannot build %s: %w", text.Word(pkg), err)
 	}
@@ -90,8 +99,7 @@ func (b *Builder) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// A flag with spaces in it is in quotes.
-	all := regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`).FindAllString(flags, -1)
+	all := flagPattern.FindAllString(flags, -1)
 	kept := slices.DeleteFunc(all, regexp.MustCompile(`^['"]?--?(gcflags|race|msan|asan)\b`).MatchString)
 	// An empty GOFLAGS would let the one of "go env -w" back in, so this adds a default.
 	b.goFlags = strings.Join(append([]string{"-compiler=gc"}, kept...), " ")
@@ -102,6 +110,19 @@ func (b *Builder) prepare(ctx context.Context) error {
 	}
 	return err
 }
+
+// Flag returns the value that the user's GOFLAGS give a flag, or "".
+func (b *Builder) Flag(name string) (value string) {
+	for _, flag := range flagPattern.FindAllString(b.goFlags, -1) {
+		if rest, ok := strings.CutPrefix(strings.TrimLeft(strings.Trim(flag, `'"`), "-"), name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
+
+// flagPattern matches one of GOFLAGS. One with spaces in it is in quotes.
+var flagPattern = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 
 // Close deletes the builds.
 func (b *Builder) Close() { os.RemoveAll(b.Dir) }
@@ -167,11 +188,8 @@ func (b *Builder) Environment(s Settings) []string {
 	s = s.complete()
 	// An interrupted go leaves its work behind, so that goes where Close will find it.
 	env := append(os.Environ(), "GOTMPDIR="+b.Dir, "GOOS="+s.OS, "GOARCH="+s.Arch, "GOAMD64="+s.AMD64, "GO386=sse2", "GOARM64=v8.0")
-	if b.WorkDir != "" {
-		// The go command trusts PWD, if that is where it runs.
-		dir, _ := filepath.Abs(b.WorkDir)
-		env = append(env, "PWD="+dir)
-	}
+	// The go command trusts PWD, if that is where it runs.
+	env = append(env, "PWD="+b.WorkDir)
 	if b.goFlags != "" {
 		env = append(env, "GOFLAGS="+b.goFlags)
 	}

@@ -52,7 +52,7 @@ func TestNoProbeReadsAMapThatTheProgramMayNot(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	probed := string(new(instrument.Table).Rewrite(pkg, file, []byte(source), instrument.Options{}))
+	probed := string(new(instrument.Table).Rewrite(pkg, file, []byte(source), instrument.Options{Probed: func(string) bool { return false }}))
 	if strings.Count(probed, "m[1]") != 1 || strings.Count(probed, "m[2]") != 2 {
 		t.Errorf("got %s", probed)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/compare/hazard"
 )
 
@@ -101,7 +102,22 @@ func (d *draft) read(e ast.Expr) {
 		}
 		switch e := e.(type) {
 		case *ast.FuncLit:
+			d.Mentions = append(d.Mentions, d.literals[e])
 			return false
+		case *ast.KeyValueExpr:
+			if name, ok := e.Key.(*ast.Ident); ok {
+				if field, ok := d.info.Uses[name].(*types.Var); ok && field.IsField() {
+					d.Inits = append(d.Inits, d.objectKey(field.Origin()))
+				}
+			}
+		case *ast.Ident:
+			if f, ok := d.info.Uses[e].(*types.Func); ok {
+				d.Mentions = append(d.Mentions, calleeName(f))
+			}
+		case *ast.SelectorExpr:
+			if f, ok := d.info.Uses[e.Sel].(*types.Func); ok {
+				d.Mentions = append(d.Mentions, calleeName(f))
+			}
 		case *ast.CallExpr:
 			d.readCall(e)
 			return false
@@ -191,6 +207,7 @@ func varies(kind hazard.Kind) bool {
 }
 
 func (d *draft) readCall(call *ast.CallExpr) {
+	d.Varies = d.Varies || d.givesAddress(call)
 	if d.info.Types[call.Fun].IsType() {
 		d.readAll(call.Args...)
 		return
@@ -206,6 +223,9 @@ func (d *draft) readCall(call *ast.CallExpr) {
 		return
 	case *types.Func:
 		d.Varies = d.Varies || varies(hazard.Of(callee))
+		d.Calls = append(d.Calls, calleeName(callee))
+		d.ReadsOutside = d.ReadsOutside || readsOutside(callee)
+		d.CallsDependency = d.CallsDependency || isDependency(callee.Pkg()) && !d.Probed(callee.Pkg().Path()) && platform.MediaLibrary(callee.Pkg().Path()) == ""
 		d.Draws = d.Draws || hazard.Draws(callee)
 		d.ChangesWorld = d.ChangesWorld || hazard.ChangesWorld(callee)
 		probed = typeutil.StaticCallee(d.info, call) != nil && callee.Pkg() != nil && d.Probed(callee.Pkg().Path()) && !d.SpareSmall

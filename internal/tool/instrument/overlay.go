@@ -3,6 +3,7 @@ package instrument
 import (
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -16,8 +17,9 @@ type Overlay struct {
 	// Dir holds the contents.
 	Dir string
 
-	replace map[string]string
-	files   int
+	// own has the user's part of replace.
+	replace, own map[string]string
+	files        int
 }
 
 // Set gives a file its contents.
@@ -30,8 +32,41 @@ func (o *Overlay) Set(path string, contents []byte) error {
 	return os.WriteFile(o.replace[path], contents, 0o600)
 }
 
+// Adopt takes in a user's own overlay, as [ReadOverlay] returns it.
+func (o *Overlay) Adopt(replace map[string]string) { o.replace, o.own = maps.Clone(replace), replace }
+
+// ReadOverlay reads the file of an -overlay flag, for a go command that runs in a directory.
+func ReadOverlay(path, dir string) (map[string]string, error) {
+	inDir := func(name string) string {
+		if name == "" || filepath.IsAbs(name) {
+			return name
+		}
+		return filepath.Join(dir, name)
+	}
+	data, err := os.ReadFile(inDir(path))
+	var file struct{ Replace map[string]string }
+	if err == nil {
+		err = json.Unmarshal(data, &file)
+	}
+	replace := map[string]string{}
+	for name, contents := range file.Replace {
+		name = inDir(name)
+		// The go command runs where no link leads, so the names must be of that sort too.
+		if real, err := filepath.EvalSymlinks(filepath.Dir(name)); err == nil {
+			name = filepath.Join(real, filepath.Base(name))
+		}
+		replace[name] = inDir(contents)
+	}
+	return replace, err
+}
+
 // Drop gives a file its own contents back.
-func (o *Overlay) Drop(path string) { delete(o.replace, path) }
+func (o *Overlay) Drop(path string) {
+	delete(o.replace, path)
+	if contents, ok := o.own[path]; ok {
+		o.replace[path] = contents
+	}
+}
 
 // AddProbes makes package probe appear in a directory.
 func (o *Overlay) AddProbes(dir string) error {

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -10,6 +11,8 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	probes "github.com/laige-go/laige/internal/tool/probe"
+
+	"github.com/laige-go/laige/internal/compare/hazard"
 )
 
 // A path is a variable, or a field, an element or the target of something. This
@@ -98,8 +101,14 @@ func (r *rewriter) operand(path ast.Expr) Operand {
 		if field, ok := part.(*ast.SelectorExpr); ok && r.parent(part) != nil && r.info.Selections[field].Indirect() {
 			o.IsLocal = false
 		}
+		if field, ok := part.(*ast.SelectorExpr); ok && r.parent(part) != nil {
+			r.noteField(&o, r.info.Selections[field])
+		}
 		if v := r.variable(part); v != nil {
 			o.Variable = r.objectKey(v)
+			o.Holder = cmp.Or(o.Holder, o.Variable)
+			o.IsOuter = v.Parent() == v.Pkg().Scope() || r.node != nil && (v.Pos() < r.node.Pos() || v.Pos() >= r.node.End())
+			o.IsHandle = isHandle(v.Type())
 			o.IsLocal = o.IsLocal && v.Parent() != v.Pkg().Scope()
 			if !named && !o.IsLocal {
 				o.Names = append(o.Names, v.Name())
@@ -118,6 +127,10 @@ func (r *rewriter) operand(path ast.Expr) Operand {
 		}
 	}
 	o.IsLocal = o.IsLocal && o.Variable != ""
+	// What an iterator will yield does not show in its value, so whoever made it must be asked.
+	if _, isFunction := t.Underlying().(*types.Signature); isFunction && o.IsLocal || typeKey(t) == "*reflect.MapIter" {
+		o.Seen = false
+	}
 	switch {
 	case r.variable(path) != nil:
 		o.Key = o.Variable
@@ -128,6 +141,38 @@ func (r *rewriter) operand(path ast.Expr) Operand {
 		o.Key, o.Whole, o.Within = o.Variable+o.Key, o.Variable, []string{o.Variable}
 	}
 	return o
+}
+
+// noteField adds a field on the way to an operand. The innermost comes first.
+func (r *rewriter) noteField(o *Operand, s *types.Selection) {
+	field := s.Obj().(*types.Var).Origin()
+	o.Holder = cmp.Or(o.Holder, r.objectKey(field))
+	o.IsEngines = o.IsEngines || isOfEngine(field.Pkg())
+	// An embedded struct may be the one that has the field.
+	var fields []string
+	owner := s.Recv()
+	for _, index := range s.Index() {
+		if pointer, ok := owner.Underlying().(*types.Pointer); ok {
+			owner = pointer.Elem()
+		}
+		members, ok := owner.Underlying().(*types.Struct)
+		if !ok {
+			break
+		}
+		if named, ok := types.Unalias(owner).(*types.Named); ok {
+			fields = append(fields, named.Obj().Name()+"."+members.Field(index).Name())
+		}
+		owner = members.Field(index).Type()
+	}
+	o.Fields = append(fields, o.Fields...)
+}
+
+// isHandle reports whether a variable of a type holds no data of its own.
+func isHandle(t types.Type) bool {
+	if named, ok := types.Unalias(t).(*types.Named); ok && isOfEngine(named.Obj().Pkg()) && named.Obj().Pkg().Path() == hazard.Engine {
+		return true
+	}
+	return isPointer(t)
 }
 
 // objectKey is the same in every build that has the file.
@@ -163,8 +208,6 @@ func isRecordable(t types.Type) bool {
 
 func countLeaves(t types.Type) int64 {
 	switch t := t.Underlying().(type) {
-	case *types.Signature:
-		return 0
 	case *types.Array:
 		return min(t.Len(), 1<<20) * min(countLeaves(t.Elem()), 1<<20)
 	case *types.Struct:

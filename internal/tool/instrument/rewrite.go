@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"go/ast"
@@ -36,16 +37,23 @@ const (
 
 // Rewrite returns the source of a file with probes in it, or nil if it needs none.
 func (t *Table) Rewrite(pkg *packages.Package, file *ast.File, source []byte, opts Options) []byte {
-	r := &rewriter{Options: opts, table: t, info: pkg.TypesInfo, fset: pkg.Fset, file: pkg.Fset.File(file.Pos())}
+	if t.numbers == nil {
+		t.numbers, t.Variables, t.Tracked = map[place]int{}, map[string]Variable{}, map[string]bool{}
+	}
+	r := &rewriter{source: source, literals: literalNames(pkg, file), Options: opts, table: t, info: pkg.TypesInfo, fset: pkg.Fset, file: pkg.Fset.File(file.Pos())}
 	ast.Inspect(file, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
 			if n.Body == nil || hasDirective(n.Doc) || opts.SpareSmall && isSmall(n.Body) {
 				return false
 			}
-			r.probeFunction(n.Recv, n.Type, n.Body)
+			r.probeFunction(functionName(r.info, n), n, n.Recv, n.Type, n.Body)
 		case *ast.FuncLit:
-			r.probeFunction(nil, n.Type, n.Body)
+			r.probeFunction(r.literals[n], n, nil, n.Type, n.Body)
+		case *ast.ValueSpec:
+			r.declare(n)
+		case *ast.CallExpr:
+			r.noteTracked(n)
 		}
 		return true
 	})
@@ -91,10 +99,14 @@ type rewriter struct {
 	info       *types.Info
 	fset       *token.FileSet
 	file       *token.File
+	source     []byte
+	literals   map[*ast.FuncLit]string
 	insertions []insertion
 
-	// function and loops are those around the statement in hand.
+	// These are the function, the loops and the conditions around the statement in hand.
 	function *Site
+	node     ast.Node
+	guards   []*Site
 	results  []ast.Expr
 	loops    []*Site
 }
@@ -113,13 +125,16 @@ func (r *rewriter) insert(pos token.Pos, text string) {
 func (r *rewriter) line(pos token.Pos) int { return r.file.PositionFor(pos, false).Line }
 
 func (r *rewriter) newSite(kind Kind, pos token.Pos) *draft {
-	site := &Site{Kind: kind, File: r.file.Name(), Line: r.line(pos), Offset: r.file.Offset(pos), Function: r.function, Loops: r.loops}
+	site := &Site{Kind: kind, File: r.file.Name(), Line: r.line(pos), Offset: r.file.Offset(pos), Function: r.function, Loops: r.loops, Guards: r.guards}
+	rest, _, _ := bytes.Cut(r.source[site.Offset:min(site.Offset+200, len(r.source))], []byte("\n"))
+	site.Text = string(bytes.TrimSpace(rest))
 	return &draft{Site: site, rewriter: r}
 }
 
-func (r *rewriter) probeFunction(receiver *ast.FieldList, signature *ast.FuncType, body *ast.BlockStmt) {
-	r.loops = nil
+func (r *rewriter) probeFunction(name string, node ast.Node, receiver *ast.FieldList, signature *ast.FuncType, body *ast.BlockStmt) {
+	r.loops, r.guards, r.node = nil, nil, node
 	d := r.newSite(Function, signature.Pos())
+	d.Name, d.Role = name, r.roleOf(signature)
 	for _, name := range slices.Concat(names(receiver), names(signature.Params)) {
 		d.Reads = append(d.Reads, d.operand(name))
 	}
@@ -163,7 +178,9 @@ func (r *rewriter) nameResults(results *ast.FieldList) (named []Operand) {
 	for i, field := range results.List {
 		name := resultName + strconv.Itoa(i)
 		r.insert(field.Pos(), name+" ")
-		named = append(named, Operand{Text: name, Seen: isRecordable(r.info.TypeOf(field.Type)), IsLocal: true})
+		t := r.info.TypeOf(field.Type)
+		_, isFunction := t.Underlying().(*types.Signature)
+		named = append(named, Operand{Text: name, Seen: isRecordable(t) && !isFunction, IsLocal: true})
 	}
 	return named
 }

@@ -8,11 +8,16 @@
 //	if f.On { f.Before(7, Values{u, u.HP, hit}) }; u.HP -= hit; if f.On { f.After(7, Values{u.HP}) }
 package instrument
 
+import "slices"
+
 // A Site is a place with a probe.
 type Site struct {
 	Kind Kind
 	File string
 	Line int
+
+	// Text is the source from the site to the end of its line.
+	Text string
 
 	// Offset is the position in the file. Within one pass through a loop, the
 	// sites of a function run in this order.
@@ -25,6 +30,25 @@ type Site struct {
 	// The head of a loop is a part of it.
 	Loops []*Site
 
+	// Guards are the conditions and choices around the site, in its function. Exits is
+	// set for one that has a return, a break or a continue under it.
+	Guards []*Site
+	Exits  bool
+
+	// Cases has the line of each case of a choice, by the number that the trace has for it.
+	Cases map[uint32]int
+
+	// Name is that of a function, as Calls has it. Role says whether the engine runs it.
+	Name string
+	Role Role
+
+	// Calls names the functions that the site calls, and Mentions those that it takes as
+	// values. A method of an interface is a dot and its name.
+	Calls, Mentions []string
+
+	// Inits has the holders of the fields that its composite literals fill.
+	Inits []string
+
 	// Reads and Writes are the operands. Those that are Seen have values in the
 	// trace, in this order. A function reads its arguments and writes its results.
 	Reads, Writes []Operand
@@ -33,13 +57,48 @@ type Site struct {
 	// as the time or the order of a map.
 	Varies bool
 
+	// IsSorted is set for a loop over a map that only gathers what is sorted afterwards.
+	IsSorted bool
+
+	// Spawns is set if the site starts a goroutine, and ReadsOutside if it reads a file or a flag.
+	Spawns, ReadsOutside bool
+
 	// CallsUnprobed is set if the site may call code without probes. Draws and
 	// ChangesWorld say if some of that is ours.
 	CallsUnprobed, Draws, ChangesWorld bool
+
+	// CallsDependency is set if some of that code may be another module's.
+	CallsDependency bool
+}
+
+// A Role says what a function is to the engine, as far as its signature tells.
+type Role uint8
+
+// The roles.
+const (
+	System Role = iota + 1
+	Setup
+	Bot
+)
+
+// A Variable is one that a package declares.
+type Variable struct {
+	// Site stands for its declaration, and has no probe.
+	*Site
+
+	// IsComputed is set if its first value takes a call or another variable.
+	IsComputed bool
 }
 
 // IsHead reports whether the site starts each pass through a loop.
 func (s *Site) IsHead() bool { return len(s.Loops) > 0 && s.Loops[len(s.Loops)-1] == s }
+
+// MayChangeShared reports whether the site may change something that outlives its function. A run can log such a site.
+func (s *Site) MayChangeShared() bool {
+	isShared := func(o Operand) bool { return !o.IsLocal || o.IsOuter }
+	return s.Spawns || len(s.Inits) > 0 || slices.ContainsFunc(s.Writes, isShared) ||
+		slices.ContainsFunc(s.Reads, func(o Operand) bool { return o.Handed && isShared(o) })
+}
 
 // A Kind is a sort of site.
 type Kind uint8
@@ -50,7 +109,7 @@ const (
 	Statement
 	Return
 	Condition // It writes its outcome.
-	Choice    // It is a switch or a select, and writes the line of the case that it takes.
+	Choice    // It is a switch or a select, and writes a number for the case that it takes.
 	Loop      // It is what a loop does before its first pass.
 	Pass      // It is the top of a loop's body, and writes the variables of a range.
 )
@@ -74,6 +133,18 @@ type Operand struct {
 	Variable string
 	IsLocal  bool
 
+	// Holder is the key of the innermost field on the way to the operand, or else of its
+	// variable. Fields has the fields on that way, as Type.Field, from the outermost in.
+	Holder string
+	Fields []string
+
+	// IsOuter is set if its variable outlives the function, as one of a package or
+	// one that is captured does. IsHandle is set if that variable only leads elsewhere.
+	IsOuter, IsHandle bool
+
+	// IsEngines is set for a part of one of the engine's own types.
+	IsEngines bool
+
 	// Names are those under which a report could list what is written.
 	Names []string
 
@@ -89,7 +160,12 @@ type Operand struct {
 // A Table numbers the sites of a program. Several builds may share one, and a site
 // that they have in common then has one number.
 type Table struct {
-	Sites   []*Site
+	Sites []*Site
+
+	// Variables has those of the packages, and Tracked marks those that are given to sim.Track, by their keys.
+	Variables map[string]Variable
+	Tracked   map[string]bool
+
 	numbers map[place]int
 }
 
@@ -101,9 +177,6 @@ type place struct {
 
 // add returns a site's number, and the site that has it.
 func (t *Table) add(s *Site) (int, *Site) {
-	if t.numbers == nil {
-		t.numbers = map[place]int{}
-	}
 	key := place{s.File, s.Offset, s.Kind}
 	if _, ok := t.numbers[key]; !ok {
 		t.numbers[key] = len(t.Sites)

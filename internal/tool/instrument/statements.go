@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"hash/crc32"
 	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
@@ -42,7 +43,9 @@ func (r *rewriter) statement(s ast.Stmt, start token.Pos) {
 		if len(s.Results) == 0 {
 			d.readAll(r.results...)
 		}
-		d.before(start)
+		if number := d.before(start); d.MayChangeShared() {
+			r.insert(start, watch(number, nil)+"; ")
+		}
 	case *ast.AssignStmt, *ast.IncDecStmt, *ast.DeclStmt, *ast.ExprStmt, *ast.SendStmt, *ast.GoStmt, *ast.DeferStmt:
 		r.simpleStatement(s, start)
 	}
@@ -52,17 +55,27 @@ func (r *rewriter) simpleStatement(s ast.Stmt, start token.Pos) {
 	d := r.newSite(Statement, s.Pos())
 	d.declaring = s
 	d.describe(s)
-	if len(d.Reads)+len(d.Writes) == 0 && !d.hasCalls {
+	if len(d.Reads)+len(d.Writes)+len(d.Mentions) == 0 && !d.hasCalls {
 		return
 	}
 	if r.startsGoroutine(s) {
-		d.Varies = true
+		d.Varies, d.Spawns = true, true
 		r.insert(start, probeName+".Going(); ")
 	}
 	number := d.before(start)
 	if slices.ContainsFunc(d.Writes, func(o Operand) bool { return o.Seen }) {
 		r.insert(s.End(), "; "+probe("After", number, values(d.Writes)))
+		if d.MayChangeShared() {
+			r.insert(s.End(), "; "+watch(number, d.Writes))
+		}
+	} else if d.MayChangeShared() {
+		r.insert(start, watch(number, nil)+"; ")
 	}
+}
+
+// watch returns a statement that logs a site, if that is asked for.
+func watch(site int, written []Operand) string {
+	return fmt.Sprintf("if %s.Watches(%d) { %[1]s.Wrote(%[2]d, %s) }", probeName, site, values(written))
 }
 
 // startsGoroutine also knows the usual helpers, such as WaitGroup.Go.
@@ -110,7 +123,10 @@ func (r *rewriter) ifStatement(s *ast.IfStmt, start token.Pos) {
 		r.header(Statement, s, s.Init).before(start)
 	}
 	if r.info.Types[s.Cond].Value == nil {
-		r.condition(r.newSite(Condition, s.Cond.Pos()), s.Cond)
+		d := r.newSite(Condition, s.Cond.Pos())
+		d.Exits = exits(s)
+		r.condition(d, s.Cond)
+		defer r.guard(d.Site)()
 	}
 	r.statements(s.Body.List)
 	if next, ok := s.Else.(*ast.IfStmt); ok {
@@ -121,6 +137,13 @@ func (r *rewriter) ifStatement(s *ast.IfStmt, start token.Pos) {
 	} else if s.Else != nil {
 		r.statement(s.Else, s.Else.Pos())
 	}
+}
+
+// guard makes a site a guard of the statements that follow, until the function returned is called.
+func (r *rewriter) guard(site *Site) (end func()) {
+	outer := r.guards
+	r.guards = append(slices.Clip(outer), site)
+	return func() { r.guards = outer }
 }
 
 // condition wraps a condition. The comparison with true makes a plain bool of a
@@ -167,6 +190,8 @@ func (r *rewriter) rangeStatement(s *ast.RangeStmt, start token.Pos) {
 		// The loop reads an element, which only its variable shows.
 		d.Reads = []Operand{{Key: typeKey(t.Elem()), Whole: typeKey(t.Elem())}}
 	}
+	d.IsSorted = d.Varies && r.isSortedAfter(s)
+	loop.IsSorted = d.IsSorted
 	for _, variable := range []ast.Expr{s.Key, s.Value} {
 		if variable != nil {
 			d.write(variable)
@@ -195,7 +220,9 @@ func (r *rewriter) choice(s ast.Stmt, start token.Pos, body *ast.BlockStmt, part
 		d.Varies = true
 	}
 	d.Writes = append(d.Writes, Operand{Seen: true, IsLocal: true})
+	d.Exits, d.Cases = exits(s), map[uint32]int{}
 	number := d.before(start)
+	defer r.guard(d.Site)()
 	for _, clause := range body.List {
 		var colon token.Pos
 		var list []ast.Stmt
@@ -205,7 +232,10 @@ func (r *rewriter) choice(s ast.Stmt, start token.Pos, body *ast.BlockStmt, part
 		case *ast.CommClause:
 			colon, list = c.Colon, c.Body
 		}
-		r.insert(colon+1, probe("After", number, fmt.Sprintf("%s.Values{%d}", probeName, r.line(colon)))+"; ")
+		// A case goes by its text, so that it keeps its number when its line moves.
+		name := crc32.ChecksumIEEE(r.source[r.file.Offset(clause.Pos()):r.file.Offset(colon)]) >> 1
+		d.Cases[name] = r.line(colon)
+		r.insert(colon+1, probe("After", number, fmt.Sprintf("%s.Values{%d}", probeName, name))+"; ")
 		r.statements(list)
 	}
 }

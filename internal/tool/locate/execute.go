@@ -12,6 +12,7 @@ import (
 // execute follows one site, and returns the difference in what it wrote or decided.
 // For a pass through a loop, loop is what came before the first.
 func (f *flow) execute(e *execution, loop *execution) *difference {
+	f.ran[e.site] = true
 	f.read(e)
 	decided := f.calls(e)
 	operands := e.writes()
@@ -19,7 +20,7 @@ func (f *flow) execute(e *execution, loop *execution) *difference {
 	differing := make([][]pair, len(operands))
 	for i, pairs := range e.written {
 		// The first sight of two objects in the order of a map does not pair them.
-		differing[i] = f.differing(pairs, !e.site.Varies)
+		differing[i] = f.differing(pairs, !e.site.Varies && !e.hasRead(pairs))
 	}
 	d := f.judge(e, loop, differing)
 	if d != nil {
@@ -50,7 +51,8 @@ func (f *flow) read(e *execution) {
 			continue
 		}
 		o := &e.site.Reads[i]
-		pairs = f.differing(pairs, true)
+		// Two objects that come from different places are not taken for the same.
+		pairs = f.differing(pairs, len(e.selected(o)) == 0)
 		for _, p := range pairs[:min(len(pairs), maxLeaves)] {
 			// Two different places are no surprise to hold different values.
 			causes := e.selected(o)
@@ -58,10 +60,15 @@ func (f *flow) read(e *execution) {
 				causes = append(causes, f.writerOf(o, p))
 			}
 			d := f.newDifference(e.site, reading, causes...)
-			d.shown, d.operand = p, o.Text
+			d.shown, d.operand, d.read = p, o.Text, o
 			e.reads[i] = append(e.reads[i], d)
 		}
 	}
+}
+
+// hasRead reports whether one of some leaves is a difference that the site has read.
+func (e *execution) hasRead(pairs []pair) bool {
+	return slices.ContainsFunc(slices.Concat(e.reads...), func(d *difference) bool { return slices.Contains(pairs, d.shown) })
 }
 
 // selected returns the differences that made an operand another place on each side.
@@ -98,7 +105,12 @@ func (f *flow) calls(e *execution) (decided *difference) {
 			if control == nil {
 				control = f.newDifference(call.site, deciding)
 			}
+			outer := f.call
+			if e.isOneSided() {
+				f.call = e.site
+			}
 			f.function(frames, e, control)
+			f.call = outer
 		}
 	}
 	return decided

@@ -27,6 +27,12 @@ type difference struct {
 	// oneSided is set if only one side came here, and alone then says which.
 	oneSided bool
 	alone    int
+
+	// call is the innermost call on the way here that only one side made, if there is one.
+	call *instrument.Site
+
+	// read is the operand of a reading.
+	read *instrument.Operand
 }
 
 type role uint8
@@ -36,6 +42,7 @@ const (
 	receiving      // an argument
 	writing
 	deciding
+	calling
 )
 
 // A flow goes through two traces, and links each difference to its causes.
@@ -45,6 +52,12 @@ type flow struct {
 
 	// definitions has the site that last wrote each variable, differing or not.
 	definitions map[string]*instrument.Site
+
+	// call is that of the differences that are being made.
+	call *instrument.Site
+
+	// ran has the sites that either side has run.
+	ran map[*instrument.Site]bool
 
 	// observe hears of every site that ran. Its difference is nil if it had none.
 	observe func(e *execution, d *difference)
@@ -86,7 +99,7 @@ func (e *execution) writes() []instrument.Operand {
 
 func (f *flow) newDifference(site *instrument.Site, r role, causes ...*difference) *difference {
 	f.count++
-	d := &difference{site: site, role: r, order: f.count}
+	d := &difference{site: site, role: r, order: f.count, call: f.call}
 	for _, cause := range causes {
 		if cause != nil && !slices.Contains(d.causes, cause) {
 			d.causes = append(d.causes, cause)

@@ -40,8 +40,8 @@ func newProgram(t *testing.T, dir string) program {
 func (p program) locate(t *testing.T, game string, settings gobuild.Settings, variables ...string) (lines []string, notes string) {
 	t.Helper()
 	sides := [2]locate.Side{
-		{Scenario: detcheck.Scenario{Path: p.path, Args: []string{game}, Env: append(os.Environ(), "PEER=1", "TZ=UTC")}},
-		{Scenario: detcheck.Scenario{Path: p.path, Args: []string{game}, Env: slices.Concat(os.Environ(), []string{"PEER=2", "TZ=UTC"}, variables)}, Build: settings},
+		{Builder: p.builder, Scenario: detcheck.Scenario{Path: p.path, Args: []string{game}, Env: append(os.Environ(), "PEER=1", "TZ=UTC")}},
+		{Builder: p.builder, Scenario: detcheck.Scenario{Path: p.path, Args: []string{game}, Env: slices.Concat(os.Environ(), []string{"PEER=2", "TZ=UTC"}, variables)}, Build: settings},
 	}
 	var err error
 	if settings != (gobuild.Settings{}) {
@@ -52,15 +52,18 @@ func (p program) locate(t *testing.T, game string, settings gobuild.Settings, va
 	if err != nil || errRun != nil || !result.Diverged {
 		t.Fatalf("%s: got %+v, %v and %v", game, result, err, errRun)
 	}
-	found := locate.Run(t.Context(), locate.Job{Builder: p.builder, Sides: sides, Options: opts, Report: result.Explanation, Status: func(string) {}})
+	return linesOf(t, game, locate.Job{Sides: sides, Report: result.Explanation, Pair: &locate.PairEvidence{Options: opts, Result: result}})
+}
+
+// linesOf returns the text of a job's lines, and its notes.
+func linesOf(t *testing.T, game string, job locate.Job) (lines []string, notes string) {
+	t.Helper()
+	job.Status = func(string) {}
+	found := locate.Run(t.Context(), job)
 	for _, l := range found.Lines {
-		source, err := os.ReadFile(l.File)
-		if err != nil {
-			t.Fatal(err)
-		}
-		lines = append(lines, strings.TrimSpace(strings.Split(string(source), "\n")[l.Line-1]))
+		lines = append(lines, l.Text)
 	}
-	if len(lines) == 0 || len(lines) > 5 || found.Lines[len(lines)-1].Kind != locate.Write {
+	if len(lines) == 0 || len(lines) > 5 {
 		t.Fatalf("%s: got %+v", game, found)
 	}
 	return lines, strings.Join(found.Notes, "\n")

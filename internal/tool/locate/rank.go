@@ -2,31 +2,33 @@ package locate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/tool/instrument"
+	"github.com/laige-go/laige/internal/tool/probe"
 )
 
-// maxLines is how many lines a report has, with that of the write.
-const maxLines = 5
+// blame ranks the lines that lead to the differing fields. It returns nil if no write is found.
+func (s *search) blame(traces [2]*trace, fields []explain.Field) *ranking {
+	return s.rank(traces, func(f *flow) finder { return newWriteFinder(f, traces, fields) })
+}
 
-// blame returns the lines that lead to the differing fields, the likeliest cause
-// first and the write last.
-func blame(traces [2]*trace, fields []explain.Field) []Line {
-	f := &flow{memory: newMemory(), definitions: map[string]*instrument.Site{}}
-	finder := newWriteFinder(f, traces, fields)
+func (s *search) rank(traces [2]*trace, newFinder func(*flow) finder) *ranking {
+	f := &flow{memory: newMemory(), definitions: map[string]*instrument.Site{}, ran: map[*instrument.Site]bool{}}
+	finder := newFinder(f)
 	f.observe = finder.observe
 	f.calls(&execution{nodes: [2]*node{&traces[0].root, &traces[1].root}})
-	writes, field := finder.found()
+	writes, field, isSure := finder.found()
 	if len(writes) == 0 {
 		return nil
 	}
-	r := ranking{traces: traces, write: writes[0]}
+	r := &ranking{traces: traces, write: writes[0], isSure: isSure, changed: s.changed, sites: f.ran}
 	r.choose(leadingTo(writes))
-	last := r.line(r.write)
-	last.Kind, last.A, last.B, last.Operand = Write, field.A, field.B, field.Name
-	return append(r.lines, last)
+	r.last = lineAt(r.write.site, Write, "this wrote "+field.Name)
+	r.last.A, r.last.B = field.A, field.B
+	return r
 }
 
 // leadingTo returns the writes and all that caused them, the nearest first. What
@@ -47,8 +49,20 @@ func leadingTo(writes []*difference) []*difference {
 // A ranking picks the lines before the write.
 type ranking struct {
 	traces [2]*trace
+
+	// sites has all that ran, and changed those that two versions do not have alike.
+	sites, changed map[*instrument.Site]bool
+
 	write  *difference
-	lines  []Line
+	isSure bool
+
+	// origins are the differences without a cause, as they happened. first is that of the first line.
+	origins []*difference
+	first   *difference
+
+	// lines has the likeliest cause first, and last is that of the write.
+	lines []Line
+	last  Line
 
 	// functions holds those that have a line.
 	functions []*instrument.Site
@@ -60,14 +74,26 @@ func (r *ranking) choose(nearestFirst []*difference) {
 	}
 	inOrder := slices.SortedFunc(slices.Values(nearestFirst), func(a, b *difference) int { return cmp.Compare(a.order, b.order) })
 	origins := where(inOrder, func(d *difference) bool { return len(d.causes) == 0 })
+	// The order of a map is harmless once it is sorted, unless nothing else differs.
+	isSorted := func(d *difference) bool { return d.site.IsSorted }
+	if others := slices.DeleteFunc(slices.Clone(origins), isSorted); len(others) > 0 {
+		origins, inOrder, nearestFirst = others, slices.DeleteFunc(inOrder, isSorted), slices.DeleteFunc(slices.Clone(nearestFirst), isSorted)
+	}
+	r.origins = origins
 	branches := where(inOrder, func(d *difference) bool { return d.role == deciding })
 
+	r.add(2, where(inOrder, func(d *difference) bool { return r.changed[d.site] })...)
 	// A clock or a map's order is a cause wherever it comes into the chain.
 	r.add(2, where(nearestFirst, func(d *difference) bool {
 		return d.site.Varies && d.role != reading && (!d.oneSided || d.role == deciding)
 	})...)
 	// A draw from a local generator, as for a camera, is no fault until it decides whether something is written.
 	if len(origins) > 0 && origins[0].site.Draws && r.write.oneSided {
+		r.add(1, r.write.causes...)
+	}
+	// If a setting lets one side make a call, the fault is that the call writes.
+	if call := r.write.call; call != nil && r.write.oneSided && len(origins) > 0 && origins[0].role == reading {
+		r.add(1, &difference{site: call, role: calling})
 		r.add(1, r.write.causes...)
 	}
 	r.add(2, origins...)
@@ -98,6 +124,7 @@ func (r *ranking) add(limit int, list ...*difference) {
 		taken := slices.ContainsFunc(r.lines, func(l Line) bool { return l.File == d.site.File && l.Line == d.site.Line })
 		if !taken && limit > 0 && len(r.lines) < maxLines-1 {
 			limit--
+			r.first = cmp.Or(r.first, d)
 			r.lines = append(r.lines, r.line(d))
 			r.functions = append(r.functions, d.site.Function)
 		}
@@ -113,10 +140,10 @@ func (r *ranking) addFeeders(d *difference, limit int) {
 }
 
 func (r *ranking) line(d *difference) Line {
-	l := Line{Kind: Value, File: d.site.File, Line: d.site.Line, A: r.traces[0].print(d.shown[0]), B: r.traces[1].print(d.shown[1])}
-	l.Varies = d.site.Varies
-	if d.role == reading && len(d.causes) == 0 {
-		l.Operand = d.operand
+	l := lineAt(d.site, Value, r.meaning(d))
+	l.A, l.B = r.traces[0].print(d.shown[0]), r.traces[1].print(d.shown[1])
+	if d.role == calling {
+		l.Kind = Call
 	}
 	if d.role != deciding {
 		return l
@@ -128,14 +155,32 @@ func (r *ranking) line(d *difference) Line {
 		outcomes[d.alone] = "again"
 		l.A, l.B = outcomes[0], outcomes[1]
 	case d.site.Kind == instrument.Choice && d.shown != pair{}:
-		l.A, l.B = caseAt(l.A), caseAt(l.B)
+		l.A, l.B = caseAt(d.site, d.shown[0]), caseAt(d.site, d.shown[1])
 	}
 	return l
 }
 
-func caseAt(line string) string {
-	if line == "" {
-		return "no-case"
+func caseAt(choice *instrument.Site, taken probe.Leaf) string {
+	if line, ok := choice.Cases[uint32(taken.Bits)]; ok && taken.Kind != 0 {
+		return fmt.Sprint("case-at-", line)
 	}
-	return "case-at-" + line
+	return "no-case"
+}
+
+func (r *ranking) meaning(d *difference) string {
+	switch {
+	case r.changed[d.site]:
+		return "the versions differ here"
+	case d.role == calling:
+		return "only one side made this call, which leads to the write"
+	case d.role == deciding:
+		return "the sides went different ways here"
+	case d.site.Varies:
+		return "this is not the same in every run"
+	case d.role == reading && len(d.causes) == 0:
+		return d.operand + " differed before the step"
+	case d.shown == pair{}:
+		return "this feeds the lines that differ"
+	}
+	return "the sides got different values here"
 }

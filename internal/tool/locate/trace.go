@@ -3,21 +3,14 @@ package locate
 import (
 	"errors"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 
 	"github.com/laige-go/laige/internal/base/varint"
-	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/tool/instrument"
 	"github.com/laige-go/laige/internal/tool/probe"
 )
-
-// tracePath returns where a side's probes save its trace.
-func (s *search) tracePath(side int) string {
-	return filepath.Join(s.Builder.Dir, "trace-"+step.SideName(side))
-}
 
 // A trace is one side's record of a step, as a tree of calls.
 type trace struct {
@@ -27,7 +20,12 @@ type trace struct {
 	// names has the text of each string, by its hash.
 	names map[uint64]string
 
-	cut bool
+	// muted has the functions of which some call was cut short.
+	cut   bool
+	muted []*instrument.Site
+
+	// events is the log of the watched sites.
+	events []event
 }
 
 // A frame is one call of a function.
@@ -38,6 +36,9 @@ type frame struct {
 
 	// spawned is set for the first function of another goroutine.
 	spawned bool
+
+	// cut is set if the trace lacks the end of the call.
+	cut, hasLeft bool
 }
 
 // A node is one execution of a site.
@@ -88,11 +89,13 @@ func parseTrace(data []byte, sites []*instrument.Site) (*trace, error) {
 		event := probe.Event(p.Uint64())
 		if event == probe.Cut {
 			t.cut = true
+			for _, f := range frames[1:] {
+				f.cut = f.cut || !f.hasLeft
+			}
 			break
 		}
 		if event == probe.Name {
-			hash, size := p.Uint64(), p.count()
-			t.names[hash] = string(p.Bytes(size))
+			t.readName(&p)
 			continue
 		}
 		number, site := p.Uint64(), p.Uint64()
@@ -113,6 +116,8 @@ func parseTrace(data []byte, sites []*instrument.Site) (*trace, error) {
 				caller = &f.nodes[len(f.nodes)-1]
 			}
 			caller.calls = append(caller.calls, callee)
+		} else if event == probe.Mute {
+			f.cut, t.muted = true, append(t.muted[:0], f.site)
 		} else {
 			f.add(event, sites[site], list)
 		}
@@ -120,8 +125,14 @@ func parseTrace(data []byte, sites []*instrument.Site) (*trace, error) {
 	return t, nil
 }
 
+func (t *trace) readName(p *parser) {
+	hash, size := p.Uint64(), p.count()
+	t.names[hash] = string(p.Bytes(size))
+}
+
 func (f *frame) add(event probe.Event, site *instrument.Site, list values) {
 	last := len(f.nodes) - 1
+	f.hasLeft = f.hasLeft || event == probe.Leave
 	switch {
 	case event == probe.Before:
 		f.nodes = append(f.nodes, node{site: site, reads: list})
@@ -141,6 +152,8 @@ var numberKinds = map[probe.Kind]fields.Kind{
 // print writes a leaf as a report writes a field. It has no spaces.
 func (t *trace) print(leaf probe.Leaf) string {
 	switch {
+	case leaf.Kind == 0:
+		return ""
 	case leaf.Kind == probe.Text:
 		return fields.Quote(t.names[leaf.Bits])
 	case leaf.Kind == probe.Address && leaf.Bits == 0:
@@ -203,7 +216,9 @@ func (c *cursor) arrive() {
 func aligned(frames [2]*frame) func(yield func([2]*node) bool) {
 	return func(yield func([2]*node) bool) {
 		a, b := newCursor(frames[0]), newCursor(frames[1])
-		for len(a.nodes)+len(b.nodes) > 0 {
+		// Where a trace has been cut, nothing is known to differ.
+		isCut := func(c *cursor, f *frame) bool { return f != nil && f.cut && len(c.nodes) <= 1 }
+		for len(a.nodes)+len(b.nodes) > 0 && !isCut(a, frames[0]) && !isCut(b, frames[1]) {
 			var nodes [2]*node
 			order := slices.Compare(a.progress, b.progress)
 			if order <= 0 {

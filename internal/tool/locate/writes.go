@@ -9,6 +9,14 @@ import (
 	"github.com/laige-go/laige/internal/tool/instrument"
 )
 
+// A finder hears of every execution, and picks the writes to explain.
+type finder interface {
+	observe(e *execution, d *difference)
+
+	// found returns the writes, the likeliest first, and the field of that one. It is not sure of a guess.
+	found() (writes []*difference, field explain.Field, isSure bool)
+}
+
 // A writeFinder picks, for each differing field, the site that most likely wrote it.
 type writeFinder struct {
 	flow    *flow
@@ -25,6 +33,9 @@ type target struct {
 
 	// name is the last word of the field's name, and holder the one before it.
 	name, holder string
+
+	// kind is Type.Field, if that is known.
+	kind string
 
 	// isDraw and isEntity are set for a field of a system's generator, and of the entities.
 	isDraw, isEntity bool
@@ -44,13 +55,17 @@ var (
 func newWriteFinder(f *flow, traces [2]*trace, fields []explain.Field) *writeFinder {
 	w := &writeFinder{flow: f, traces: traces}
 	for _, field := range fields {
-		words := append([]string{""}, strings.Split(indexes.ReplaceAllString(field.Name, ""), ".")...)
-		w.targets = append(w.targets, target{
-			Field: field, name: words[len(words)-1], holder: words[len(words)-2],
-			isDraw: drawField.MatchString(field.Name), isEntity: entityField.MatchString(field.Name),
-		})
+		w.targets = append(w.targets, newTarget(field))
 	}
 	return w
+}
+
+func newTarget(field explain.Field) target {
+	words := append([]string{""}, strings.Split(indexes.ReplaceAllString(field.Name, ""), ".")...)
+	return target{
+		Field: field, name: words[len(words)-1], holder: words[len(words)-2],
+		isDraw: drawField.MatchString(field.Name), isEntity: entityField.MatchString(field.Name),
+	}
 }
 
 // What counts for a site as the writer of a field. Of equals, the last one wins.
@@ -139,8 +154,7 @@ func (w *writeFinder) sidesLeftWithValue(t *target, e *execution, operand int) (
 	return sides
 }
 
-// found returns the writes, in the order of the fields, and the field of the first.
-func (w *writeFinder) found() (writes []*difference, field explain.Field) {
+func (w *writeFinder) found() (writes []*difference, field explain.Field, isSure bool) {
 	// A weak guess for one field should not stand beside a sure one for another.
 	best := 0
 	for _, t := range w.targets {
@@ -155,7 +169,7 @@ func (w *writeFinder) found() (writes []*difference, field explain.Field) {
 		}
 	}
 	if writes == nil && w.last != nil && len(w.targets) > 0 {
-		return []*difference{w.last}, w.targets[0].Field
+		return []*difference{w.last}, w.targets[0].Field, false
 	}
-	return writes, field
+	return writes, field, best >= scoreDiffers+scoreEngine
 }

@@ -42,9 +42,6 @@ func New(ctx context.Context, pkg string, args []string) (*Matrix, error) {
 // Close deletes the builds.
 func (m *Matrix) Close() { m.builder.Close() }
 
-// Builder returns what builds the package.
-func (m *Matrix) Builder() *gobuild.Builder { return m.builder }
-
 // A Check is the comparison of the native build, as side A, with a target.
 type Check struct {
 	detcheck.Result
@@ -71,7 +68,7 @@ func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options
 			return Check{}, skip("the build failed: %v", err)
 		}
 	}
-	c := Check{Sides: [2]locate.Side{{Scenario: m.native}, {Scenario: other, Build: p.build}}}
+	c := Check{Sides: [2]locate.Side{{Scenario: m.native, Builder: m.builder}, {Scenario: other, Builder: m.builder, Build: p.build}}}
 	native := m.native
 	if m.Prepare != nil {
 		native, other = m.Prepare(0, native), m.Prepare(1, other)

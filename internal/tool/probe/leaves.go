@@ -45,6 +45,9 @@ type recorder struct {
 
 	// alive keeps the objects whose addresses are in the trace, so that no other gets one.
 	alive []unsafe.Pointer
+
+	// hidesAddresses records only whether there is one.
+	hidesAddresses bool
 }
 
 func (r *recorder) reset() {
@@ -57,6 +60,8 @@ func (r *recorder) addValue(value any) {
 	if t, ok := value.(time.Time); ok {
 		// The zone is what usually differs, and the fields would not show that.
 		r.addText(t.Format(time.RFC3339Nano))
+	} else if inner, ok := value.(reflect.Value); ok {
+		r.addLeaves(inner, true)
 	} else {
 		r.addLeaves(reflect.ValueOf(value), true)
 	}
@@ -92,6 +97,12 @@ func (r *recorder) addLeaves(v reflect.Value, outermost bool) {
 		r.addText(v.String())
 	case kind == reflect.Interface:
 		r.addLeaves(v.Elem(), false)
+	case kind == reflect.Func && v.IsNil():
+		add(Address, 0)
+	case kind == reflect.Func:
+		r.addText("func")
+	case (kind == reflect.Pointer || kind == reflect.Map || kind == reflect.Chan) && r.hidesAddresses:
+		add(Address, min(uint64(v.Pointer()), 1))
 	case kind == reflect.Pointer || kind == reflect.Map || kind == reflect.Chan:
 		add(Address, uint64(v.Pointer()))
 		r.alive = append(r.alive, v.UnsafePointer())

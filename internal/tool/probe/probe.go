@@ -3,6 +3,7 @@ package probe
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"os"
 	"runtime"
 	"strconv"
@@ -10,16 +11,26 @@ import (
 	"sync/atomic"
 )
 
-// These variables say which step to trace, from which tick on, and where to save the
+// These variables say which step to trace, in which ticks, and where to save the
 // trace. The side's letter is added to the file's name.
 const (
 	StepVariable = "LAIGE_TRACE_STEP"
 	FromVariable = "LAIGE_TRACE_FROM"
+	ToVariable   = "LAIGE_TRACE_TO"
 	FileVariable = "LAIGE_TRACE_FILE"
 )
 
+// AllSteps stands for the name of a step, to trace all those of a tick as one.
+const AllSteps = " all"
+
 // MaxBytes bounds a trace. One that would be longer ends in a Cut event.
-const MaxBytes = 32 << 20
+const MaxBytes = 64 << 20
+
+// A trace of over firstMute bytes gives up on the call that has filled it, and again after each further muteEvery.
+const (
+	firstMute = 24 << 20
+	muteEvery = 12 << 20
+)
 
 // An Event is a sort of record in a trace.
 type Event byte
@@ -33,10 +44,15 @@ const (
 	After                   // It has written these.
 	Name
 	Cut
+	Mute // No more is recorded of a call that is running.
+	Step // In a log of writes, a step begins.
 )
 
 // tracing is set while the chosen step runs.
 var tracing atomic.Bool
+
+// muted is the outermost call that has been given up on, while that runs.
+var muted atomic.Pointer[Frame]
 
 // concurrent is set once probed code has started a goroutine. Until then nothing
 // asks which goroutine is running, which is slow.
@@ -51,7 +67,10 @@ var trace struct {
 
 	// main is the goroutine that runs the step, and running has the frame that each is in.
 	main    uint64
-	running map[uint64]uint64
+	running map[uint64]*Frame
+
+	// muteAt is the size at which to give up on a call, and mutedAt the size when that was last done.
+	muteAt, mutedAt int
 }
 
 // Start begins a new trace, in place of the last.
@@ -61,7 +80,9 @@ func Start() {
 	trace.reset()
 	trace.first = trace.next + 1
 	trace.main = goroutine()
-	trace.running = map[uint64]uint64{}
+	trace.running = map[uint64]*Frame{}
+	trace.muteAt, trace.mutedAt = firstMute, 0
+	muted.Store(nil)
 	tracing.Store(true)
 }
 
@@ -81,19 +102,36 @@ func Hook(end, dump string) func(tick uint64, step string) {
 	if os.Getenv("LAIGE_STEP") == "" {
 		return nil
 	}
-	from, _ := strconv.ParseUint(os.Getenv(FromVariable), 10, 64)
+	from, to := numberIn(FromVariable, 0), numberIn(ToVariable, math.MaxUint64)
 	wanted, path := os.Getenv(StepVariable), os.Getenv(FileVariable)+os.Getenv("LAIGE_STEP_SIDE")
+	// With AllSteps, a trace goes on as long as the tick does.
+	tracedTick := uint64(math.MaxUint64)
 	return func(tick uint64, step string) {
+		if step != dump {
+			beginStep(tick, step)
+		}
 		switch {
 		case step == end:
 			Stop()
 		case step == dump:
-			// The checker says so if the file is missing.
+			// The checker says so if a file is missing.
 			_ = os.WriteFile(path, Stop(), 0o600)
-		case step == wanted && tick >= from:
+			_ = os.WriteFile(path+WritesSuffix, loggedWrites(), 0o600)
+		case tick < from || tick > to:
+		case wanted == AllSteps && tick == tracedTick:
+			tracing.Store(step != "bot")
+		case step == wanted || wanted == AllSteps && step != "bot":
+			tracedTick = tick
 			Start()
 		}
 	}
+}
+
+func numberIn(variable string, fallback uint64) uint64 {
+	if number, err := strconv.ParseUint(os.Getenv(variable), 10, 64); err == nil {
+		return number
+	}
+	return fallback
 }
 
 // goroutine returns the number of the running goroutine, which only a stack trace tells.
@@ -110,24 +148,30 @@ func Going() { concurrent.Store(true) }
 // Values are those of a site's operands.
 type Values []any
 
-// A Frame is one call of a probed function. Its methods may be called only if it is On.
+// A Frame is one call of a probed function. Its methods need be called only while it is On.
 type Frame struct {
 	On bool
-	*call
+
+	number, goroutine uint64
+	caller            *Frame
+
+	// start is the size of the trace when the call began.
+	start int
 }
 
-type call struct{ number, caller, goroutine uint64 }
+// off is the frame of every call that is not traced.
+var off = new(Frame)
 
 // Begin returns the frame for a function that has just been called.
-func Begin() Frame {
-	if !tracing.Load() {
-		return Frame{}
+func Begin() *Frame {
+	if !tracing.Load() || muted.Load() != nil {
+		return off
 	}
-	return Frame{true, new(call)}
+	return &Frame{On: true}
 }
 
 // Enter records the call.
-func (f Frame) Enter(site int, arguments Values) {
+func (f *Frame) Enter(site int, arguments Values) {
 	if concurrent.Load() {
 		f.goroutine = goroutine()
 	}
@@ -137,33 +181,41 @@ func (f Frame) Enter(site int, arguments Values) {
 		f.goroutine = trace.main
 	}
 	trace.next++
-	f.number, f.caller = trace.next, trace.running[f.goroutine]
+	f.number, f.caller, f.start = trace.next, trace.running[f.goroutine], len(trace.data)
 	event, caller := Enter, f.caller
-	if caller == 0 && f.goroutine != trace.main {
+	if caller == nil && f.goroutine != trace.main {
 		event, caller = Spawn, trace.running[trace.main]
 	}
-	trace.running[f.goroutine] = f.number
-	trace.record(event, arguments, relative(f.number), uint64(site), relative(caller))
+	trace.running[f.goroutine] = f
+	trace.record(event, arguments, f.relative(), uint64(site), caller.relative())
 }
 
 // relative numbers the frames of this step from 1, and all others 0.
-func relative(frame uint64) uint64 { return max(frame+1, trace.first) - trace.first }
+func (f *Frame) relative() uint64 {
+	if f == nil {
+		return 0
+	}
+	return max(f.number+1, trace.first) - trace.first
+}
 
 // Leave records the return.
-func (f Frame) Leave(site int, results Values) { f.record(Leave, site, results, f.caller) }
+func (f *Frame) Leave(site int, results Values) {
+	f.record(Leave, site, results, f.caller)
+	muted.CompareAndSwap(f, nil)
+}
 
 // Before records what a statement is about to read. It returns true, so that it
 // can be a part of a condition.
-func (f Frame) Before(site int, values Values) bool {
-	f.record(Before, site, values, f.number)
+func (f *Frame) Before(site int, values Values) bool {
+	f.record(Before, site, values, f)
 	return true
 }
 
 // After records what a statement has written.
-func (f Frame) After(site int, values Values) { f.record(After, site, values, f.number) }
+func (f *Frame) After(site int, values Values) { f.record(After, site, values, f) }
 
 // Branch records the outcome of a condition, and returns it. The frame need not be On.
-func (f Frame) Branch(site int, outcome bool) bool {
+func (f *Frame) Branch(site int, outcome bool) bool {
 	if f.On {
 		f.After(site, Values{outcome})
 	}
@@ -171,14 +223,40 @@ func (f Frame) Branch(site int, outcome bool) bool {
 }
 
 // record adds an event, after which the goroutine is in the given frame.
-func (f Frame) record(event Event, site int, values Values, running uint64) {
+func (f *Frame) record(event Event, site int, values Values, running *Frame) {
 	trace.Lock()
 	defer trace.Unlock()
 	// A goroutine may outlive the step that started it.
-	if tracing.Load() && f.number >= trace.first {
-		trace.running[f.goroutine] = running
-		trace.record(event, values, relative(f.number), uint64(site))
+	if !tracing.Load() || f.number < trace.first {
+		return
 	}
+	trace.running[f.goroutine] = running
+	trace.record(event, values, f.relative(), uint64(site))
+	switch {
+	case trace.cut:
+		f.On = false
+	case len(trace.data) > trace.muteAt && running != nil:
+		running.muteHeaviest()
+	}
+}
+
+// muteHeaviest gives up on the innermost running call that has recorded most of the
+// latest bytes. That is often the decoding of assets, and what comes after it matters more.
+func (f *Frame) muteHeaviest() {
+	latest := trace.mutedAt + (len(trace.data)-trace.mutedAt)/4
+	trace.muteAt, trace.mutedAt = len(trace.data)+muteEvery, len(trace.data)
+	heaviest := f
+	for heaviest != nil && heaviest.start > latest {
+		heaviest = heaviest.caller
+	}
+	if heaviest == nil || heaviest.caller == nil {
+		return
+	}
+	for ; f != heaviest.caller; f = f.caller {
+		f.On = false
+		trace.record(Mute, nil, f.relative(), 0)
+	}
+	muted.Store(heaviest)
 }
 
 // Try evaluates operands that may panic, as p.x does in "p != nil && p.x > 0".

@@ -17,5 +17,5 @@ import "embed"
 
 // Source holds the files that make up the package in an instrumented build.
 //
-//go:embed probe.go leaves.go
+//go:embed probe.go leaves.go writes.go
 var Source embed.FS

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -108,5 +109,5 @@ func judge(path string, newEngine func(*boxfile.File) (engine.Engine, error), be
 	for _, fact := range box.Notes {
 		facts["note."+fact.Name] = fact.Value
 	}
-	return Outcome{Key: &Key{Step: result.Report.Step, Cause: string(result.Report.Cause), Field: result.Kind}, Facts: facts}
+	return Outcome{Key: &Key{Step: result.Report.Step, Cause: string(result.Report.Cause), Field: cmp.Or(result.Kinds...)}, Facts: facts}
 }

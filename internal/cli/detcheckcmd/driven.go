@@ -1,0 +1,149 @@
+package detcheckcmd
+
+import (
+	"context"
+	"os"
+
+	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/compare/boxcheck"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/resim"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/tool/drive"
+	"github.com/laige-go/laige/internal/tool/locate"
+	"github.com/laige-go/laige/internal/tool/page"
+)
+
+// This file has the modes that drive one program.
+
+var boxFlag = cli.Path("box")
+
+// drivenFlags returns the flags of such a mode, after its own.
+func drivenFlags(own ...cli.Flag) []cli.Flag {
+	return reportFlags(append(own, packageFlag, locateFlag, sideA.program, sideA.argument, sideA.launcher, cli.Timeout, htmlFlag)...)
+}
+
+var boxMode = cli.Mode{
+	Name:     "--box",
+	Chosen:   boxFlag.Given,
+	Check:    needProgram,
+	Flags:    drivenFlags(boxFlag),
+	Trailing: true,
+	Help:     "  --box=FILE                      hold a black box against --package or --run-a\n",
+	Run:      supervised(withProgram(checkBox)),
+}
+
+var syncTestMode = cli.Mode{
+	Name:     "--sync-test",
+	Chosen:   cli.SyncTest.Get,
+	Check:    needProgram,
+	Flags:    drivenFlags(cli.SyncTest, cli.Depth, cli.FreshEvery, maxTicksFlag),
+	Trailing: true,
+	Help:     "  --sync-test [--depth N]         test the restores of --package or --run-a\n",
+	Run:      supervised(withProgram(syncTest)),
+}
+
+func needProgram(t *cli.Tool) error {
+	switch {
+	case packageFlag.Given(t) == sideA.program.Given(t):
+		return t.UsageError("give the game with either --package or --run-a")
+	case locateFlag.Get(t) && !packageFlag.Given(t):
+		return t.UsageError("--locate builds the game with probes, so it needs --package in place of --run-a")
+	}
+	return nil
+}
+
+// withProgram gives a check its program, which it builds if that is a package.
+func withProgram(check func(context.Context, *cli.Tool, locate.Side, drive.Program) error) func(context.Context, *cli.Tool) error {
+	return func(ctx context.Context, t *cli.Tool) error {
+		if err := t.ProtectOutput(htmlFlag, filekind.Page, sideA.program.Get(t), boxFlag.Get(t)); err != nil {
+			return err
+		}
+		side := locate.Side{Scenario: sideA.scenario(t)}
+		if packageFlag.Given(t) {
+			var err error
+			if side, err = buildSide(ctx, t, packageFlag.Get(t), sideA); err != nil {
+				return err
+			}
+			defer side.Builder.Close()
+		}
+		return check(ctx, t, side, drive.Program{Scenario: side.Scenario, Timeout: cli.Timeout.Get(t), Stderr: os.Stderr})
+	}
+}
+
+func checkBox(ctx context.Context, t *cli.Tool, side locate.Side, program drive.Program) error {
+	box, err := boxfile.Open(boxFlag.Get(t), 0)
+	if err != nil {
+		return cli.InStage("box", err)
+	}
+	defer box.Close()
+	verdict := cli.BoxVerdict{SideA: "a replay here", Box: box, AdvisesLater: locateFlag.Get(t)}
+	program = program.ForBox(box)
+	err = program.Run(ctx, func(e *drive.Engine) (err error) {
+		verdict.Result, err = boxcheck.AgainstReplay(e, box, boxcheck.Options{Limit: differ.Limit(cli.Entries.Get(t)), Progress: t.Stderr.Progress("comparing"), Build: e.Build})
+		return err
+	})
+	if err != nil {
+		return cli.InStage("box", err)
+	}
+	if err := verdict.Print(t); err != nil {
+		return err
+	}
+	sources := findLines(ctx, t, locate.Job{Sides: [2]locate.Side{side}, Report: verdict.Report, Box: &locate.BoxEvidence{File: box, Result: verdict.Result}})
+	if cli.JSON.Get(t) {
+		cli.PrintJSON(t, struct {
+			cli.BoxJSON
+			Source []sourceJSON `json:"source,omitempty"`
+		}{verdict.JSON(), sources})
+	}
+	return concludeDriven(t, side, &page.Page{Game: box.Schema.Game, Sides: []string{verdict.SideA, box.Path}, Remarks: verdict.Remarks}, verdict.Report, sources)
+}
+
+func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program drive.Program) error {
+	progress := t.Stderr.Progress("sync test")
+	test := drive.SyncTest{MaxTicks: maxTicksFlag.Or(detcheck.DefaultMaxTicks).Get(t), Options: resim.Options{
+		Depth: cli.Depth.Get(t), FreshEvery: cli.FreshEvery.Get(t), Limit: differ.Limit(cli.Entries.Get(t)), Logger: t.Logger,
+		Progress: func(done uint64) { progress(done, 0) },
+	}}
+	var result drive.SyncResult
+	err := program.Run(ctx, func(e *drive.Engine) (err error) {
+		result, err = test.Run(e)
+		return err
+	})
+	if err != nil {
+		return cli.InStage("sync_test", err)
+	}
+	verdict := cli.SyncVerdict{Game: result.Game, Ticks: result.Ticks, Depth: test.Depth, Report: result.Report}
+	verdict.Print(t)
+	if !locateFlag.Get(t) {
+		t.Advise(result.Report)
+	}
+	t.Stdout.Flush()
+	sources := findLines(ctx, t, locate.Job{Sides: [2]locate.Side{side}, Report: result.Report, Sync: &test})
+	if cli.JSON.Get(t) {
+		cli.PrintJSON(t, struct {
+			cli.SyncJSON
+			Source []sourceJSON `json:"source,omitempty"`
+		}{verdict.JSON(), sources})
+	}
+	return concludeDriven(t, side, &page.Page{Game: result.Game, Sides: []string{"the first run", "a run with restores"}}, result.Report, sources)
+}
+
+// concludeDriven writes the page if one is wanted, and returns the exit code.
+func concludeDriven(t *cli.Tool, side locate.Side, p *page.Page, report *explain.Report, sources []sourceJSON) error {
+	p.Headline, p.Fine, p.Lines = "The sides agree", report == nil, pageLines(sources)
+	if report != nil {
+		p.Explain(report)
+		sayNextCommand(t, report, isGoProgram(side.Scenario))
+	}
+	if htmlFlag.Given(t) {
+		if err := safefile.Replace(htmlFlag.Get(t), filekind.Page, p.Write); err != nil {
+			return cli.InStage("html", err)
+		}
+	}
+	return cli.FailIf(report != nil)
+}
