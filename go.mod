@@ -16,4 +16,4 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require golang.org/x/sync v0.25.0
+require golang.org/x/sync v0.25.0 // indirect

@@ -26,7 +26,7 @@ type (
 	thing   interface{ update(*village) }
 	farmer  struct {
 		Steps, Frame int
-		Sprite       *sprite
+		Sprite       *sprite `json:"-"`
 	}
 	sprite struct{ Texture unsafe.Pointer }
 	wolf   struct {

@@ -102,7 +102,7 @@ func (r *Reference) Test(opts Options) (*explain.Report, error) {
 	warn("replay/own_saves_only", traits.CannotLoad != nil, "the engine's snapshots cannot be restored, so only the game's own saves are tested")
 	report, err := r.test(opts, passes)
 	if report != nil && report.Cause != explain.Unstable && len(traits.SkippedCallbacks) > 0 {
-		report.Advice += " These skipped fields hold functions, which no restore brings back: " + strings.Join(traits.SkippedCallbacks[:min(len(traits.SkippedCallbacks), 8)], ", ") + "."
+		report.Advice = strings.TrimSuffix(report.Advice, ".") + ". These skipped fields hold functions, which no restore brings back: " + strings.Join(traits.SkippedCallbacks[:min(len(traits.SkippedCallbacks), 8)], ", ") + "."
 	}
 	warn(advice.LeftOutEvent, report == nil && err == nil && traits.LeftOut != "", advice.LeftOut(traits.LeftOut))
 	return report, err

@@ -121,6 +121,16 @@ func (b *Builder) Flag(name string) (value string) {
 	return value
 }
 
+// LoadEnvironment is Environment for go/packages, with the flags to give it besides.
+// It asks the go command for its version with modules off, which -modfile would fail.
+func (b *Builder) LoadEnvironment(s Settings) (env, flags []string) {
+	if path := b.Flag("modfile"); path != "" {
+		flags = []string{"-modfile=" + path}
+	}
+	kept := slices.DeleteFunc(flagPattern.FindAllString(b.goFlags, -1), regexp.MustCompile(`^['"]?--?modfile=`).MatchString)
+	return append(b.Environment(s), "GOFLAGS="+strings.Join(kept, " ")), flags
+}
+
 // flagPattern matches one of GOFLAGS. One with spaces in it is in quotes.
 var flagPattern = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 

@@ -133,8 +133,9 @@ func hasPath(path string) func(*packages.Package) bool {
 // after those that it imports, so that an edit of the game changes the number of
 // no site in a library, and the build cache keeps that.
 func (b *probedBuild) load(ctx context.Context, all bool) ([]*packages.Package, error) {
+	env, flags := b.builder.LoadEnvironment(b.settings)
 	config := &packages.Config{
-		Context: ctx, Dir: b.builder.WorkDir, Env: b.builder.Environment(b.settings),
+		Context: ctx, Dir: b.builder.WorkDir, Env: env, BuildFlags: flags,
 		Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
 	}
 	roots, err := packages.Load(config, b.builder.Package)

@@ -24,6 +24,8 @@ func (r *ranking) cause() string {
 		return "The result depends on something that differs between runs or machines. Keep that out of the rules, or pass it in as input."
 	case d.role == reading && len(d.causes) == 0:
 		return "The rules read " + d.operand + ", which is no part of the state and differs between the sides."
+	case r.write.site.Draws && r.write.oneSided:
+		return "Only one side drew from the game's generator, because of the first line below. Let what is cosmetic draw from a generator of its own."
 	}
 	return ""
 }

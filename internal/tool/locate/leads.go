@@ -61,6 +61,13 @@ func (s *search) blameReads(t *trace, targets []target, state parts) error {
 	if len(all) > 0 && all[0].weight > fromNowhere {
 		s.Cause = "Both sides had the same state and input, so the step read something else: " + all[0].why + ". Make that a part of the state, or keep the rules from reading it."
 	}
+	// The player may well have made a write that our side's branch passed by.
+	if len(all) > 0 {
+		guarded := sl.guarded[all[0].site]
+		if i := slices.IndexFunc(guarded, func(site *instrument.Site) bool { return sl.writers[site].sureness > 0 }); i >= 0 {
+			sl.write = guarded[i]
+		}
+	}
 	switch {
 	case sl.write != nil:
 		s.setLines(sl.writers[sl.write].line(sl.write, "this writes"), lines)
@@ -113,10 +120,15 @@ func (s *search) weigh(sl *slicer, o *instrument.Operand) (weight int, why strin
 			continue
 		}
 		write := lineAt(site, Write, "this writes "+o.Text)
-		switch entries := sl.entriesTo(site); {
-		case len(entries) > 0 && entries[0].site != site && !slices.Contains(site.Inits, o.Holder):
+		// Setup's own code has other callers too, such as a menu that starts a match.
+		var entries []entry
+		if !sl.inSetup[site.Function] && !slices.Contains(site.Inits, o.Holder) {
+			entries = sl.entriesTo(site)
+		}
+		switch {
+		case len(entries) > 0 && entries[0].site != site:
 			consider(fromOutside, ", and code outside the simulation writes it", lineAt(entries[0].site, Call, "code outside the simulation comes to write it by this call"))
-		case len(entries) > 0 && !slices.Contains(site.Inits, o.Holder):
+		case len(entries) > 0:
 			consider(fromOutside, ", and code outside the simulation writes it", write)
 		case s.comesFromOutside(sl, site) || !sl.inTick[site.Function] && slices.ContainsFunc(sl.bodies[site.Function], asksMachine):
 			consider(fromOutside, ", and comes from a file or a setting", write)

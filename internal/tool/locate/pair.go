@@ -48,7 +48,12 @@ func (s *search) inPair(ctx context.Context) error {
 	if r == nil {
 		return errUnseen
 	}
-	if s.Cause = r.cause(); r.leadsIntoDependency() && !s.probesDependencies {
+	s.Cause = r.cause()
+	// Between two targets, the report's own advice says how they calculate.
+	if a, b := s.Sides[0], s.Sides[1]; s.Cause == "" && a.Build == b.Build && slices.Equal(a.Scenario.Env, b.Scenario.Env) {
+		s.Cause = "The sides part at the first line below."
+	}
+	if r.leadsIntoDependency() && !s.probesDependencies {
 		s.setLines(r.last, r.lines)
 		return errInDependency
 	}

@@ -15,8 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/proc"
@@ -46,20 +44,31 @@ func (j Job) Run(ctx context.Context, report *Report) error {
 		return err
 	}
 	report.Shards = []string{fmt.Sprintf("%d/%d", j.Shard, j.Shards)}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	queue := make(chan string)
 	var lock sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, file := range files {
-		group.Go(func() error {
-			outcome, err := j.replay(ctx, file)
-			lock.Lock()
-			defer lock.Unlock()
-			report.Add(file, outcome)
-			j.Progress(uint64(report.Boxes), uint64(len(files)))
-			return err
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for file := range queue {
+				outcome, err := j.replay(ctx, file)
+				if err != nil {
+					stop(err)
+				}
+				lock.Lock()
+				report.Add(file, outcome)
+				j.Progress(uint64(report.Boxes), uint64(len(files)))
+				lock.Unlock()
+			}
 		})
 	}
-	return group.Wait()
+	for _, file := range files {
+		queue <- file
+	}
+	close(queue)
+	workers.Wait()
+	return context.Cause(ctx)
 }
 
 // list returns the shard's files. A file counts if its name or its start is that of a box.
