@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/laige-go/laige/blackbox"
@@ -168,17 +169,33 @@ func TestABoxOfTrackedValuesHoldsTheTrueRun(t *testing.T) {
 	}
 }
 
+// The test runs on a fake clock, because a real one may be too coarse to time so small a game.
 func TestABoxOverItsBudgetStillNamesTheFieldAndItsWriter(t *testing.T) {
-	e, box, s := playSwarm(blackbox.Options{Budget: time.Nanosecond})
-	run(t, e, 60)
-	s.Honey += 1000
-	run(t, e, 20)
-	r := explainSwarm(t, box)
-	if r.Report == nil || r.Report.Tick != 64 || r.Report.Step != explain.StepWholeTick || r.Report.Fields[0].Name != "game.Honey" {
-		t.Fatalf("got %v", r.Report)
+	slowToScan := func(create func() *swarm) sim.Game {
+		game := tracking(create, (*swarm).live)
+		setup := game.Setup
+		game.Setup = func(w *sim.World) error {
+			sim.TrackVia(w, "slow", exporter(func() int {
+				time.Sleep(time.Millisecond)
+				return 0
+			}))
+			return setup(w)
+		}
+		return game
 	}
-	wantRemark(t, r, "looked at only some ticks")
-	wantRemark(t, r, "these systems write the differing fields: ")
+	synctest.Test(t, func(t *testing.T) {
+		s := newSwarm()
+		e, box := start(slowToScan(func() *swarm { return s }), blackbox.Options{Budget: time.Microsecond})
+		run(t, e, 60)
+		s.Honey += 1000
+		run(t, e, 20)
+		r := must(againstReplay(reopen(t, box), slowToScan(newSwarm), options))
+		if r.Report == nil || r.Report.Tick != 64 || r.Report.Step != explain.StepWholeTick || r.Report.Fields[0].Name != "game.Honey" {
+			t.Fatalf("got %v", r.Report)
+		}
+		wantRemark(t, r, "looked at only some ticks")
+		wantRemark(t, r, "these systems write the differing fields: ")
+	})
 }
 
 func TestABirthDoesNotShiftTheOtherObjects(t *testing.T) {

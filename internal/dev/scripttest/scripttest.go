@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"encoding/hex"
 	"errors"
+	"log"
 	"maps"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +36,24 @@ func Main(m *testing.M, more map[string]func()) {
 	programs["laige-replay"] = func() { cli.Main(replaycmd.Command, games.All()) }
 	programs["laige-detcheck"] = func() { cli.Main(detcheckcmd.Command, nil) }
 	programs["laige-fuzz"] = func() { cli.Main(parsers.Command(parsefuzz.Targets()...), games.All()) }
+	if runtime.GOOS == "windows" {
+		programs["env"] = envLauncher
+	}
 	testscript.Main(m, programs)
+}
+
+// envLauncher stands in for "env NAME=VALUE... PROGRAM ARG...", by which scripts
+// give one side a setting. Windows has no such program.
+func envLauncher() {
+	args := os.Args[1:]
+	first := slices.IndexFunc(args, func(arg string) bool { return !strings.Contains(arg, "=") })
+	cmd := exec.Command(args[first], args[first+1:]...)
+	cmd.Env = append(os.Environ(), args[:first]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		log.Fatal(err)
+	}
+	os.Exit(cmd.ProcessState.ExitCode())
 }
 
 // Run runs the scripts in dir, with the commands below. $PACKAGE is the test's
