@@ -11,6 +11,7 @@ import (
 	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/compare/blame"
 	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/inputdiff"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
@@ -182,25 +183,14 @@ func (d *comparison) run() error {
 
 // findInputDifference looks at all the shared frames, also those after a divergence.
 func (d *comparison) findInputDifference() error {
-	var readers [2]*Reader
-	for side, p := range d.players {
-		readers[side] = p.log.readerAt(p.log.firstFrame)
-		for range d.first - p.log.firstTick() {
-			readers[side].Next() // An error sticks.
-		}
+	a, b := d.players[0].log, d.players[1].log
+	found, err := inputdiff.First(
+		inputdiff.Recording{Start: a.firstTick(), Inputs: a.Inputs()},
+		inputdiff.Recording{Start: b.firstTick(), Inputs: b.Inputs()})
+	if found != nil {
+		d.result.InputTick = found.Tick
 	}
-	for tick := d.first + 1; tick <= d.last; tick++ {
-		inputA, errA := readers[0].Next()
-		inputB, errB := readers[1].Next()
-		if err := cmp.Or(errA, errB); err != nil {
-			return err
-		}
-		if !bytes.Equal(inputA, inputB) {
-			d.result.InputTick = tick
-			break
-		}
-	}
-	return nil
+	return err
 }
 
 // origin explains the first tick at which the states differ at all.

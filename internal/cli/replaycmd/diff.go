@@ -29,23 +29,42 @@ func refuseLog(t *cli.Tool) error {
 	return nil
 }
 
-func diff(t *cli.Tool) error {
+// twoLogPaths returns the operands of a mode that compares two logs.
+func twoLogPaths(t *cli.Tool, mode string) ([2]string, error) {
 	if len(t.Operands) != 2 || slices.Contains(t.Operands, "") {
-		return t.UsageError("--diff needs two log paths")
+		return [2]string{}, t.UsageError("%s needs two log paths", mode)
 	}
-	paths := [2]string(t.Operands)
+	return [2]string(t.Operands), nil
+}
+
+// openTwoLogs leaves both logs open, or neither.
+func openTwoLogs(t *cli.Tool, paths [2]string) ([2]*replay.Log, error) {
+	a, err := replay.Open(paths[0], play.MaxBytes.Get(t))
+	if err != nil {
+		return [2]*replay.Log{}, cli.InStage("logA", err)
+	}
+	b, err := replay.Open(paths[1], play.MaxBytes.Get(t))
+	if err != nil {
+		a.Close()
+		return [2]*replay.Log{}, cli.InStage("logB", err)
+	}
+	return [2]*replay.Log{a, b}, nil
+}
+
+func diff(t *cli.Tool) error {
+	paths, err := twoLogPaths(t, "--diff")
+	if err != nil {
+		return err
+	}
 	if err := checkPage(t, paths[0], paths[1], play.ConfigPath(t)); err != nil {
 		return err
 	}
-	var logs [2]*replay.Log
-	for i, stage := range []string{"logA", "logB"} {
-		log, err := replay.Open(paths[i], play.MaxBytes.Get(t))
-		if err != nil {
-			return cli.InStage(stage, err)
-		}
-		defer log.Close()
-		logs[i] = log
+	logs, err := openTwoLogs(t, paths)
+	if err != nil {
+		return err
 	}
+	defer logs[0].Close()
+	defer logs[1].Close()
 	game, err := play.GameForLogs(t, logs[:]...)
 	if err != nil {
 		return err

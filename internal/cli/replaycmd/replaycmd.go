@@ -15,6 +15,7 @@ var Command = &cli.Command{
 		explainMode,
 		triageMode,
 		diffMode,
+		diffInputMode,
 		inspectMode,
 		recoverMode,
 		syncTestMode,
