@@ -5,7 +5,7 @@ BUILD   := -trimpath -ldflags '-X github.com/laige-go/laige/internal/cli.version
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build demo test targets extra web release race lint cross fuzz bench install dist api clean
+.PHONY: build demo test targets extra web release race lint cross fuzz bench install dist api header clean
 
 build: ## the tools and the Go examples, in bin/
 	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
@@ -84,6 +84,9 @@ dist: ## archives for Linux, macOS and Windows, in dist/
 
 api: ## accept an addition to the exported API
 	go test ./internal/dev/apicheck -update
+
+header: ## include/laige.h, from its parts
+	go run ./internal/dev/cheader > include/laige.h
 
 clean:
 	rm -rf bin dist .cache a.lgrp b.lgrp

@@ -1,6 +1,6 @@
 //go:build linux
 
-package cheader
+package main
 
 import (
 	"bytes"
@@ -58,6 +58,34 @@ func run(t *testing.T, stdin []byte, command ...string) string {
 	return string(out)
 }
 
+func TestTheHeaderIsMadeFromItsParts(t *testing.T) {
+	want, err := join()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := os.ReadFile(root + "/include/laige.h"); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("include/laige.h is not what its parts give (%v); edit those, and run make header", err)
+	}
+}
+
+// The engine has a true of its own, and prints before, during and after two runs.
+func TestAnOldEngineKeepsItsHabits(t *testing.T) {
+	var stdout, stderr strings.Builder
+	cmd := exec.Command(compile(t, sanitized, "testdata/old_engine.c"))
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	if err := cmd.Run(); err != nil {
+		t.Fatalf("%v\n%s", err, &stderr)
+	}
+	const hashesOfOneRun = "0 cbf29ce484222325\n1 cbf29ce484222325\n"
+	if got := stdout.String(); got != hashesOfOneRun+hashesOfOneRun {
+		t.Errorf("stdout is %q", got)
+	}
+	if got := stderr.String(); got != "loading\ntick\ntick\nbye\n" {
+		t.Errorf("stderr is %q", got)
+	}
+}
+
 func TestEveryBuildGivesTheSameHashes(t *testing.T) {
 	const example = root + "/examples/c/scenario.c"
 	log := filepath.Join(t.TempDir(), "match.lgrp")
@@ -70,6 +98,7 @@ func TestEveryBuildGivesTheSameHashes(t *testing.T) {
 			t.Errorf("%v plays the log differently", compiler)
 		}
 	}
+	compile(t, []string{"c++", "-x", "c++", "-Wold-style-cast", "-fsyntax-only"}, "testdata/include_only.c")
 	compile(t, []string{"x86_64-w64-mingw32-gcc", "-std=c99", "-O2"}, example)
 }
 

@@ -1,0 +1,2 @@
+/* Any warning for this file is the header's. */
+#include "laige.h"
