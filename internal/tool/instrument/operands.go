@@ -146,6 +146,7 @@ func (d *draft) read(e ast.Expr) {
 func (d *draft) readAddress(path ast.Expr) {
 	o := d.operand(path)
 	o.Text, o.Seen = "&"+o.Text, d.isPure(path)
+	o.IsPlain = false
 	d.addRead(o, path)
 }
 

@@ -89,6 +89,7 @@ func (r *rewriter) operand(path ast.Expr) Operand {
 		t = pair.At(0).Type()
 	}
 	o := Operand{Text: types.ExprString(path), Seen: r.isPure(path) && isRecordable(t), Key: typeKey(t), Whole: typeKey(t), Names: fieldNames(t, 0), IsLocal: true}
+	o.IsPlain = isPlain(t)
 	if field, ok := path.(*ast.SelectorExpr); ok && r.parent(path) != nil {
 		o.Key = r.objectKey(r.info.Selections[field].Obj().(*types.Var).Origin())
 	}
@@ -165,6 +166,24 @@ func (r *rewriter) noteField(o *Operand, s *types.Selection) {
 		owner = members.Field(index).Type()
 	}
 	o.Fields = append(fields, o.Fields...)
+}
+
+// isPlain reports whether a value is made of numbers and strings alone.
+func isPlain(t types.Type) bool {
+	switch t := t.Underlying().(type) {
+	case *types.Basic:
+		return t.Kind() != types.UnsafePointer
+	case *types.Array:
+		return isPlain(t.Elem())
+	case *types.Struct:
+		for field := range t.Fields() {
+			if !isPlain(field.Type()) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
 }
 
 // isHandle reports whether a variable of a type holds no data of its own.

@@ -122,6 +122,9 @@ type Operand struct {
 	// if getting at it takes a call.
 	Seen bool
 
+	// IsPlain is set if the value leads to no other memory, so that to see it is to see all of it.
+	IsPlain bool
+
 	// Key stands for the memory: a variable, or a field or an element of any value
 	// of a type. Whole stands for it as something with parts, and Within for what
 	// it is a part of. Operands that have none of these in common rarely overlap.

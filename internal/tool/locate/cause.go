@@ -49,6 +49,9 @@ func (r *ranking) suspects() (all []instrument.Operand) {
 	// No probe has shown the difference, so it lies in something that is large, or behind a call.
 	for _, site := range append([]*instrument.Site{d.site}, d.feeders...) {
 		for _, o := range site.Reads {
+			if o.Seen && o.IsPlain {
+				continue
+			}
 			if isShared(o) && (site != d.site || !o.Seen || o.Handed) && !(o.IsHandle && o.Key == o.Variable && !o.Handed) {
 				all = append(all, o)
 			}

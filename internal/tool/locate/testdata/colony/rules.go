@@ -80,15 +80,15 @@ func (c *Colony) assign(t *sim.Tick) error {
 
 // newWorker stands for an allocator, which gives other addresses in each process.
 func newWorker(id int) *Worker {
-	if spare == nil {
-		spare = make([]Worker, 4096)
-	}
-	w := &spare[id+16*rand.IntN(256)]
+	w := &spare[freeSlots[id]]
 	w.ID = id
 	return w
 }
 
-var spare []Worker
+var (
+	spare     = make([]Worker, 4096)
+	freeSlots = rand.Perm(len(spare))
+)
 
 func (c *Colony) walk(*sim.Tick) error {
 	for _, w := range c.Workers {
