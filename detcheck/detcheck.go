@@ -121,6 +121,9 @@ type ScenarioError struct {
 	// Side is "run-a" or "run-b".
 	Side string
 	Err  error
+
+	// Divergence is set if the side crashed or hung after the two had parted.
+	Divergence *Result
 }
 
 func (e *ScenarioError) Error() string { return "scenario " + e.Side + ": " + e.Err.Error() }

@@ -58,10 +58,11 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 	if errors.Is(err, errNoFilter) {
 		return p.checkByDumps(ctx, runs)
 	}
+	p.took = time.Since(start)
 	if err != nil {
+		p.addDivergence(ctx, err, runs)
 		return Result{}, err
 	}
-	p.took = time.Since(start)
 	if a, b := p.plain[0].start, p.plain[1].start; a != b {
 		return Result{}, fault.Invalid.Errorf("run-a starts at tick %d and run-b at tick %d, so their lines are of different ticks; "+
 			"give both the same save, or test a load with the sync test", a, b)
@@ -73,6 +74,11 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	return p.finish(ctx, result, runs), nil
+}
+
+// finish turns a verdict on lines into one on ticks, and explains it if that is wanted.
+func (p *pair) finish(ctx context.Context, result Result, runs int) Result {
 	result.Runs = runs
 	byLine := result
 	if result.Start = p.plain[0].start; result.Diverged {
@@ -84,7 +90,7 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 		}
 		result.Explanation = new(p.explain(ctx, byLine))
 	}
-	return result, nil
+	return result
 }
 
 func (p *pair) recordBoth(ctx context.Context) error {
@@ -152,8 +158,10 @@ func (p *pair) record(ctx context.Context, side int, into *recording) error {
 	defer r.Close()
 	for {
 		hash, err := p.next(r, side)
-		if err == io.EOF {
+		if err != nil {
 			into.start = checksums.ReadStart(dir)
+		}
+		if err == io.EOF {
 			into.leftOut = checksums.ReadLeftOut(dir)
 			return checksums.Load(dir, &into.hashes, &into.checksums)
 		}

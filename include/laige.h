@@ -940,10 +940,11 @@ static inline void laige_report_(laige_run *run) {
         fputs("laige-step 1\n", run->out_);
     }
     fprintf(run->out_, "%" PRIu64 " %016" PRIx64 "\n", run->tick, laige_hash(run->visit_, run->state_));
+    /* If the game crashes later, the checker still gets the tick at which it went wrong. */
+    fflush(run->out_);
     if (!run->stepping_) {
         return;
     }
-    fflush(run->out_);
     if (!fgets(command, sizeof command, stdin)) {
         run->ended_ = true;
     } else if (strncmp(command, "dump", 4) == 0) {

@@ -2,6 +2,7 @@ package detcheckcmd
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
@@ -62,15 +63,32 @@ func comparePair(ctx context.Context, t *cli.Tool, n names, sides [2]locate.Side
 	defer pager.close()
 	p := &printer{Tool: t, names: n}
 	result, err := detcheck.Run(ctx, pager.prepare(0, sides[0].Scenario), pager.prepare(1, sides[1].Scenario), optionsPrinting(t, p.verdict))
-	if err != nil {
+	failure, _ := errors.AsType[*detcheck.ScenarioError](err)
+	switch {
+	case err == nil:
+		return reportPair(ctx, p, pager, sides, result)
+	case failure == nil || failure.Divergence == nil:
+		return err
+	case failure.Divergence.Explanation == nil:
+		// The C++ tool has nothing on stdout for a broken side.
+		t.Say("the sides parted at tick %d, before %s failed; for the step and the fields, add --explain", failure.Divergence.Tick, failure.Side)
 		return err
 	}
+	if errReport := reportPair(ctx, p, pager, sides, *failure.Divergence); errReport != cli.ExitFailure {
+		return errReport
+	}
+	return err
+}
+
+// reportPair prints a verdict with its source lines and its page, and returns its exit code.
+func reportPair(ctx context.Context, p *printer, pager *pager, sides [2]locate.Side, result detcheck.Result) error {
+	t := p.Tool
 	p.explanation(result)
 	sources := findLines(ctx, t, pairJob(t, sides, result))
-	if err := pager.write(n, result, sources); err != nil {
+	if err := pager.write(p.names, result, sources); err != nil {
 		return err
 	}
-	err = p.conclude(result, sources)
+	err := p.conclude(result, sources)
 	if result.Diverged && !result.LengthDiffers() {
 		sayNextCommand(t, result.Explanation, isGoProgram(sides[1].Scenario))
 	}
