@@ -133,7 +133,13 @@ func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 	if ctx.Err() != nil && !result.Diverged {
 		return verdictJSON{}, result, cli.ExitTrouble
 	}
-	if err != nil {
+	code := cli.ExitFailure
+	if parted := partedBefore(t, err); parted != nil {
+		t.Say("matrix: target %s: %s", target, cli.Message(err))
+		check.Result = *parted
+		result = *parted
+		code = cli.ExitTrouble
+	} else if err != nil {
 		verdict, code := skipTarget(t, target, err)
 		return verdict, result, code
 	}
@@ -151,7 +157,7 @@ func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 		verdict.Fusion = proveFusion(ctx, t, m, target, check)
 	}
 	verdict.Source = findLines(ctx, t, pairJob(t, check.Sides, result))
-	return verdict, result, cli.ExitFailure
+	return verdict, result, code
 }
 
 // proveFusion prints and returns whether fused arithmetic is why a target diverges.

@@ -63,21 +63,30 @@ func comparePair(ctx context.Context, t *cli.Tool, n names, sides [2]locate.Side
 	defer pager.close()
 	p := &printer{Tool: t, names: n}
 	result, err := detcheck.Run(ctx, pager.prepare(0, sides[0].Scenario), pager.prepare(1, sides[1].Scenario), optionsPrinting(t, p.verdict))
-	failure, _ := errors.AsType[*detcheck.ScenarioError](err)
-	switch {
-	case err == nil:
+	if err == nil {
 		return reportPair(ctx, p, pager, sides, result)
-	case failure == nil || failure.Divergence == nil:
-		return err
-	case failure.Divergence.Explanation == nil:
-		// The C++ tool has nothing on stdout for a broken side.
-		t.Say("the sides parted at tick %d, before %s failed; for the step and the fields, add --explain", failure.Divergence.Tick, failure.Side)
-		return err
 	}
-	if errReport := reportPair(ctx, p, pager, sides, *failure.Divergence); errReport != cli.ExitFailure {
-		return errReport
+	if parted := partedBefore(t, err); parted != nil {
+		if errReport := reportPair(ctx, p, pager, sides, *parted); errReport != cli.ExitFailure {
+			return errReport
+		}
 	}
 	return err
+}
+
+// partedBefore returns the explained divergence that came before a side's failure, or nil.
+// One that is not explained only gets a line on stderr, because the C++ tool prints no
+// verdict for a broken side.
+func partedBefore(t *cli.Tool, err error) *detcheck.Result {
+	failure, _ := errors.AsType[*detcheck.ScenarioError](err)
+	if failure == nil || failure.Divergence == nil {
+		return nil
+	}
+	if failure.Divergence.Explanation == nil {
+		t.Say("the sides parted at tick %d, before %s failed; for the step and the fields, add --explain", failure.Divergence.Tick, failure.Side)
+		return nil
+	}
+	return failure.Divergence
 }
 
 // reportPair prints a verdict with its source lines and its page, and returns its exit code.
