@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,15 +35,13 @@ func Main(m *testing.M, more map[string]func()) {
 	programs["laige-replay"] = func() { cli.Main(replaycmd.Command, games.All()) }
 	programs["laige-detcheck"] = func() { cli.Main(detcheckcmd.Command, nil) }
 	programs["laige-fuzz"] = func() { cli.Main(parsers.Command(parsefuzz.Targets()...), games.All()) }
-	if runtime.GOOS == "windows" {
-		programs["env"] = envLauncher
-	}
+	programs["withenv"] = withEnv
 	testscript.Main(m, programs)
 }
 
-// envLauncher stands in for "env NAME=VALUE... PROGRAM ARG...", by which scripts
-// give one side a setting. Windows has no such program.
-func envLauncher() {
+// withEnv is "withenv NAME=VALUE... PROGRAM ARG...", by which a script gives one
+// side a setting. It stands in for Unix's env, which Windows lacks.
+func withEnv() {
 	args := os.Args[1:]
 	first := slices.IndexFunc(args, func(arg string) bool { return !strings.Contains(arg, "=") })
 	cmd := exec.Command(args[first], args[first+1:]...)
