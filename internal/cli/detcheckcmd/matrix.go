@@ -129,20 +129,19 @@ func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 		}
 	}
 	check, err := m.Check(ctx, target, optionsPrinting(t, printLine))
-	result := check.Result
-	if ctx.Err() != nil && !result.Diverged {
-		return verdictJSON{}, result, cli.ExitTrouble
+	if ctx.Err() != nil && !check.Diverged {
+		return verdictJSON{}, check.Result, cli.ExitTrouble
 	}
 	code := cli.ExitFailure
 	if parted := partedBefore(t, err); parted != nil {
 		t.Say("matrix: target %s: %s", target, cli.Message(err))
 		check.Result = *parted
-		result = *parted
 		code = cli.ExitTrouble
 	} else if err != nil {
 		verdict, code := skipTarget(t, target, err)
-		return verdict, result, code
+		return verdict, check.Result, code
 	}
+	result := check.Result
 	if !cli.JSON.Get(t) {
 		printLine(result)
 		printExplanation(t, result)
