@@ -15,13 +15,16 @@ demo: build ## record arena twice and compare; the logs differ, so the diff exit
 	bin/laige-run --replay b.lgrp --seed 2
 	bin/laige-replay --diff --entries 16 a.lgrp b.lgrp; test $$? -eq 1
 
+TEST_NEEDS = cc c++ gdb mcs rustc
 test: ## uncached, because scripts use files and programs that the cache cannot see
+	@for need in $(TEST_NEEDS); do command -v $$need >/dev/null || echo "SKIPPED: the tests that need $$need"; done
 	go test -count=1 ./...
 	go test -tags laige_norecord -run NoRecord ./replay
 	go test -tags purego -short ./internal/base/fnv1a ./internal/tool/games
 
+targets: TEST_NEEDS += clang cmake i686-linux-gnu-gcc s390x-linux-gnu-gcc aarch64-linux-gnu-gcc qemu-s390x qemu-aarch64
 targets: ## make test, and the tests that build the matrix's targets, which takes minutes at first
-	LAIGE_TARGETS=1 $(MAKE) test
+	LAIGE_TARGETS=1 $(MAKE) test TEST_NEEDS='$(TEST_NEEDS)'
 
 extra: ## the nested modules, whose tests need other modules
 	go test -C extra -count=1 ./examples/... ./kubernetes
@@ -73,6 +76,7 @@ bench: ## the tables of docs/speed.md; needs a C compiler and the Git history
 	go build $(BUILD) -o .cache/bench/ ./cmd/... ./internal/dev/bench/testdata/churn
 	go build $(BUILD) -tags purego -o .cache/bench/laige-replay-purego ./cmd/laige-replay
 	$(CC) -O3 -o .cache/bench/simtick internal/dev/bench/testdata/simtick.c
+	$(CC) -O2 -I include -o .cache/bench/cbox internal/dev/bench/testdata/cbox.c
 	go run ./internal/dev/bench .cache/bench $(TABLES)
 	go test -C extra -run '^$$' -bench . ./examples/physics
 

@@ -36,7 +36,7 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	if first.LengthDiffers() {
 		return explain.Report{Unavailable: explain.Length, Advice: "The hashes agree until one side stops: compare how long each was told to run."}
 	}
-	s := &stepper{pair: p, stepping: p.opts, version: 3, skipTo: step.Before(first.Tick), prompter: newPrompter(p.took, p.opts.Timeout)}
+	s := &stepper{pair: p, stepping: p.opts, version: 3, divergence: first.Tick, skipTo: step.Before(first.Tick), prompter: newPrompter(p.took, p.opts.Timeout)}
 	// A bug that took many repeats to show needs more attempts. The cap keeps
 	// the product from overflowing.
 	attempts := max(minAttempts, 4*min(p.opts.Repeat, 1<<20))

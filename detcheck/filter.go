@@ -15,6 +15,7 @@ import (
 	"github.com/laige-go/laige/internal/compare/blame"
 	"github.com/laige-go/laige/internal/compare/differ"
 	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/history/watch"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/pattern"
 )
@@ -23,7 +24,7 @@ func (o Options) filter() pattern.Filter { return pattern.Filter{Only: o.Only, I
 
 // comparison says how to compare two dumps. A filter is about fields, so input does not count under one.
 func (o Options) comparison() blame.Comparison {
-	c := blame.Comparison{Options: differ.Options{Limit: differ.Limit(o.Entries)}, Input: o.filter().IsZero()}
+	c := blame.Comparison{Options: differ.Options{Limit: differ.Limit(o.Entries)}, Input: o.filter().IsZero(), Steps: true}
 	if !c.Input {
 		c.Matcher = pattern.NewMatcher(o.filter())
 	}
@@ -43,7 +44,7 @@ func (p *pair) recordKept(ctx context.Context, side int, into *recording) error 
 	}
 	defer r.Close()
 	if greeting != step.Greeting2 {
-		return errNoFilter
+		return p.recordKeptHere(ctx, side, into)
 	}
 	if err := r.Send(step.Run); err != nil {
 		return err
@@ -67,6 +68,37 @@ func (p *pair) recordKept(ctx context.Context, side int, into *recording) error 
 			p.opts.Progress(tick)
 		}
 	}
+}
+
+// recordKeptHere is recordKept for a program that uses laige.h. That cannot filter, but it can send all its states.
+func (p *pair) recordKeptHere(ctx context.Context, side int, into *recording) error {
+	r, greeting, err := p.greet(ctx, side, 3)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if greeting != step.Greeting3 {
+		return errNoFilter
+	}
+	states, err := r.stream(greeting)
+	if err != nil {
+		return err
+	}
+	into.isFilteredHere = true
+	matcher := pattern.NewMatcher(p.opts.filter())
+	sum := watch.NewKeptSum(states.State().Schema, matcher)
+	for err == nil {
+		if err := into.hashes.Append(sum.Of(states.State())); err != nil {
+			return err
+		}
+		_, err = states.Next()
+		_, err = r.count(0, err)
+	}
+	if err != io.EOF {
+		return err
+	}
+	into.misses = matcher.Misses(states.State().Fields())
+	return nil
 }
 
 func unexpected(err error) error {

@@ -39,6 +39,9 @@ type recording struct {
 	// start is the tick of the first line, for a Go game that has loaded a save.
 	start uint64
 
+	// isFilteredHere is set if the scenario's own hashes go by all its fields, whatever the filter.
+	isFilteredHere bool
+
 	// misses are the patterns that matched none of its fields.
 	misses []pattern.Miss
 }
@@ -55,7 +58,7 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 	defer p.plain[1].close()
 	start := time.Now()
 	err := p.recordBoth(ctx)
-	if errors.Is(err, errNoFilter) {
+	if errors.Is(err, errNoFilter) || err == nil && p.plain[0].isFilteredHere != p.plain[1].isFilteredHere {
 		return p.checkByDumps(ctx, runs)
 	}
 	p.took = time.Since(start)

@@ -56,7 +56,7 @@ func (s Scenario) environment() []string {
 	}
 	return slices.DeleteFunc(slices.Clone(env), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return name == step.Variable || name == step.Offer || name == step.Filter || name == step.Config || name == checksums.Variable
+		return name == step.Variable || name == step.Offer || name == step.Filter || name == step.Config || name == step.Seed || name == checksums.Variable
 	})
 }
 

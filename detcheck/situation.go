@@ -31,7 +31,7 @@ func (p *pair) situation(found catch) advice.Situation {
 				build = platform.FromInfo(info)
 			}
 		}
-		s.Foreign = s.Foreign || build == nil
+		s.Foreign = s.Foreign || !build.IsGo()
 		s.Sides[side].Build = build
 		environments[side], s.Sides[side].Launcher = scenario.surroundings()
 	}

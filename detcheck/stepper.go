@@ -32,6 +32,9 @@ type stepper struct {
 	// version is the highest that both sides may speak.
 	version int
 
+	// divergence is the line at which the plain runs parted.
+	divergence uint64
+
 	// skipTo is a line before which the sides are expected to agree, or 0.
 	skipTo uint64
 
@@ -92,6 +95,9 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 	if (greetings[0] == step.Greeting1) != (greetings[1] == step.Greeting1) {
 		return catch{}, errMixed
 	}
+	if s.plain[0].isFilteredHere {
+		return s.dumpDivergence(runs)
+	}
 	tick, err := s.stepToDivergence(runs, greetings == [2]string{step.Greeting3, step.Greeting3})
 	if err != nil {
 		return catch{}, err
@@ -103,6 +109,28 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 		return compareJournals(runs, s.opts.comparison())
 	}
 	return compareText(runs, tick, differ.Limit(s.opts.Entries))
+}
+
+// dumpDivergence is for sides whose hashes know nothing of the filter. It can only go to where the plain runs parted.
+func (s *stepper) dumpDivergence(runs [2]*run) (catch, error) {
+	for side, r := range runs {
+		_, err := r.next()
+		if err == nil && s.divergence > 0 {
+			r.skip(s.divergence)
+			err = r.Send(fmt.Sprint(step.Skip, " ", s.divergence))
+		}
+		if err == nil && s.divergence > 0 {
+			_, err = r.next()
+		}
+		if err := cmp.Or(unexpected(err), r.Send(step.Dump)); err != nil {
+			return catch{}, onSide(side, err)
+		}
+	}
+	found, err := compareJournals(runs, s.opts.comparison())
+	if err == nil && found.Count == 0 {
+		err = errAgreed
+	}
+	return found, err
 }
 
 func (s *stepper) readGreeting(r *run) (string, error) {

@@ -74,6 +74,7 @@ run_target() {
     # Wine takes the encoding of file names from the locale.
     LC_ALL=C.UTF-8 GOOS=windows GOARCH=amd64 go test -overlay "$cache/overlay.json" -exec wine \
       . ./detcheck ./examples/desync "${library[@]}"
+    LAIGE_WINE=1 go test -count=1 -run 'Box|Macro|Cells|EveryBuild' ./internal/dev/cheader
     ;;
   darwin)
     # These have all the code that depends on the system.

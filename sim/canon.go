@@ -112,7 +112,7 @@ func (v *viewer) view(s *state, image *graph.Image) *canon.State {
 	for c := range s.components {
 		show(ecs.FirstColumn+c, s.components[c].Layout, s.usedColumn(c))
 	}
-	if schema.HasTracked() {
+	if schema.HasImage() {
 		*v.result.Image() = *image
 	}
 	return &v.result

@@ -25,9 +25,6 @@ jobs:
         with:
           go-version: 1.26.x
           check-latest: true
-      - name: Install the Windows compiler, which the test of laige.h needs when CI is set
-        if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends gcc-mingw-w64-x86-64-win32
       - run: go test ./...
       - name: Hash a minute of arena
         run: go run ./cmd/laige-run --ticks 3600 --hashes ${{ matrix.os }}.hashes

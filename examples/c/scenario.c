@@ -1,9 +1,11 @@
 /* A scenario in C: eight balls under gravity, which a player can kick. With
  * laige.h, laige-detcheck finds where two runs of it part.
  *
- *   cc -I ../../include -o scenario scenario.c
- *   ./scenario --seed 7 --replay match.lgrp > match.hashes
- *   laige-detcheck --run-a=./scenario --run-b=./scenario --arg-b=--bug --explain -- --log match.lgrp
+ *   make
+ *   laige-detcheck --run-a=./scenario --run-b=./scenario --arg-b=--bug --locate
+ *   laige-detcheck --run-a=./scenario --sync-test
+ *   ./scenario --bug --blackbox bob.lgbox > /dev/null
+ *   laige-detcheck --run-a=./scenario --box=bob.lgbox
  */
 #include "laige.h"
 
@@ -59,14 +61,29 @@ static void bounce(Game *g, bool bug) {
 
 static void visit(laige_visitor *v, const void *state) {
     const Game *g = (const Game *)state;
-    laige_uint(v, "bounces", g->bounces);
-    laige_float(v, "highest", g->highest);
+    LAIGE_FIELD(v, g, bounces);
+    LAIGE_FIELD(v, g, highest);
     for (int i = 0; i < BALLS; i++) {
         laige_enter_at(v, "ball", i);
-        laige_int(v, "height", g->balls[i].height);
-        laige_int(v, "speed", g->balls[i].speed);
+        LAIGE_FIELD(v, &g->balls[i], height);
+        LAIGE_FIELD(v, &g->balls[i], speed);
         laige_leave(v);
     }
+}
+
+/* This game has no pointers, so a copy is a save. */
+static size_t save(void *game, void *to, size_t room) {
+    if (room >= sizeof(Game)) {
+        memcpy(to, game, sizeof(Game));
+    }
+    return sizeof(Game);
+}
+
+static bool load(void *game, const void *from, size_t size) {
+    if (size == sizeof(Game)) {
+        memcpy(game, from, size);
+    }
+    return size == sizeof(Game);
 }
 
 int main(int argc, char **argv) {
@@ -77,6 +94,7 @@ int main(int argc, char **argv) {
     static Game game;
     laige_run run;
     laige_open(&run, argc, argv, 100, visit, &game);
+    laige_saves(&run, save, load, &game);
     setup(&game, run.identity.seed);
 
     /* A bot stands in for the player, and kicks a ball on every 25th tick. */

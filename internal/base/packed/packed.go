@@ -3,9 +3,12 @@
 //
 // All numbers are little-endian:
 //
-//	header   4 bytes of magic, u16 version, u16 reserved = 0, u64 length of the body
+//	header   4 bytes of magic, u16 version, u16 packing = 0, u64 length of the body
 //	body     the content, as a Zstandard stream with a window of at most 4 MiB
 //	trailer  u64 XXH3 of every byte before the trailer
+//
+// From version 2 on the packing may be 1, which is what laige.h writes. The body is
+// then the content as it is, and the trailer is an FNV-1a.
 //
 // The content is made of unsigned varints, u64s, and strings of bytes that
 // have a varint length first. From version 2 on it starts with sections. Each is
@@ -16,6 +19,8 @@ package packed
 import (
 	"bytes"
 	"encoding/binary"
+	"hash"
+	"hash/fnv"
 	"io"
 	"sync"
 
@@ -48,6 +53,9 @@ type Format struct {
 
 // Version is the latest version of the container.
 const Version = 2
+
+// plainPacking is that of a file without compression.
+const plainPacking = 1
 
 // A Section is an optional part of a file. One without data is not written.
 type Section struct {
@@ -101,8 +109,9 @@ func (f Format) pack(fill func(*Writer) (version uint16)) []byte {
 type File struct {
 	Version uint16
 
-	format Format
-	body   *io.SectionReader
+	format  Format
+	isPlain bool
+	body    *io.SectionReader
 }
 
 // Check reads a file from end to end, and returns it if it is whole.
@@ -115,7 +124,11 @@ func (f Format) Check(source io.ReaderAt, size int64) (*File, error) {
 		return nil, err
 	}
 	end := size - TrailerSize
-	sum := xxh3.New()
+	isPlain := le.Uint16(head[6:]) == plainPacking
+	var sum hash.Hash64 = xxh3.New()
+	if isPlain {
+		sum = fnv.New64a()
+	}
 	if _, err := io.Copy(sum, io.NewSectionReader(source, 0, end)); err != nil {
 		return nil, fault.IO.Wrap(err)
 	}
@@ -126,7 +139,7 @@ func (f Format) Check(source io.ReaderAt, size int64) (*File, error) {
 	if stored := le.Uint64(trailer[:]); stored != sum.Sum64() {
 		return nil, malformed(end, "the checksum is %016x, but the bytes before it give %016x; the %s is corrupt, so get another copy", stored, sum.Sum64(), f.Name)
 	}
-	return &File{Version: le.Uint16(head[4:]), format: f, body: io.NewSectionReader(source, HeaderSize, end-HeaderSize)}, nil
+	return &File{Version: le.Uint16(head[4:]), format: f, isPlain: isPlain, body: io.NewSectionReader(source, HeaderSize, end-HeaderSize)}, nil
 }
 
 func (f Format) checkHeader(head []byte, size int64) error {
@@ -139,14 +152,14 @@ func (f Format) checkHeader(head []byte, size int64) error {
 	case size < HeaderSize+TrailerSize:
 		return malformed(size, "the %s is cut off before the end of its header; get another copy", f.Name)
 	}
-	version, claimed := le.Uint16(head[4:]), le.Uint64(head[8:])
+	version, packing, claimed := le.Uint16(head[4:]), le.Uint16(head[6:]), le.Uint64(head[8:])
 	present := uint64(size - HeaderSize - TrailerSize)
 	switch {
 	case version > Version:
 		return malformed(4, "the %s has version %d, which is newer than this build's %d; update the tools", f.Name, version, Version)
 	case version == 0:
 		return malformed(4, "version 0 does not exist; the %s is corrupt", f.Name)
-	case le.Uint16(head[6:]) != 0:
+	case packing != 0 && (packing != plainPacking || version == 1):
 		return malformed(6, "the reserved field is not 0; the %s is corrupt", f.Name)
 	case claimed > MaxFile:
 		return malformed(8, "the body claims %d bytes, over the limit of %d; the %s is corrupt", claimed, MaxFile, f.Name)

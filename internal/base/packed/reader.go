@@ -17,8 +17,10 @@ import (
 type Reader struct {
 	format  Format
 	version uint16
-	decoder *zstd.Decoder
 	in      *bufio.Reader
+
+	// decoder is nil for a plain file.
+	decoder *zstd.Decoder
 
 	// position counts the bytes of content that have been read.
 	position int64
@@ -27,14 +29,21 @@ type Reader struct {
 
 // Open returns a new reader of the file's content.
 func (f *File) Open() *Reader {
-	// Only a bad option is an error.
-	decoder, _ := zstd.NewReader(bufio.NewReader(io.NewSectionReader(f.body, 0, f.body.Size())),
-		zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window), zstd.WithDecoderLowmem(true))
-	return &Reader{format: f.format, version: f.Version, decoder: decoder, in: bufio.NewReader(decoder)}
+	r := &Reader{format: f.format, version: f.Version, in: bufio.NewReader(io.NewSectionReader(f.body, 0, f.body.Size()))}
+	if !f.isPlain {
+		// Only a bad option is an error.
+		r.decoder, _ = zstd.NewReader(r.in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window), zstd.WithDecoderLowmem(true))
+		r.in = bufio.NewReader(r.decoder)
+	}
+	return r
 }
 
 // Close frees the reader.
-func (r *Reader) Close() { r.decoder.Close() }
+func (r *Reader) Close() {
+	if r.decoder != nil {
+		r.decoder.Close()
+	}
+}
 
 // Err returns the first error.
 func (r *Reader) Err() error { return r.err }

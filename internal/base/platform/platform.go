@@ -18,8 +18,8 @@ import (
 // A Fact is a name and its value.
 type Fact struct{ Name, Value string }
 
-// A Build lists what is known of a program. It is empty for one that is not
-// known to be written in Go.
+// A Build lists what is known of a program. It is empty for one that has neither
+// been built by Go nor uses laige.h.
 type Build []Fact
 
 // The names of a build's facts. Files store them.
@@ -36,6 +36,19 @@ const (
 	CPU       = "cpu"
 	FMA       = "cpu_fma"
 )
+
+// Only laige.h gives these facts. The last two are for a build of the compiler matrix.
+const (
+	Compiler     = "compiler"
+	CanFuse      = "can_fuse"
+	X87          = "x87"
+	FastMath     = "fast_math"
+	MatrixTarget = "matrix_target"
+	HeapFilled   = "heap_filled"
+)
+
+// IsGo reports whether the program is known to be written in Go.
+func (b Build) IsGo() bool { return b.Get(Go) != "" }
 
 // Get returns a fact's value, or "" if it is not known.
 func (b Build) Get(name string) string {

@@ -22,6 +22,7 @@ var Command = &cli.Command{
 		compareMode,
 		combinedMode,
 		matrixMode,
+		buildMode,
 		boxMode,
 		syncTestMode,
 		versionsMode,
@@ -31,7 +32,7 @@ var Command = &cli.Command{
 	Usage: "Usage: $0 MODE [flags] [-- arguments for the scenarios]\n\n",
 	Notes: `
   --explain [--entries N]     name the tick, system and fields that differ
-  --locate                    name the source lines too, in a package
+  --locate                    name the source lines too; C and C++ need gdb
   --census                    list each kind of difference in the whole run
   --html FILE                 explain, and write a page of the last ticks
   --only P, --ignore P        compare these fields alone; * stands for any text

@@ -48,13 +48,10 @@ var syncTestMode = cli.Mode{
 }
 
 func needProgram(t *cli.Tool) error {
-	switch {
-	case packageFlag.Given(t) == sideA.program.Given(t):
+	if packageFlag.Given(t) == sideA.program.Given(t) {
 		return t.UsageError("give the game with either --package or --run-a")
-	case locateFlag.Get(t) && !packageFlag.Given(t):
-		return t.UsageError("--locate builds the game with probes, so it needs --package in place of --run-a")
 	}
-	return nil
+	return checkLocate(t, sideA)
 }
 
 // withProgram gives a check its program, which it builds if that is a package.

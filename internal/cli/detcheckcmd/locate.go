@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
@@ -14,6 +15,7 @@ import (
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/tool/locate"
+	"github.com/laige-go/laige/internal/tool/watchpoint"
 )
 
 var locateFlag = cli.Switch("locate")
@@ -30,13 +32,38 @@ type sourceJSON struct {
 	meaning string
 }
 
+// checkLocate refuses a Go program that is built already.
+func checkLocate(t *cli.Tool, sides ...sideFlags) error {
+	for _, side := range sides {
+		if locateFlag.Get(t) && side.program.Given(t) && isGoProgram(side.scenario(t)) {
+			return t.UsageError("--locate builds the game with probes, so it needs --package in place of --run-a")
+		}
+	}
+	return nil
+}
+
+// search uses probes for a Go package, and a debugger for any other program.
+func search(ctx context.Context, job locate.Job) watchpoint.Result {
+	if job.Sides[0].Builder != nil {
+		return watchpoint.Result{Result: locate.Run(ctx, job)}
+	}
+	watched := watchpoint.Job{Sides: []detcheck.Scenario{job.Sides[0].Scenario}, Report: job.Report, Timeout: job.Timeout, Status: job.Status}
+	if job.Pair != nil {
+		watched.Sides = append(watched.Sides, job.Sides[1].Scenario)
+	}
+	if job.Box != nil {
+		watched.Box = job.Box.File
+	}
+	return watchpoint.Run(ctx, watched)
+}
+
 // findLines does a job if the lines are wanted, and prints them after the report's advice.
 func findLines(ctx context.Context, t *cli.Tool, job locate.Job) []sourceJSON {
 	if !locateFlag.Get(t) || job.Report == nil {
 		return nil
 	}
 	job.Timeout, job.Status = cli.Timeout.Get(t), t.Stderr.Status
-	found := locate.Run(ctx, job)
+	found := search(ctx, job)
 	var sources []sourceJSON
 	for _, l := range found.Lines {
 		s := sourceJSON{Kind: l.Kind, File: nearPath(l.File, "."), Line: l.Line, A: l.A, B: l.B, Text: l.Text, meaning: l.Meaning}
@@ -58,6 +85,9 @@ func findLines(ctx context.Context, t *cli.Tool, job locate.Job) []sourceJSON {
 	for _, note := range found.Notes {
 		t.Say("%s", note)
 	}
+	if found.Debug != nil {
+		t.Say("to stop just after that write: %s", cli.ShellLine(found.Debug))
+	}
 	return sources
 }
 
@@ -68,7 +98,7 @@ func pairJob(t *cli.Tool, sides [2]locate.Side, r detcheck.Result) locate.Job {
 
 // sayNextCommand ends a report that stops short of a source line with the command that goes on.
 func sayNextCommand(t *cli.Tool, report *explain.Report, isGo bool) {
-	builds := packageFlag.Given(t) || packageFlags[0].Given(t) || matrixFlag.Given(t)
+	builds := packageFlag.Given(t) || packageFlags[0].Given(t) || matrixFlag.Given(t) || buildFlag.Given(t)
 	withFlag := func(flag string) string { return cli.ShellLine(t.Self, []string{flag}, t.Argv[len(t.Self):]) }
 	switch {
 	case locateFlag.Get(t) || report != nil && report.Unavailable != "":
@@ -78,6 +108,8 @@ func sayNextCommand(t *cli.Tool, report *explain.Report, isGo bool) {
 		t.Say("for the step and the fields: %s", withFlag("--explain"))
 	case isGo:
 		t.Say("for the source line, in the folder of the game's main package: %s", cli.ShellLine(t.Self, []string{"--package=.", "--locate"}, withoutPrograms(t.Argv[len(t.Self):])))
+	case !slices.Contains([]string{explain.StepStart, explain.StepLoad, explain.StepAfterRestore, explain.StepBetweenTicks}, report.Step):
+		t.Say("for the source line, if the program uses laige.h: %s", withFlag("--locate"))
 	}
 }
 

@@ -32,7 +32,8 @@ var matrixMode = cli.Mode{
 
 type matrixJSON struct {
 	Mode    string         `json:"mode"`
-	Package string         `json:"package"`
+	Package string         `json:"package,omitempty"`
+	Build   string         `json:"build,omitempty"`
 	Filter  pattern.Filter `json:"filter,omitzero"`
 	Result  string         `json:"result"`
 	Skipped int            `json:"skipped"`
@@ -45,7 +46,7 @@ type targetJSON struct {
 }
 
 func runMatrix(ctx context.Context, t *cli.Tool) error {
-	targets, err := chooseTargets(t)
+	targets, err := chooseTargets(t, matrix.Targets)
 	if err != nil {
 		return err
 	}
@@ -60,16 +61,24 @@ func runMatrix(ctx context.Context, t *cli.Tool) error {
 	}
 	defer m.Close()
 	m.Prepare = pager.prepare
-	paged := false
+	return checkTargets(ctx, t, pager, m, targets)
+}
 
-	summary := matrixJSON{Mode: "matrix", Package: matrixFlag.Get(t), Filter: t.Filter()}
+// A builder makes the targets of a matrix, and compares each with the native build.
+type builder interface {
+	Check(ctx context.Context, target string, opts detcheck.Options) (matrix.Check, error)
+}
+
+func checkTargets(ctx context.Context, t *cli.Tool, pager *pager, m builder, targets []string) error {
+	summary := matrixJSON{Mode: "matrix", Package: matrixFlag.Get(t), Build: buildFlag.Get(t), Filter: t.Filter()}
+	paged := false
 	worst := cli.ExitOK
 	for _, target := range targets {
 		verdict, result, code := checkTarget(ctx, t, m, target)
 		// The page is of the first target that diverges, or else of the last.
 		if verdict.Result != skipped && !paged && ctx.Err() == nil {
 			paged = result.Diverged
-			if err := pager.write(names{scenario: matrixFlag.Get(t), sides: [2]string{"native", target}}, result, verdict.Source); err != nil {
+			if err := pager.write(names{scenario: summary.Package + summary.Build, sides: [2]string{"native", target}}, result, verdict.Source); err != nil {
 				return err
 			}
 		}
@@ -92,7 +101,7 @@ func runMatrix(ctx context.Context, t *cli.Tool) error {
 		t.Say("%d of %d targets were skipped, and so not checked", summary.Skipped, len(targets))
 	}
 	if worst == cli.ExitFailure {
-		sayNextCommand(t, nil, true)
+		sayNextCommand(t, nil, matrixFlag.Given(t))
 	}
 	if cli.JSON.Get(t) {
 		summary.Result = [...]string{cli.ExitOK: "OK", cli.ExitFailure: "DIVERGED", cli.ExitTrouble: "INCOMPLETE"}[worst]
@@ -101,14 +110,14 @@ func runMatrix(ctx context.Context, t *cli.Tool) error {
 	return worst
 }
 
-func chooseTargets(t *cli.Tool) ([]string, error) {
+func chooseTargets(t *cli.Tool, all []string) ([]string, error) {
 	if !targetsFlag.Given(t) {
-		return matrix.Targets, nil
+		return all, nil
 	}
 	targets := strings.Split(strings.ReplaceAll(targetsFlag.Get(t), " ", ""), ",")
 	for _, target := range targets {
-		if !slices.Contains(matrix.Targets, target) {
-			return nil, t.UsageError("unknown target '%s'; choose from %s", target, strings.Join(matrix.Targets, ","))
+		if !slices.Contains(all, target) {
+			return nil, t.UsageError("unknown target '%s'; choose from %s", target, strings.Join(all, ","))
 		}
 	}
 	return targets, nil
@@ -118,7 +127,7 @@ func chooseTargets(t *cli.Tool) ([]string, error) {
 const skipped = "SKIPPED"
 
 // checkTarget compares one target with the native build, and prints its lines.
-func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target string) (verdictJSON, detcheck.Result, cli.ExitCode) {
+func checkTarget(ctx context.Context, t *cli.Tool, m builder, target string) (verdictJSON, detcheck.Result, cli.ExitCode) {
 	t.Stderr.Status("checking " + target)
 	printed := false
 	printLine := func(r detcheck.Result) {
@@ -152,10 +161,14 @@ func checkTarget(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 		return verdict, result, cli.ExitOK
 	}
 	t.Stdout.Flush()
-	if explains(t) && check.MayBeFusion() {
-		verdict.Fusion = proveFusion(ctx, t, m, target, check)
+	if goMatrix, ok := m.(*matrix.Matrix); ok && explains(t) && check.MayBeFusion() {
+		verdict.Fusion = proveFusion(ctx, t, goMatrix, target, check)
 	}
 	verdict.Source = findLines(ctx, t, pairJob(t, check.Sides, result))
+	// The command for the debugger names a build.
+	if compilers, ok := m.(*matrix.Compilers); ok && len(verdict.Source) > 0 {
+		compilers.Keeps = true
+	}
 	return verdict, result, code
 }
 
@@ -186,7 +199,10 @@ func skipTarget(t *cli.Tool, target string, err error) (verdictJSON, cli.ExitCod
 	verdict := verdictJSON{Result: skipped, Reason: cli.Message(err)}
 	code := cli.ExitOK
 	// A target that nobody asked for may be out of reach, but no scenario may break.
-	if _, outOfReach := errors.AsType[*matrix.SkipError](err); !outOfReach || targetsFlag.Given(t) {
+	if skip, outOfReach := errors.AsType[*matrix.SkipError](err); !outOfReach || targetsFlag.Given(t) {
+		if outOfReach {
+			sayBuildOutput(t, skip.Output)
+		}
 		t.Say("matrix: target %s: %s", target, verdict.Reason)
 		code = cli.ExitTrouble
 	}

@@ -1,6 +1,7 @@
 package detcheckcmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -33,7 +34,7 @@ func (s sideFlags) scenario(t *cli.Tool) detcheck.Scenario {
 var pairMode = cli.Mode{
 	Name:     "--run-a and --run-b",
 	Check:    needPair,
-	Flags:    scenarioFlags(censusFlag, sideA.program, sideA.argument, sideA.launcher, sideB.program, sideB.argument, sideB.launcher),
+	Flags:    scenarioFlags(censusFlag, locateFlag, sideA.program, sideA.argument, sideA.launcher, sideB.program, sideB.argument, sideB.launcher),
 	Trailing: true,
 	Help:     "  --run-a=BIN --run-b=BIN         compare the hashes that two programs print\n",
 	Run:      supervised(runPair),
@@ -41,9 +42,9 @@ var pairMode = cli.Mode{
 
 func needPair(t *cli.Tool) error {
 	if !sideA.program.Given(t) || !sideB.program.Given(t) {
-		return t.UsageError("--run-a and --run-b are required, unless you give --scenario, --compare, --package or --matrix")
+		return t.UsageError("--run-a and --run-b are required, unless you give --scenario, --compare, --package, --matrix or --build")
 	}
-	return checkCensus(t)
+	return cmp.Or(checkLocate(t, sideA, sideB), checkCensus(t))
 }
 
 func runPair(ctx context.Context, t *cli.Tool) error {

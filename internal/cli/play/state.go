@@ -16,6 +16,9 @@ var Save = cli.Path("save")
 
 // GameOf returns the game that a save or a box is of, with the config that it had.
 func GameOf(t *cli.Tool, schema *canon.Schema) (sim.Game, error) {
+	if schema.ECS == nil {
+		return sim.Game{}, fault.Invalid.Errorf("the file is of another engine, so no Go game can play it")
+	}
 	name := schema.Game
 	switch {
 	case Scenario.Given(t):
@@ -26,9 +29,6 @@ func GameOf(t *cli.Tool, schema *canon.Schema) (sim.Game, error) {
 	game, ok := GameNamed(t, name)
 	if !ok {
 		return game, t.UsageError("the game '%s' is not one of %s%s", name, strings.Join(GameNames(t), ", "), OwnGameHint(t))
-	}
-	if schema.ECS == nil {
-		return game, fault.Invalid.Errorf("the file is of another engine, so no Go game can play it")
 	}
 	game.Config = configOf(schema.ECS.Config)
 	return game, nil

@@ -74,6 +74,10 @@ func explainBoxes(t *cli.Tool) error {
 }
 
 func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options) error {
+	if box.Schema.HasCells {
+		return t.UsageError("this box is of an engine that uses laige.h; give a peer's box too, or replay it with: %s",
+			cli.ShellLine([]string{"laige-detcheck", "--run-a=SCENARIO", "--box=" + box.Path}))
+	}
 	game, err := play.GameOf(t, box.Schema)
 	if err != nil {
 		return err
@@ -154,7 +158,7 @@ func reportBoxes(t *cli.Tool, sideA string, a match, box *boxfile.File, r boxche
 	if err := verdict.Print(t); err != nil {
 		return err
 	}
-	if r.Report != nil && r.Report.Cause == explain.Live && r.Report.Unavailable == "" && r.Report.Step != explain.StepLoad && len(box.Build) > 0 {
+	if r.Report != nil && r.Report.Cause == explain.Live && r.Report.Unavailable == "" && r.Report.Step != explain.StepLoad && box.Build.IsGo() {
 		sayLocate(t, []string{"--box=" + box.Path})
 	}
 	return cli.FailIf(r.Report != nil)

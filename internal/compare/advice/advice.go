@@ -117,6 +117,8 @@ func (s Situation) forStep(step string, clues differ.Clues) string {
 		return "The states differ where the later log starts, so the cause lies before it: compare an earlier log, or a black box."
 	case s.Cause == explain.Input:
 		return "The input differs, so look at how each side gathered or received it."
+	case s.Foreign && s.forForeignStep(step, clues) != "":
+		return s.forForeignStep(step, clues)
 	case step == explain.StepLoad:
 		return "The game's own Save and Load do not bring these fields back as they were. Save them too, or skip them if they do not affect play."
 	case s.Cause == explain.OwnSave:

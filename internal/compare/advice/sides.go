@@ -27,7 +27,13 @@ func (s Situation) forSteadySides(step string, clues differ.Clues) string {
 		sentences = append(sentences, fmt.Sprintf("Floats are a few ULP apart after %s.", step))
 	}
 	suspects := slices.Concat(s.targetSuspects(floats), s.commandSuspects(clues))
-	if s.Cause == explain.Live {
+	if s.Foreign && s.Sides[0].Build != nil && s.Sides[1].Build != nil {
+		suspects = s.compilerSuspects(clues)
+	}
+	if s.Cause == explain.Live && s.Foreign {
+		suspects = append(suspects, "This machine had something that the other lacks: look for what "+step+
+			" reads outside the visited state, such as uninitialised memory, a data file, a setting, the sound or the camera, or the order of addresses.")
+	} else if s.Cause == explain.Live {
 		suspects = append(suspects, "This machine had something that the other lacks: look for what "+step+
 			" reads outside the world, such as a data file, a setting, a cache that the UI also fills, the clock or a map's order.")
 	}
@@ -97,12 +103,4 @@ func (s Situation) commandSuspects(clues differ.Clues) []string {
 		suspects = append(suspects, foreignSuspects(clues))
 	}
 	return suspects
-}
-
-// foreignSuspects lists what a compiler can change, since a foreign program does not say how it was built.
-func foreignSuspects(clues differ.Clues) string {
-	if clues.Floats {
-		return "In C or C++, look for a fused multiply-add (build with -ffp-contract=off, and without -ffast-math) or a call of libm."
-	}
-	return "In C or C++, look for undefined behaviour, the width of long, the order in which arguments are evaluated, an unstable sort, or ordering by pointer address."
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/compare/differ"
 	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/fields"
 )
 
@@ -29,6 +31,10 @@ type Comparison struct {
 
 	// Input makes different input a difference, at the step "start".
 	Input bool
+
+	// Steps makes it a difference that two ticks with their own lists of steps run
+	// different ones. Without it, the sides are compared after the steps that both have.
+	Steps bool
 }
 
 // Blame compares two transitions of one tick, and moves their states forward. If
@@ -41,9 +47,13 @@ func (c Comparison) Blame(a, b journal.Transition) (Difference, error) {
 	}
 	d.Tick = a.Tick.Number
 	if c.Input && !bytes.Equal(a.Tick.Input, b.Tick.Input) {
-		return Inputs(d.Tick, a.Tick.Input, b.Tick.Input, c.Limit)
+		return Inputs(a.State.Schema, d.Tick, a.Tick.Input, b.Tick.Input, c.Limit)
 	}
-	for _, stop := range stops(sides) {
+	for _, stop := range c.stops(sides) {
+		if stop.parting != nil {
+			d.Step, d.Finding = stop.name, differ.Single(*stop.parting, c.Limit)
+			return d, nil
+		}
 		changedA, errA := sides[0].advanceTo(stop.labels[0])
 		changedB, errB := sides[1].advanceTo(stop.labels[1])
 		if err := cmp.Or(errA, errB); err != nil {
@@ -66,7 +76,11 @@ func (c Comparison) Blame(a, b journal.Transition) (Difference, error) {
 }
 
 // Inputs returns the difference between two inputs for a tick.
-func Inputs(tick uint64, a, b []byte, limit int) (Difference, error) {
+func Inputs(schema *canon.Schema, tick uint64, a, b []byte, limit int) (Difference, error) {
+	if schema.HasCells {
+		pair := fields.Pair{Path: fields.Named("input"), A: cells.Memory(a), B: cells.Memory(b), Role: fields.Input}
+		return Difference{Finding: differ.Single(pair, limit), Tick: tick, Step: explain.StepStart}, nil
+	}
 	finding, err := differ.Lists(inputFields(a), inputFields(b), limit)
 	return Difference{Finding: finding, Tick: tick, Step: explain.StepStart}, err
 }
@@ -118,39 +132,4 @@ func (c *cursor) advanceTo(last journal.Label) (changed bool, err error) {
 		changed = true
 	}
 	return changed, err
-}
-
-// A stop is a moment in a tick at which to compare: the end of the named step,
-// where each side has come as far as its label.
-type stop struct {
-	name   string
-	labels [2]journal.Label
-}
-
-// stops lines up the steps of two sides by name. Two builds may have different
-// systems, and one that only one side has gets a stop of its own.
-func stops(sides [2]*cursor) []stop {
-	const end = journal.FirstSystem + journal.MaxSteps
-	if sides[0].has(journal.WholeTick) || sides[1].has(journal.WholeTick) {
-		return []stop{{explain.StepWholeTick, [2]journal.Label{end, end}}}
-	}
-	a, b := sides[0].State.Schema.Steps, sides[1].State.Schema.Steps
-	var all []stop
-	reached := [2]journal.Label{journal.WholeTick, journal.WholeTick}
-	for len(a) > 0 || len(b) > 0 {
-		same := len(a) > 0 && len(b) > 0 && a[0] == b[0]
-		onlyB := len(a) == 0 || len(b) > 0 && !slices.Contains(a, b[0])
-		var name string
-		if same || !onlyB {
-			name, a = a[0], a[1:]
-			reached[0]++
-		}
-		if same || onlyB {
-			name, b = b[0], b[1:]
-			reached[1]++
-		}
-		all = append(all, stop{name, reached})
-	}
-	// What is left is the Check hook.
-	return append(all, stop{explain.StepBetweenTicks, [2]journal.Label{end, end}})
 }

@@ -53,6 +53,9 @@ type Result struct {
 
 // AgainstBox compares box b with box a.
 func AgainstBox(a, b *boxfile.File, opts Options) (Result, error) {
+	if a.Schema.HasCells != b.Schema.HasCells {
+		return Result{}, fault.Invalid.Errorf("one box is of a Go game, and the other of an engine that uses laige.h; compare two of one match")
+	}
 	if differences := a.Schema.Differences(b.Schema, a.Path, b.Path); a.Schema.Game != b.Schema.Game && len(differences) > 0 {
 		return Result{}, fault.Invalid.Errorf("the boxes are of different games, %q and %q; compare two of one match", a.Schema.Game, b.Schema.Game)
 	}
@@ -82,7 +85,7 @@ func AgainstBox(a, b *boxfile.File, opts Options) (Result, error) {
 		return c.concludeWithoutWindow(), nil
 	default:
 		return Result{}, fault.Invalid.Errorf("the boxes have no tick in common: %s has ticks %d to %d, and %s %d to %d; "+
-			"compare each with a replay, or keep more ticks with blackbox.Options.Ticks", a.Path, a.First, a.Last, b.Path, b.First, b.Last)
+			"compare each with a replay, or keep more ticks with %s", a.Path, a.First, a.Last, b.Path, b.First, b.Last, c.words.Ticks)
 	}
 	side, err := source.OfBox(a).Open()
 	if err != nil {
@@ -142,6 +145,9 @@ func (c *comparison) replayToWindow(r *replayer) error {
 // checkFits refuses a box of another game. Another version of it may do, if no state has to be loaded.
 func checkFits(e engine.Engine, box *boxfile.File) error {
 	here := e.View().Schema
+	if here.HasCells != box.Schema.HasCells {
+		return fault.Invalid.Errorf("the box does not fit: only one of it and this game uses laige.h; explain it with the build that made it")
+	}
 	_, reachesWindow := lastPart(box)
 	needsLoad := !box.FromSetup && (!reachesWindow || len(box.Match.Parts) > 1 || box.Match.Parts[0].Start.Origin != matchlog.Setup)
 	if differences := box.Schema.Differences(here, "the box", "this game"); len(differences) > 0 && (needsLoad || box.Schema.Game != here.Game) {
@@ -204,6 +210,7 @@ func AgainstLog(e engine.Engine, inputs iter.Seq2[[]byte, error], ticks uint64, 
 // newComparison returns one in which side A has a build and a schema.
 func newComparison(box *boxfile.File, build platform.Build, schema *canon.Schema, opts Options) *comparison {
 	c := &comparison{Options: opts, box: box, build: build, confirmed: box.Confirmed, otherSeed: schema.Config().Seed != box.Schema.Config().Seed}
+	c.words = advice.VocabularyOf(box.Schema)
 	c.result.Builds = platform.Compare(build, box.Build)
 	c.result.Layouts = append(schema.Differences(box.Schema, "a", "b"), schema.Config().Differences(box.Schema.Config(), "a", "b")...)
 	return c

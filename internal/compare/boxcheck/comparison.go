@@ -32,6 +32,7 @@ type comparison struct {
 	confirmed uint64
 
 	otherSeed bool
+	words     advice.Vocabulary
 
 	// resumed is set if side A is a replay that starts from the box's own state, at the tick resumedAt.
 	resumed   bool
@@ -125,7 +126,7 @@ func (c *comparison) report(found blame.Difference, s advice.Situation) explain.
 	}
 	report := advice.Report(found, s)
 	if found.Step == explain.StepLoad {
-		report.Advice = adviceForLoad
+		report.Advice = c.adviceForLoad()
 	}
 	return report
 }
@@ -174,7 +175,7 @@ func (c *comparison) explainFirstState() error {
 		report.Step = ""
 		report.Unavailable = explain.BeforeWindow
 		report.Advice = fmt.Sprintf("The states already differ at tick %d, where the window opens, so the cause has left the box. "+
-			"Exchange checksums more often, save at the first disagreement, or keep more ticks with blackbox.Options.Ticks.", first)
+			"Exchange checksums more often, save at the first disagreement, or keep more ticks with %s.", first, c.words.Ticks)
 	}
 	c.result.Report = &report
 	return nil
@@ -301,6 +302,7 @@ func (c *comparison) blame(a, b journal.Transition) (blame.Difference, error) {
 
 func (c *comparison) situation() advice.Situation {
 	s := advice.Situation{Cause: explain.Live, Sides: [2]advice.Side{{Build: c.build}, {Build: c.box.Build}}, Layouts: c.result.Layouts, Exported: c.exported}
+	s.Foreign = c.box.Schema.HasCells
 	if c.otherSeed {
 		s.Cause = explain.Seed
 	}

@@ -116,7 +116,7 @@ func (c *comparison) explainEarly(w witness, a, b matchlog.Entry, s suspects) er
 		found, err = c.blameWrite(*s.write, s.before)
 	case s.input != nil:
 		situation.Cause = explain.Input
-		found, err = blame.Inputs(s.input[1].Tick, s.input[0].Input, s.input[1].Input, c.Limit)
+		found, err = blame.Inputs(c.box.Schema, s.input[1].Tick, s.input[0].Input, s.input[1].Input, c.Limit)
 	}
 	if r, ok := w.(*replayer); ok && len(r.losses) > 0 && found.Step == explain.StepWholeTick {
 		return noVerdict(found.Tick, loss.Describe(r.losses))
@@ -163,9 +163,9 @@ func (c *comparison) adviseWithoutFields(found blame.Difference, hasReplayed boo
 	case c.otherSeed:
 		return "The seeds differ, so these are two different games."
 	case found.Step == explain.StepSetup:
-		return "The states differ from the start, so Setup has read something that differs, such as a data file or a setting."
+		return "The states differ from the start, so " + c.words.Setup + " has read something that differs, such as a data file or a setting."
 	case found.Step == explain.StepLoad:
-		return adviceForLoad
+		return c.adviceForLoad()
 	case found.Step == explain.StepBetweenTicks && !hasReplayed:
 		return fmt.Sprintf("Something wrote to a world after tick %d. For the fields, explain each box by itself, with the game's own program.", found.Tick)
 	case found.Step == explain.StepBetweenTicks:
@@ -176,5 +176,6 @@ func (c *comparison) adviseWithoutFields(found blame.Difference, hasReplayed boo
 		"For those, exchange checksums more often and save at the first disagreement.", found.Tick)
 }
 
-const adviceForLoad = "A side's state differs right after it loaded a save, so check the load: what the host saved and when, " +
-	"what Hooks.Load and Hooks.AfterRestore do, and the sync test."
+func (c *comparison) adviceForLoad() string {
+	return "A side's state differs right after it loaded a save, so check the load: what the host saved and when, what " + c.words.Load + ", and the sync test."
+}

@@ -45,10 +45,10 @@ func (c *comparison) tellStory(b *boxfile.File) {
 	}
 	last, _ := lastPart(b)
 	if !hasStart {
-		c.remark("%s had no room for what came before its latest load; raise blackbox.Options.MaxBytes", b.Path)
+		c.remark("%s had no room for what came before its latest load; raise %s", b.Path, c.words.MaxBytes)
 	}
 	if b.Match.Gaps&matchlog.NoEnd != 0 && len(parts) > 0 {
-		c.remark("%s had no room for the match after tick %d, but for its window; raise blackbox.Options.MaxBytes", b.Path, last.Last)
+		c.remark("%s had no room for the match after tick %d, but for its window; raise %s", b.Path, last.Last, c.words.MaxBytes)
 	}
 	if b.Unwatched > 0 || last.Unwatched > 0 {
 		c.remark("%s looked at only some ticks, to keep within its budget; the sides may have parted up to 7 ticks earlier, and a write between ticks is missed or counts as part of a tick", b.Path)
@@ -72,8 +72,9 @@ func (c *comparison) tellWriters(a journal.Transition, differing []fields.Pair) 
 		filter.Only = append(filter.Only, pair.Path.String())
 	}
 	var writers []string
-	before, steps, selection := a.State.Clone(), a.State.Schema.Steps, a.State.Schema.Select(pattern.NewMatcher(filter))
+	before, selection := a.State.Clone(), a.State.Schema.Select(pattern.NewMatcher(filter))
 	for _, tick := range ticks {
+		steps := tick.StepNames(a.State.Schema)
 		for step := range tick.Steps() {
 			if tick.ApplyStep(a.State, step) != nil || len(differing) == 0 {
 				return

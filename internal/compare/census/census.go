@@ -11,6 +11,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
@@ -109,10 +110,14 @@ func (c *census) compare(a, b *canon.State) error {
 	if !a.HasSameEntityBytes(b, canon.Everything) {
 		fields.Changes(a.EntitiesUnlike(b, canon.Everything), b.EntitiesUnlike(a, canon.Everything), seePair)
 	}
-	if a.HasSameImage(b) {
+	if a.HasSameTracked(b) {
 		return nil
 	}
-	if a.Schema.HasTracked() && b.Schema.HasTracked() {
+	if a.Schema.HasCells && b.Schema.HasCells {
+		cells.Differences(a.Cells(), b.Cells(), seePair)
+		return nil
+	}
+	if a.Schema.HasImage() && b.Schema.HasImage() {
 		graphA, errA := graph.Parse(*a.Image())
 		graphB, errB := graph.Parse(*b.Image())
 		if err := cmp.Or(errA, errB); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/pattern"
@@ -54,7 +55,7 @@ func (o Options) States(a, b *canon.State) (finding Finding, err error) {
 
 // Equal reports whether two states have the same fields.
 func Equal(a, b *canon.State, scope canon.Scope) bool {
-	if !a.HasSameImage(b) {
+	if !a.HasSameTracked(b) {
 		return false
 	}
 	finding, err := Options{Scope: scope}.States(a, b)
@@ -64,9 +65,13 @@ func Equal(a, b *canon.State, scope canon.Scope) bool {
 // Tracked compares the tracked values of two states.
 func Tracked(a, b *canon.State, limit int) (Finding, error) {
 	switch {
-	case a.HasSameImage(b):
+	case a.HasSameTracked(b):
 		return Finding{limit: limit}, nil
-	case !a.Schema.HasTracked() || !b.Schema.HasTracked():
+	case a.Schema.HasCells && b.Schema.HasCells:
+		finding := Finding{limit: limit}
+		cells.Differences(a.Cells(), b.Cells(), finding.append)
+		return finding, nil
+	case !a.Schema.HasImage() || !b.Schema.HasImage():
 		return Lists(a.TrackedFields, b.TrackedFields, limit)
 	}
 	graphA, errA := graph.Parse(*a.Image())
@@ -89,6 +94,11 @@ func Graphs(a, b *graph.Graph, limit int) (Finding, error) {
 	return Lists(a.Fields, b.Fields, limit)
 }
 
+// Steps returns the difference of two sides that run different steps. An empty name stands for none.
+func Steps(a, b string) fields.Pair {
+	return fields.Pair{Path: fields.Named("step"), A: fields.Describe(a), B: fields.Describe(b), Role: fields.Step}
+}
+
 // Sections finds the first step after which two dumps of a tick differ.
 func Sections(a, b iter.Seq[fields.Section], limit int) (step string, _ Finding, _ error) {
 	nextA, stopA := iter.Pull(a)
@@ -104,8 +114,7 @@ func Sections(a, b iter.Seq[fields.Section], limit int) (step string, _ Finding,
 		// A side that has run out of steps has an empty name.
 		step = cmp.Or(sectionA.Step, sectionB.Step)
 		if sectionA.Step != sectionB.Step {
-			pair := fields.Pair{Path: fields.Named("step"), A: fields.Describe(sectionA.Step), B: fields.Describe(sectionB.Step), Role: fields.Step}
-			return step, Single(pair, limit), nil
+			return step, Single(Steps(sectionA.Step, sectionB.Step), limit), nil
 		}
 		finding, err := Lists(sectionA.Fields, sectionB.Fields, limit)
 		if finding.Count > 0 || err != nil {

@@ -31,7 +31,11 @@ func (t *test) explain(p pass, d *divergence) (*explain.Report, error) {
 	t.last = d.played
 	lost := loss.Describe(t.losses)
 	situation, err := t.diagnose(p, d)
-	situation.Tracked = t.journal.State().Schema.HasTracked()
+	if d.atLoad && situation.Cause == p.cause {
+		situation.Cause = explain.OwnSave
+	}
+	situation.Foreign = t.journal.State().Schema.HasCells
+	situation.Tracked = t.journal.State().Schema.HasImage()
 	situation.Exported = t.latest.Traits().Exported
 	situation.Lost = lost
 	return new(advice.Report(found, situation)), err
@@ -41,8 +45,8 @@ func (t *test) explain(p pass, d *divergence) (*explain.Report, error) {
 func (t *test) explainFailure(p pass, failure *engine.Failure) *explain.Report {
 	report := advice.Failed(failure.Tick, p.cause, failure)
 	report.Step = failure.Step
-	if p.cause == explain.OwnSave {
-		report.Advice = "The game failed only in a run that went through its own Save and Load: " + report.Advice
+	if p.cause == explain.OwnSave || t.hasOwnLoad {
+		report.Advice = "The game failed only in a run that went through its own save and load: " + report.Advice
 		return &report
 	}
 	report.Advice = "The game failed only after a restore or in a later match, so it relies on something that a snapshot does not hold: " + report.Advice

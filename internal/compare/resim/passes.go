@@ -65,7 +65,7 @@ func (t *test) restoreFollowed(e engine.Engine, state engine.Snapshot) error {
 		others := slices.DeleteFunc(t.losses, func(other loss.Loss) bool { return other.Kind == lost.Kind })
 		t.losses = slices.Insert(others[:min(len(others), maxLosses-1)], 0, lost)
 	}
-	if err != nil || !t.usesOwnSaves {
+	if err != nil || !t.usesOwnSaves && !t.hasOwnLoad {
 		return err
 	}
 	err = t.check(e)

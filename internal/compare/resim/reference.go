@@ -49,7 +49,7 @@ type Reference struct {
 // Record makes a reference of the ticks that an engine runs from now on.
 func Record(e engine.Engine) *Reference {
 	r := &Reference{first: e.Tick(), engine: e, began: time.Now()}
-	if e.View().Schema.HasTracked() {
+	if e.View().Schema.HasImage() {
 		r.start, r.err = e.Save(nil)
 	}
 	r.journal.Follow(e)

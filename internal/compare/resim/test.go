@@ -121,6 +121,7 @@ func (r *Reference) test(opts Options, passes []pass) (*explain.Report, error) {
 		opts.Progress = func(uint64) {}
 	}
 	t := &test{Options: opts, reference: r, journal: &r.journal, latest: r.engine, last: r.frames()}
+	t.hasOwnLoad = r.engine.Traits().HasOwnLoad
 	for _, p := range passes {
 		err := t.run(p)
 		if d, ok := errors.AsType[*divergence](err); ok {
@@ -162,7 +163,8 @@ type test struct {
 	setups     setups
 	freshUntil uint64
 
-	usesOwnSaves bool
+	// usesOwnSaves is set for a pass through the game's own saves, and hasOwnLoad if the engine has no others.
+	usesOwnSaves, hasOwnLoad bool
 
 	// last is how many frames a pass plays.
 	last uint64

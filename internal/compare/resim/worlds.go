@@ -39,7 +39,7 @@ func (t *test) setUpAtStart() (engine.Engine, error) {
 		return nil, err
 	case t.Start != nil:
 		return e, e.Load(t.Start)
-	case before == nil || !previous.Traits().Displaced || !e.View().HasSameImage(before):
+	case before == nil || !previous.Traits().Displaced || !e.View().HasSameTracked(before):
 		return e, nil
 	}
 	// The state is in package variables that Setup takes as it finds them. Such a

@@ -31,6 +31,11 @@ const (
 	// Restore loads the save that follows in base64.
 	Restore = "restore"
 
+	// A program with cells has only its own saves, and no slots. Export asks for a save,
+	// and Import loads the one that follows in base64, as that of the tick after the command.
+	Export = "export"
+	Import = "import"
+
 	// New starts the game afresh. The slots stay as they are.
 	New = "new"
 
@@ -51,6 +56,11 @@ const (
 	FailedFact = "failed"
 	EndedFact  = "ended"
 	LostFact   = "lost"
+
+	// DataFact has a line of the save that answers Export. LeftFact says that the game
+	// has left its loop with this tick, so that the program takes no more commands.
+	DataFact = "data"
+	LeftFact = "left"
 
 	// DisplacedFact answers New, and speaks of the world before it.
 	DisplacedFact = "displaced"

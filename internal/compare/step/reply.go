@@ -18,8 +18,11 @@ type Reply struct {
 	Record []byte
 }
 
+// ErrNoReply reports a scenario that exited with code 0 in place of an answer.
+var ErrNoReply = errors.New("it stopped without an answer")
+
 // maxFacts bounds those of one reply.
-const maxFacts = 1 << 16
+const maxFacts = 1 << 20
 
 // Fact returns the first value of a fact, or "".
 func (r Reply) Fact(name string) string {
@@ -35,7 +38,7 @@ func ReadReply(lines *text.Lines) (Reply, error) {
 	for facts := 0; facts < maxFacts && int64(len(r.Record)) < math.MaxInt32/2; {
 		line, err := lines.Next()
 		if err == io.EOF {
-			err = errors.New("it stopped without an answer")
+			err = ErrNoReply
 		}
 		if err != nil || len(line) == 0 {
 			return r, err

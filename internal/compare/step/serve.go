@@ -67,9 +67,10 @@ const (
 	Skip = "skip"
 
 	// Drive is for version 3. From then on the scenario takes the commands of drive.go.
-	// Config may hold the config to set the game up with, as JSON.
+	// Config may hold the config to set the game up with, as JSON. A program with cells gets only the Seed.
 	Drive  = "drive"
 	Config = "LAIGE_STEP_CONFIG"
+	Seed   = "LAIGE_STEP_SEED"
 
 	// Window names a directory, in which a dump also leaves the latest ticks as a
 	// black box. Side is "a" or "b", and is that file's name.

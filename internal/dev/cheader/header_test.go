@@ -31,12 +31,18 @@ var (
 	sanitized = []string{"cc", "-std=c99", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}
 )
 
-// compile returns the path of the program. Outside CI, a missing compiler is a skip.
+// need skips a test without a program, except in CI.
+func need(t *testing.T, program string) {
+	t.Helper()
+	if _, err := exec.LookPath(program); testing.Short() || err != nil && os.Getenv("CI") == "" {
+		t.Skipf("needs %s, and a run that is not short", program)
+	}
+}
+
+// compile returns the path of the program.
 func compile(t *testing.T, compiler []string, source string) string {
 	t.Helper()
-	if _, err := exec.LookPath(compiler[0]); testing.Short() || err != nil && os.Getenv("CI") == "" {
-		t.Skipf("needs %s, and a run that is not short", compiler[0])
-	}
+	need(t, compiler[0])
 	program := filepath.Join(t.TempDir(), "program.exe")
 	out, err := exec.Command(compiler[0], slices.Concat(compiler[1:], strict, []string{"-o", program, source, "-lm"})...).CombinedOutput()
 	if err != nil {
@@ -93,13 +99,16 @@ func TestEveryBuildGivesTheSameHashes(t *testing.T) {
 	if !strings.HasSuffix(want, "\n100 24230a9c0396995e\n") {
 		t.Errorf("the hash is frozen, but the stream ends in %q", want[len(want)-21:])
 	}
-	for _, compiler := range [][]string{{"cc", "-std=c11", "-O2"}, {"c++", "-x", "c++", "-std=c++11", "-O2"}} {
-		if got := run(t, nil, compile(t, compiler, example), "--log="+log); got != want {
-			t.Errorf("%v plays the log differently", compiler)
-		}
-	}
 	compile(t, []string{"c++", "-x", "c++", "-Wold-style-cast", "-fsyntax-only"}, "testdata/include_only.c")
-	compile(t, []string{"x86_64-w64-mingw32-gcc", "-std=c99", "-O2"}, example)
+	onEachTarget(t, example, func(t *testing.T, command ...string) {
+		copied := filepath.Join(t.TempDir(), "copy.lgrp")
+		// The second run replaces the log of the first.
+		run(t, nil, append(command, "--replay", copied)...)
+		got := strings.ReplaceAll(run(t, nil, append(command, "--log", log, "--replay", copied)...), "\r", "")
+		if again := run(t, nil, "cmp", log, copied); got != want || again != "" {
+			t.Errorf("it plays the log differently")
+		}
+	})
 }
 
 func TestTheDumpIsExact(t *testing.T) {

@@ -161,8 +161,10 @@ func TestManual(t *testing.T) {
 		manual += page
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			checkMentions(t, path, help)
-			if _, err := exec.LookPath("cc"); err != nil && strings.Contains(page, "$ cc ") {
-				t.Skip("needs a C compiler")
+			for program, sign := range map[string]string{"cc": "$ cc ", "gdb": "LAIGE_LOCATE="} {
+				if _, err := exec.LookPath(program); err != nil && strings.Contains(page, sign) {
+					t.Skip("needs", program)
+				}
 			}
 			if strings.Contains(page, "```console") {
 				newShell(t, built.bin).runPage(page)

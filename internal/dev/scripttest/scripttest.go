@@ -3,12 +3,14 @@ package scripttest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"log"
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,7 +64,7 @@ func Run(t *testing.T, dir string, more ...string) {
 		t.Fatal(err)
 	}
 	env := append(goEnvironment(), "PACKAGE="+here, "GORACE=atexit_sleep_ms=0 halt_on_error=1")
-	env = append(env, more...)
+	env = slices.Concat(env, rustEnvironment(), more)
 	testscript.Run(t, testscript.Params{
 		Dir:                 dir,
 		RequireExplicitExec: true,
@@ -96,6 +98,12 @@ func goEnvironment() (env []string) {
 		}
 	}
 	return env
+}
+
+// rustEnvironment lets rustup find its toolchains, although a script has no home.
+func rustEnvironment() []string {
+	home, _ := os.UserHomeDir() // Without one, there is no rustup either.
+	return []string{"RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))}
 }
 
 // exits CODE COMMAND... asserts an exact exit code. "! exec" would also accept

@@ -55,6 +55,9 @@ type Traits struct {
 	// CannotLoad says why every load will fail, if it will.
 	CannotLoad error
 
+	// HasOwnLoad is set if Load is the game's own code, which may lose anything without a word.
+	HasOwnLoad bool
+
 	// Exported names the tracked values that go through the game's Export and Import.
 	Exported []string
 

@@ -56,6 +56,13 @@ func (f *Feed) BeginTick(input []byte) {
 	}
 }
 
+// NameSteps follows BeginTick for a tick with its own list of steps, which must not change again.
+func (f *Feed) NameSteps(names []string) {
+	for _, j := range f.journals {
+		j.tick.OwnSteps = names
+	}
+}
+
 // EndStep comes after the system at a position in the running order, even if it
 // failed. The Check hook, if there is one, has the position after the last.
 func (f *Feed) EndStep(position int) {

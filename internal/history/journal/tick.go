@@ -3,14 +3,12 @@ package journal
 import (
 	"encoding/binary"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/packed"
 	"github.com/laige-go/laige/internal/base/varint"
 	"github.com/laige-go/laige/internal/state/canon"
-	"github.com/laige-go/laige/internal/state/ecs"
 )
 
 // A Tick is all that happened to a world from the end of one tick to the end
@@ -22,6 +20,10 @@ type Tick struct {
 	// written to the world after the one before it.
 	Ran   bool
 	Input []byte
+
+	// OwnSteps names the tick's steps in their order, for an engine whose schema does
+	// not. A name may repeat.
+	OwnSteps []string
 
 	// Failure is the error of a tick that failed part way.
 	Failure string
@@ -49,7 +51,7 @@ type Tick struct {
 }
 
 // MaxSteps is the most steps that a tick can have.
-const MaxSteps = ecs.MaxSystems
+const MaxSteps = 1024
 
 // A Label says whose step it is. Files store these numbers.
 type Label int
@@ -106,6 +108,24 @@ func (t *Tick) Steps() iter.Seq[Step] {
 			rest = after
 		}
 	}
+}
+
+// StepNames names the steps that the tick has run, from [FirstSystem] on.
+func (t *Tick) StepNames(schema *canon.Schema) []string {
+	if len(t.OwnSteps) > 0 {
+		return t.OwnSteps
+	}
+	return schema.Steps
+}
+
+// Repeats counts the steps before a position that have the same name.
+func Repeats(names []string, position int) (count int) {
+	for _, name := range names[:position] {
+		if name == names[position] {
+			count++
+		}
+	}
+	return count
 }
 
 // IsEmpty reports whether the tick changed nothing.
@@ -195,7 +215,7 @@ func (t *Tick) IsWellFormed(schema *canon.Schema) bool {
 	for rest := t.steps; len(rest) > 0; count++ {
 		st, after, ok := cutStep(rest)
 		inOrder := st.Label > last || st.Label.beforeInput() && last.beforeInput() && count < maxStepsBeforeInput
-		if !ok || !inOrder || st.Label > FirstSystem+Label(len(schema.Steps)) || !t.Ran && !st.Label.beforeInput() {
+		if !ok || !inOrder || st.Label > FirstSystem+Label(len(t.StepNames(schema))) || !t.Ran && !st.Label.beforeInput() {
 			return false
 		}
 		last, rest = st.Label, after
@@ -219,42 +239,4 @@ func (t *Tick) Clone() *Tick {
 	clone.steps = slices.Clone(t.steps)
 	clone.HintsChange = slices.Clone(t.HintsChange)
 	return &clone
-}
-
-// MaxFailure is how much of a failure's text a record keeps.
-const MaxFailure = 4096
-
-// behindShift is where [Tick.Behind] lies among a record's flags.
-const behindShift = 3
-
-// RecordSize returns a bound on how many bytes [Tick.AppendRecord] appends.
-func (t *Tick) RecordSize() int {
-	return 3*binary.MaxVarintLen64 + len(t.Input) + min(len(t.Failure), MaxFailure) + len(t.steps)
-}
-
-// AppendRecord appends the tick without its number: a varint of flags, the
-// input and the failure, each after its length, and then the steps.
-func (t *Tick) AppendRecord(b []byte) []byte {
-	flags := t.Behind << behindShift
-	for bit, isSet := range [...]bool{t.Ran, t.Unwatched, t.Unseen} {
-		if isSet {
-			flags |= 1 << bit
-		}
-	}
-	failure := t.Failure[:min(len(t.Failure), MaxFailure)]
-	b = append(varint.Append(b, flags, len(t.Input)), t.Input...)
-	b = append(varint.Append(b, len(failure)), failure...)
-	return append(b, t.steps...)
-}
-
-// ParseRecord is the reverse of [Tick.AppendRecord]. The tick goes on using the record's memory.
-func ParseRecord(number uint64, record []byte) (t Tick, ok bool) {
-	p := varint.Reader{Rest: record}
-	t.Number = number
-	flags := p.Int(math.MaxInt8)
-	t.Ran, t.Unwatched, t.Unseen, t.Behind = flags&1 != 0, flags&2 != 0, flags&4 != 0, flags>>behindShift
-	t.Input = p.Bytes(p.Int(math.MaxInt32))
-	t.Failure = string(p.Bytes(p.Int(MaxFailure)))
-	t.steps = p.Rest
-	return t, !p.Failed()
 }

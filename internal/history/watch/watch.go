@@ -91,19 +91,23 @@ func (f *follower) follow(t *journal.Tick) error {
 type Moment struct {
 	Tick uint64
 	Step string
+
+	// Repeat counts the earlier steps of that name in the tick.
+	Repeat int
 }
 
 func (f *follower) momentOf(t *journal.Tick, l journal.Label) Moment {
+	names := t.StepNames(f.now.Schema)
 	switch position := int(l - journal.FirstSystem); {
 	case l == journal.BetweenTicks:
-		return Moment{t.Number - 1, explain.StepBetweenTicks}
+		return Moment{Tick: t.Number - 1, Step: explain.StepBetweenTicks}
 	case l == journal.AfterRestore:
-		return Moment{t.Number - 1, explain.StepAfterRestore}
+		return Moment{Tick: t.Number - 1, Step: explain.StepAfterRestore}
 	case l == journal.WholeTick:
-		return Moment{t.Number, explain.StepWholeTick}
-	case position < len(f.now.Schema.Steps):
-		return Moment{t.Number, f.now.Schema.Steps[position]}
+		return Moment{Tick: t.Number, Step: explain.StepWholeTick}
+	case position < len(names):
+		return Moment{Tick: t.Number, Step: names[position], Repeat: journal.Repeats(names, position)}
 	}
 	// This is the Check hook.
-	return Moment{t.Number, explain.StepBetweenTicks}
+	return Moment{Tick: t.Number, Step: explain.StepBetweenTicks}
 }

@@ -25,8 +25,11 @@ func (s *State) Checksum() uint64 { return new(Hasher).Checksum(s, nil) }
 // Checksum returns the checksum of a state. If changed is not nil, it marks the
 // only regions that have changed since the last call.
 func (h *Hasher) Checksum(s *State, changed []bool) uint64 {
+	if s.Schema.HasCells {
+		return s.Cells().Checksum()
+	}
 	var sum uint64
-	if s.Schema.HasTracked() {
+	if s.Schema.HasImage() {
 		for i, region := range s.Image() {
 			if changed == nil || changed[s.Schema.FirstTracked()+i] {
 				binary.LittleEndian.PutUint64(h.image[8*i:], xxh3.Hash(region))

@@ -18,7 +18,8 @@ const (
 	// maxTick leaves room to play on without the count wrapping.
 	maxTick = 1 << 62
 
-	// noEntities stands in place of the edition, for a state that has none.
+	// These stand in place of the edition, for a state without entities.
+	onlyCells  = 126
 	noEntities = 127
 )
 
@@ -64,6 +65,11 @@ func Read(r *packed.Reader, maxBytes int) *State {
 
 func (s *Schema) write(w *packed.Writer) {
 	w.Text(s.Game)
+	if s.HasCells {
+		w.Int(onlyCells)
+		w.Uint64(s.Seed)
+		return
+	}
 	if s.ECS == nil {
 		w.Int(noEntities)
 		w.Names(s.Steps)
@@ -76,9 +82,13 @@ func (s *Schema) write(w *packed.Writer) {
 
 func readSchema(r *packed.Reader) *Schema {
 	s := &Schema{Game: r.Text("the game's name", packed.MaxName)}
-	if edition := r.Int("the edition", math.MaxInt32); edition == noEntities {
+	switch edition := r.Int("the edition", math.MaxInt32); edition {
+	case onlyCells:
+		s.HasCells, s.Seed = true, r.Uint64()
+		return s.Seal()
+	case noEntities:
 		s.Steps = r.Names("steps", ecs.MaxSystems)
-	} else {
+	default:
 		s.ECS = ecs.ReadSchema(r, ecs.Edition(edition))
 	}
 	s.Tracked = r.Names("tracked values", MaxTracked)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/pattern"
@@ -52,6 +53,10 @@ func (s *State) KeptUnlike(other *State, m *pattern.Matcher) fields.List {
 
 // TrackedFields lists the tracked values, if there are any.
 func (s *State) TrackedFields(yield func(fields.Field) bool) {
+	if s.Schema.HasCells {
+		s.Cells().Fields(yield)
+		return
+	}
 	// A copy that keeps only some regions may have no image.
 	if s.TrackedSize() == 0 {
 		return
@@ -67,8 +72,11 @@ func (s *State) TrackedFields(yield func(fields.Field) bool) {
 	g.Fields(yield)
 }
 
-// HasSameImage reports whether two states have the same tracked values, or both none.
-func (s *State) HasSameImage(other *State) bool {
+// HasSameTracked reports whether two states have the same tracked values, or both none.
+func (s *State) HasSameTracked(other *State) bool {
+	if s.Schema.HasCells && other.Schema.HasCells {
+		return bytes.Equal(s.Cells()[cells.Cells], other.Cells()[cells.Cells])
+	}
 	return slices.EqualFunc(s.Regions[s.Schema.FirstTracked():], other.Regions[other.Schema.FirstTracked():], bytes.Equal)
 }
 

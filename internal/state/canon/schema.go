@@ -3,14 +3,16 @@
 // checksum, saves and the journal all work on this form, so none needs the game.
 //
 // A state has two parts, and each is optional: the entities of package ecs, and
-// an image of ordinary values, as package graph reads it. The bytes of each part
-// lie in a few regions, which grow and change apart from each other.
+// the tracked values. Those are an image of Go values, as package graph reads it, or
+// the cells that laige.h makes. The bytes of each part lie in a few regions, which
+// grow and change apart from each other.
 package canon
 
 import (
 	"fmt"
 	"sync"
 
+	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/graph"
 )
@@ -31,6 +33,11 @@ type Schema struct {
 	// Tracked has the names of the values in the image, sorted. Without any, there is no image.
 	Tracked []string
 
+	// HasCells is set for an engine that uses laige.h. It has neither entities nor an
+	// image, and each of its ticks names its own steps. Seed is only for such an engine.
+	HasCells bool
+	Seed     uint64
+
 	// checkReadable is tryReading, which a game that saves often needs only once.
 	checkReadable func() error
 }
@@ -44,10 +51,10 @@ func (s *Schema) Seal() *Schema {
 	return s
 }
 
-// HasTracked reports whether a state has an image.
-func (s *Schema) HasTracked() bool { return len(s.Tracked) > 0 }
+// HasImage reports whether a state has an image.
+func (s *Schema) HasImage() bool { return len(s.Tracked) > 0 }
 
-// FirstTracked returns the index of the image's first region. Those before it are the entities'.
+// FirstTracked returns the index of the tracked values' first region. Those before it are the entities'.
 func (s *Schema) FirstTracked() int {
 	if s.ECS == nil {
 		return 0
@@ -57,7 +64,10 @@ func (s *Schema) FirstTracked() int {
 
 // RegionCount returns how many regions a state has.
 func (s *Schema) RegionCount() int {
-	if s.HasTracked() {
+	switch {
+	case s.HasCells:
+		return cells.Parts
+	case s.HasImage():
 		return s.FirstTracked() + graph.Parts
 	}
 	return s.FirstTracked()
@@ -76,10 +86,10 @@ func (s *Schema) MaxSize(region int) int64 {
 	return graph.MaxBytes
 }
 
-// Config returns that of the entities, or the zero config if there are none.
+// Config returns that of the entities, or one with only the seed if there are none.
 func (s *Schema) Config() ecs.Config {
 	if s.ECS == nil {
-		return ecs.Config{}
+		return ecs.Config{Seed: s.Seed}
 	}
 	return s.ECS.Config
 }

@@ -3,6 +3,7 @@ package canon
 import (
 	"slices"
 
+	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
@@ -28,7 +29,7 @@ func (s *Schema) Select(m *pattern.Matcher) *Selection {
 		sel.entities = s.ECS.Select(m)
 		sel.Regions = slices.Clip(sel.entities.Regions)
 	}
-	sel.hasTracked = slices.ContainsFunc(s.Tracked, func(name string) bool { return m.Start().After(name).MayKeep() })
+	sel.hasTracked = s.HasCells || slices.ContainsFunc(s.Tracked, func(name string) bool { return m.Start().After(name).MayKeep() })
 	for len(sel.Regions) < s.RegionCount() {
 		sel.Regions = append(sel.Regions, sel.hasTracked)
 	}
@@ -41,14 +42,19 @@ func (sel *Selection) Changes(old, now *State, visit func(fields.Pair)) {
 	if old == nil {
 		old = &State{Schema: now.Schema, Regions: make([][]byte, len(now.Regions))}
 	}
-	if sel.entities != nil {
-		sel.entities.Changes(old.Entities(), now.Entities(), func(p fields.Pair) {
-			if sel.matcher.Keeps(p.Path) {
-				visit(p)
-			}
-		})
+	visitKept := func(p fields.Pair) {
+		if sel.matcher.Keeps(p.Path) {
+			visit(p)
+		}
 	}
-	if !sel.hasTracked || old.HasSameImage(now) {
+	if sel.entities != nil {
+		sel.entities.Changes(old.Entities(), now.Entities(), visitKept)
+	}
+	if !sel.hasTracked || old.HasSameTracked(now) {
+		return
+	}
+	if now.Schema.HasCells {
+		cells.Changes(old.Cells(), now.Cells(), visitKept)
 		return
 	}
 	before, after := fields.List(old.TrackedFields), fields.List(now.TrackedFields)

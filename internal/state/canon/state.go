@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/layout"
@@ -22,8 +23,9 @@ type State struct {
 	// Regions has those of each part in turn.
 	Regions [][]byte
 
-	// Hints help to load the tracked values, as package track describes. They are no
-	// part of the state: nothing compares them, and a copy does not have them.
+	// Hints help to load the tracked values, as package track describes. For cells, they are
+	// the game's own save. They are no part of the state: nothing compares them, and a copy
+	// does not have them.
 	Hints []byte
 
 	// Revision is set only in the view of a running game, and may be nil there too.
@@ -41,6 +43,9 @@ func (s *State) Entities() *ecs.State {
 // Image returns the image of the tracked values, which the state must have.
 func (s *State) Image() *graph.Image { return (*graph.Image)(s.Regions[s.Schema.FirstTracked():]) }
 
+// Cells returns those of a state that has them.
+func (s *State) Cells() *cells.State { return (*cells.State)(s.Regions) }
+
 // EntityCount returns the number of live entities.
 func (s *State) EntityCount() int {
 	if entities := s.Entities(); entities != nil {
@@ -50,12 +55,17 @@ func (s *State) EntityCount() int {
 }
 
 // IsEmpty reports whether the state holds nothing of the game's.
-func (s *State) IsEmpty() bool { return s.EntityCount() == 0 && !s.Schema.HasTracked() }
+func (s *State) IsEmpty() bool {
+	if s.Schema.HasCells {
+		return len(s.Cells()[cells.Cells]) == 0
+	}
+	return s.EntityCount() == 0 && !s.Schema.HasImage()
+}
 
 // Size returns the bytes of all regions together.
 func (s *State) Size() int { return totalLen(s.Regions) }
 
-// TrackedSize returns the bytes of the image, or 0 if there is none.
+// TrackedSize returns the bytes of the tracked values, or 0 if there are none.
 func (s *State) TrackedSize() int { return totalLen(s.Regions[s.Schema.FirstTracked():]) }
 
 func totalLen(regions [][]byte) (size int) {
@@ -89,7 +99,7 @@ const maxObjects = 1 << 21
 
 // objects returns the number of blocks in the image, or 0 if there is none.
 func (s *State) objects() int {
-	if !s.Schema.HasTracked() {
+	if !s.Schema.HasImage() {
 		return 0
 	}
 	return len(s.Image()[graph.Blocks]) / 8
@@ -98,12 +108,15 @@ func (s *State) objects() int {
 // CheckStructure reports why a state from a file cannot be read safely. All
 // other code may assume that it has passed.
 func (s *State) CheckStructure() error {
+	if s.Schema.HasCells {
+		return s.Cells().Check()
+	}
 	if entities := s.Entities(); entities != nil {
 		if err := entities.CheckStructure(); err != nil {
 			return err
 		}
 	}
-	if !s.Schema.HasTracked() {
+	if !s.Schema.HasImage() {
 		return nil
 	}
 	if s.objects() > maxObjects {

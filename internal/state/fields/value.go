@@ -14,7 +14,8 @@ import (
 type Value struct {
 	Kind Kind
 
-	// A number has Bits, widened to 64, and any other value has Text.
+	// A number has Bits, widened to 64, and any other value has Text. A float may have
+	// both, if its engine spells it in its own way.
 	Bits uint64
 	Text string
 }
@@ -106,6 +107,9 @@ func (v Value) String() string {
 
 // formatFloat gives the bits of a NaN, because CPUs disagree on them.
 func (v Value) formatFloat(width int) string {
+	if v.Text != "" {
+		return v.Text
+	}
 	f, _ := v.Number()
 	if math.IsNaN(f) {
 		return fmt.Sprintf("NaN(%#x)", v.Bits)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/fault"
@@ -27,6 +28,13 @@ func (p Program) Run(ctx context.Context, check func(*Engine) error) error {
 	if err != nil {
 		return err
 	}
+	if e.state.Schema.HasCells {
+		relay, err := newRelay(ctx, p, e)
+		if err != nil {
+			return err
+		}
+		defer relay.close()
+	}
 	err = check(e)
 	return cmp.Or(ctx.Err(), e.Err(), err)
 }
@@ -34,7 +42,7 @@ func (p Program) Run(ctx context.Context, check func(*Engine) error) error {
 // ForBox returns the program with the config of a box.
 func (p Program) ForBox(box *boxfile.File) Program {
 	if box.Schema.ECS == nil {
-		return p
+		return p.With(step.Seed + "=" + strconv.FormatUint(box.Schema.Seed, 10))
 	}
 	config, _ := json.Marshal(box.Schema.Config()) // It has only numbers.
 	return p.With(step.Config + "=" + string(config))

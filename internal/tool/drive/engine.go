@@ -25,6 +25,9 @@ type link struct {
 	slots   int
 	id      journal.TickID
 
+	// relay is set for a program with cells.
+	relay *relay
+
 	// err is the first failure of the conversation. It ends all later commands.
 	err error
 }
@@ -78,11 +81,17 @@ func (l *link) ask(command string, payload []byte) (a answer, err error) {
 		out.Flush()
 		command += "\n" + strings.TrimSuffix(encoded.String(), "\n")
 	}
+	if l.relay.hasEnded() && l.err == nil {
+		return a, l.relay.ending(command)
+	}
 	if l.err == nil {
 		l.fail(l.process.Send(command))
 	}
 	if l.err == nil {
 		a.Reply, err = step.ReadReply(l.process.lines)
+		if failure := l.relay.hear(a.Reply, err, command); failure != nil {
+			return a, failure
+		}
 		l.fail(err)
 	}
 	var ok bool
@@ -148,6 +157,7 @@ func (e *Engine) runTick(command string, input []byte) ([]byte, error) {
 		return nil, cmp.Or(e.outcome(a), errors.New("the scenario ran no tick"))
 	}
 	e.feed.BeginTick(a.tick.Input)
+	e.feed.NameSteps(a.tick.OwnSteps)
 	e.state.Tick, e.id = a.number, e.id.Next()
 	e.apply(a, func(l journal.Label) bool { return !isWrite(l) }, func(l journal.Label) { e.feed.EndStep(max(int(l-journal.FirstSystem), 0)) })
 	e.fail(e.state.CheckStructure())
@@ -174,6 +184,9 @@ func (e *Engine) slotCommand(command string, s *snapshot) string {
 }
 
 func (e *Engine) Save(reuse engine.Snapshot) (engine.Snapshot, error) {
+	if e.relay != nil {
+		return e.export()
+	}
 	s, _ := reuse.(*snapshot)
 	if s == nil {
 		s = &snapshot{slot: e.slots}
@@ -185,10 +198,16 @@ func (e *Engine) Save(reuse engine.Snapshot) (engine.Snapshot, error) {
 }
 
 func (e *Engine) Load(s engine.Snapshot) error {
+	if save, ok := s.(*ownSave); ok {
+		return e.importSave(save)
+	}
 	return e.load(e.slotCommand(step.Load, s.(*snapshot)), nil)
 }
 
 func (e *Engine) LoadState(state *canon.State) error {
+	if e.relay != nil {
+		return e.importState(state)
+	}
 	save, err := state.Save()
 	if err != nil {
 		return err
@@ -199,7 +218,7 @@ func (e *Engine) LoadState(state *canon.State) error {
 func (e *Engine) load(command string, payload []byte) error {
 	a, err := e.ask(command, payload)
 	if err != nil || a.Fact(step.ErrorFact) != "" {
-		return e.outcome(a)
+		return cmp.Or(err, e.outcome(a))
 	}
 	e.losses = nil
 	for _, lost := range a.Facts[step.LostFact] {
@@ -217,6 +236,9 @@ func (e *Engine) load(command string, payload []byte) error {
 }
 
 func (e *Engine) New() (engine.Engine, error) {
+	if e.relay != nil {
+		return &Engine{link: e.link, Build: e.Build, world: new(world)}, e.relay.handOver()
+	}
 	a, _ := e.ask(step.New, nil)
 	e.apply(a, isWrite, ignore)
 	e.state.Tick, e.id, e.displaced = a.number, journal.NewTickID(), a.Fact(step.DisplacedFact) != ""
@@ -224,6 +246,9 @@ func (e *Engine) New() (engine.Engine, error) {
 }
 
 func (e *Engine) OwnSaves() engine.Engine {
+	if e.relay != nil {
+		return nil
+	}
 	if a, _ := e.ask(step.Traits, nil); a.Fact(step.OwnSavesFact) == "" {
 		return nil
 	}
@@ -231,6 +256,9 @@ func (e *Engine) OwnSaves() engine.Engine {
 }
 
 func (e *Engine) Traits() engine.Traits {
+	if e.relay != nil {
+		return e.relay.traits
+	}
 	a, _ := e.ask(step.Traits, nil)
 	t := engine.Traits{
 		Exported: a.Facts[step.ExportedFact], Undeclared: a.Facts[step.UndeclaredFact], Unused: a.Facts[step.UnusedFact],
@@ -246,6 +274,9 @@ func (e *Engine) Traits() engine.Traits {
 }
 
 func (e *Engine) ChangedConstant() (path, option string) {
+	if e.relay != nil {
+		return "", ""
+	}
 	a, _ := e.ask(step.Constants, nil)
 	path, option, _ = strings.Cut(a.Fact(step.ChangedFact), "\t")
 	return path, option

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/laige-go/laige/detcheck"
@@ -43,7 +44,8 @@ func (p Program) With(variables ...string) Program {
 // A Process is a program that waits for commands. Close it.
 type Process struct {
 	*proc.Process
-	lines *text.Lines
+	lines     *text.Lines
+	closeOnce sync.Once
 
 	// Hash is that of the latest line.
 	Hash uint64
@@ -72,6 +74,9 @@ func (p Program) Start(ctx context.Context, side int) (*Process, error) {
 	}
 	return process, nil
 }
+
+// Close ends the process, if that has not been done.
+func (p *Process) Close() { p.closeOnce.Do(p.Process.Close) }
 
 // ReadHash reads the answer to [step.Next] or [step.Skip]. It returns io.EOF after the last.
 func (p *Process) ReadHash() error {

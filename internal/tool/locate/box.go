@@ -190,7 +190,7 @@ func partsOf(state *canon.State) parts {
 			p[c.Name], p[c.Name+".*"] = true, true
 		}
 	}
-	if !state.Schema.HasTracked() {
+	if !state.Schema.HasImage() {
 		return p
 	}
 	if g, err := graph.Parse(*state.Image()); err == nil {

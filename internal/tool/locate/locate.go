@@ -154,7 +154,7 @@ func Run(ctx context.Context, job Job) Result {
 		s.note("no source line: %v", err)
 	}
 	for i := range s.Lines {
-		s.Lines[i].Text = s.textOf(s.Lines[i])
+		s.Lines[i].Text = TextOf(s.sources[s.Lines[i].File], s.Lines[i].Line)
 	}
 	return s.Result
 }
@@ -184,13 +184,13 @@ func (s *search) buildOne(ctx context.Context) (err error) {
 	return err
 }
 
-// textOf returns a line without its indentation.
-func (s *search) textOf(l Line) string {
-	lines := bytes.Split(s.sources[l.File], []byte("\n"))
-	if l.Line > len(lines) {
+// TextOf returns a line of a file without its indentation.
+func TextOf(source []byte, line int) string {
+	lines := bytes.Split(source, []byte("\n"))
+	if line > len(lines) {
 		return ""
 	}
-	return fmt.Sprintf("%.200s", bytes.Join(bytes.Fields(lines[l.Line-1]), []byte(" ")))
+	return fmt.Sprintf("%.200s", bytes.Join(bytes.Fields(lines[line-1]), []byte(" ")))
 }
 
 // setLines takes the first of some lines that are different ones, and then the last.

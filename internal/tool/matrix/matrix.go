@@ -1,5 +1,5 @@
-// Package matrix builds one Go scenario for several targets, and compares
-// each with the native build.
+// Package matrix builds one scenario for several targets, and compares each with the native
+// build. A [Matrix] builds a Go package, and [Compilers] runs the build command of a C or C++ program.
 package matrix
 
 import (
@@ -24,11 +24,16 @@ type Matrix struct {
 }
 
 // A SkipError says why a target cannot be built or run on this machine.
-type SkipError struct{ Reason string }
+type SkipError struct {
+	Reason string
+
+	// Output is the end of what a build command has printed, if that has failed.
+	Output string
+}
 
 func (e *SkipError) Error() string { return e.Reason }
 
-func skip(format string, args ...any) error { return &SkipError{fmt.Sprintf(format, args...)} }
+func skip(format string, args ...any) error { return &SkipError{Reason: fmt.Sprintf(format, args...)} }
 
 // New builds the native scenario, which will run with args.
 func New(ctx context.Context, pkg string, args []string) (*Matrix, error) {
@@ -69,11 +74,7 @@ func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options
 		}
 	}
 	c := Check{Sides: [2]locate.Side{{Scenario: m.native, Builder: m.builder}, {Scenario: other, Builder: m.builder, Build: p.build}}}
-	native := m.native
-	if m.Prepare != nil {
-		native, other = m.Prepare(0, native), m.Prepare(1, other)
-	}
-	c.Result, err = detcheck.Run(ctx, native, other, opts)
+	err = c.run(ctx, m.Prepare, opts)
 	if broken, ok := errors.AsType[*detcheck.ScenarioError](err); ok && broken.Side == "run-b" && errors.Is(err, syscall.ENOEXEC) {
 		return c, skip("this machine cannot run %s programs", target)
 	}
@@ -81,6 +82,16 @@ func (m *Matrix) Check(ctx context.Context, target string, opts detcheck.Options
 		c.Warning = p.shortfall
 	}
 	return c, err
+}
+
+// run compares the sides. The function prepare may be nil.
+func (c *Check) run(ctx context.Context, prepare func(int, detcheck.Scenario) detcheck.Scenario, opts detcheck.Options) (err error) {
+	native, other := c.Sides[0].Scenario, c.Sides[1].Scenario
+	if prepare != nil {
+		native, other = prepare(0, native), prepare(1, other)
+	}
+	c.Result, err = detcheck.Run(ctx, native, other, opts)
+	return err
 }
 
 // MayBeFusion reports whether the sides are other builds, of which one may fuse.

@@ -57,6 +57,7 @@ type Scene struct {
 type film struct {
 	Scene
 	header header
+	steps  []stepOfTick
 
 	// reels are in the order in which they were met.
 	reels  []*reel
@@ -151,9 +152,7 @@ func (f *film) reelOf(path fields.Path, value fields.Value) *reel {
 
 // begin takes the first state of side a.
 func (f *film) begin(start *canon.State) {
-	systems := start.Schema.Steps
-	f.header.Systems = len(systems)
-	f.header.Steps = append(slices.Clip(systems), explain.StepWholeTick, explain.StepAfterRestore, explain.StepBetweenTicks)
+	f.chooseSteps(start.Schema)
 
 	var component []fields.Pair
 	holder, skipped := "", 0
@@ -185,7 +184,7 @@ func (f *film) beginApart(c fields.Pair) { f.reelOf(c.Path, c.A).sides[1].initia
 
 // change adds an entry. Moment 0 is the start, and each tick then has one for each step.
 func (f *film) change(side int, m watch.Moment, c fields.Pair) {
-	step := slices.Index(f.header.Steps, m.Step)
+	step := slices.Index(f.steps, stepOfTick{m.Step, m.Repeat})
 	if step < 0 {
 		// Only side b has this system.
 		step = f.header.Systems

@@ -47,7 +47,7 @@ func newTimeline(w *sim.World, last uint64) *timeline {
 	for _, c := range w.Components() {
 		t.rows = append(t.rows, row{name: c.Name})
 	}
-	if canon.SchemaOf(w).HasTracked() {
+	if canon.SchemaOf(w).HasImage() {
 		t.rows = append(t.rows, row{name: "tracked fields"})
 	}
 	return t

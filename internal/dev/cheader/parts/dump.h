@@ -3,7 +3,7 @@
 /* laige_print_escaped_ keeps text on one line and in one word. */
 static inline void laige_print_escaped_(FILE *out, const unsigned char *text, size_t size) {
     for (size_t i = 0; i < size; i++) {
-        fprintf(out, text[i] <= ' ' || text[i] == 0x7f || text[i] == '\\' ? "\\x%02x" : "%c", text[i]);
+        fprintf(out, laige_needs_escape_(text[i]) ? "\\x%02x" : "%c", text[i]);
     }
 }
 
@@ -58,9 +58,11 @@ static inline void laige_print_name_(FILE *out, const laige_buffer_ *scopes, con
 }
 
 /* laige_print_records_ prints records as the sections of a dump. It returns false
- * if memory runs out. */
+ * if memory runs out. Any address comes after its value, with the width and the kind. */
 static inline bool laige_print_records_(FILE *out, const laige_buffer_ *records) {
-    laige_buffer_ scopes = {NULL, 0, 0, false};
+    laige_buffer_ scopes = laige_new_buffer_(NULL);
+    uint64_t address = 0;
+    char width = 0;
     for (size_t next = 0; next < records->size && !scopes.failed;) {
         int kind = records->data[next];
         const char *name = (const char *)records->data + next + 1;
@@ -82,6 +84,10 @@ static inline bool laige_print_records_(FILE *out, const laige_buffer_ *records)
             laige_append_(&scopes, name, strlen(name));
             laige_append_(&scopes, index, strlen(index) + 1);
             break;
+        case LAIGE_ADDRESS_:
+            address = value;
+            width = name[0];
+            break;
         case LAIGE_LEAVE_:
             /* Drop the last scope's 0, and then its name. */
             scopes.size -= scopes.size > 0;
@@ -92,11 +98,24 @@ static inline bool laige_print_records_(FILE *out, const laige_buffer_ *records)
         default:
             laige_print_name_(out, &scopes, name);
             laige_print_value_(out, kind, value, data);
+            if (address != 0) {
+                fprintf(out, " %#" PRIx64 " %c %c", address, width, kind);
+            }
+            address = 0;
             fputc('\n', out);
         }
         next = (size_t)(data - records->data) + (kind == LAIGE_TEXT_ || kind == LAIGE_BYTES_ ? (size_t)value : 0);
     }
     fputc('\n', out);
-    free(scopes.data);
-    return !scopes.failed;
+    bool has_failed = records->failed || scopes.failed;
+    laige_free_buffer_(&scopes);
+    return !has_failed;
+}
+
+/* laige_add_section_ keeps the state as it is, because running the tick again could reroll a flaky bug. */
+static inline void laige_add_section_(laige_buffer_ *records, const char *label, laige_visit visit, const void *state, bool wants_addresses) {
+    laige_visitor v = laige_new_visitor_(records);
+    v.wants_addresses_ = wants_addresses;
+    laige_emit_record_(&v, LAIGE_SECTION_, label && *label ? label : "unnamed", 0);
+    visit(&v, state);
 }

@@ -2,13 +2,13 @@
 
 /* A file is what lies at a path. Without POSIX, one that cannot be read counts as none. */
 typedef struct {
-    bool is_special, has_data, is_log;
+    bool is_special, has_data, has_magic;
 
     /* mode is -1 if there is no file, or if its mode is unknown. */
     int mode;
 } laige_file_;
 
-static inline laige_file_ laige_look_at_(const char *path) {
+static inline laige_file_ laige_look_at_(const char *path, const char *magic) {
     laige_file_ found = {false, false, false, -1};
 #ifdef LAIGE_POSIX_
     struct stat status;
@@ -23,7 +23,7 @@ static inline laige_file_ laige_look_at_(const char *path) {
     if (file) {
         char start[4] = "";
         found.has_data = fread(start, 1, 4, file) > 0;
-        found.is_log = memcmp(start, "LGRP", 4) == 0;
+        found.has_magic = memcmp(start, magic, 4) == 0;
         fclose(file);
     }
     return found;
@@ -61,4 +61,22 @@ static inline bool laige_follow_links_(laige_buffer_ *path) {
 #endif
     (void)path;
     return true;
+}
+
+/* laige_sync_ asks for a file to reach the disk, where that can be done. */
+static inline void laige_sync_(FILE *file) {
+#ifdef LAIGE_POSIX_
+    laige_fsync_(laige_fileno_(file));
+#endif
+    (void)file;
+}
+
+/* laige_replace_ renames a file over another in one step, or returns why it cannot. */
+static inline const char *laige_replace_(const char *from, const char *to) {
+#ifdef _WIN32
+    enum { REPLACE_EXISTING = 1 };
+    return MoveFileExA(from, to, REPLACE_EXISTING) ? NULL : "the file cannot be replaced; another program may have it open";
+#else
+    return rename(from, to) == 0 ? NULL : strerror(errno);
+#endif
 }

@@ -10,7 +10,7 @@ typedef struct {
 
 /* laige_decimal_of_ gives number * 2^power. For a negative power it gives
  * number * 5^-power, which has the same digits. */
-static inline void laige_decimal_of_(laige_decimal_ *d, uint64_t number, int power) {
+LAIGE_APART_ void laige_decimal_of_(laige_decimal_ *d, uint64_t number, int power) {
     memset(d, 0, sizeof *d);
     for (; number > 0; number /= 10) {
         d->digits[d->count++] = (unsigned char)(number % 10);
@@ -38,13 +38,15 @@ static inline int laige_compare_decimals_(const laige_decimal_ *a, const laige_d
 }
 
 /* laige_round_decimal_ rounds off the lowest digits. A tie goes to the even digit. */
-static inline void laige_round_decimal_(laige_decimal_ *d, int dropped) {
+LAIGE_APART_ void laige_round_decimal_(laige_decimal_ *d, int dropped) {
     bool breaks_tie = d->digits[dropped] % 2 == 1;
     for (int i = 0; i < dropped - 1; i++) {
         breaks_tie = breaks_tie || d->digits[i] != 0;
     }
     bool carry = dropped > 0 && d->digits[dropped - 1] + breaks_tie > 5;
-    memset(d->digits, 0, (size_t)dropped);
+    for (int i = 0; i < dropped; i++) {
+        d->digits[i] = 0;
+    }
     for (int i = dropped; carry; i++) {
         d->digits[i] = (unsigned char)((d->digits[i] + 1) % 10);
         carry = d->digits[i] == 0;

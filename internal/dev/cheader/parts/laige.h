@@ -1,20 +1,31 @@
-/* laige.h lets laige-detcheck name the tick, the step and the field at which two
- * runs of a C or C++ engine part. It is C99, and has no file to compile or link.
+/* laige.h names the tick, the step, the field and the line at which two runs of a C or
+ * C++ engine part. It is C99, and has no file to compile or link.
  *
- * Write one function that visits your state. It feeds both the hash and the dump,
- * so the two cannot disagree:
+ * Write one function that visits your state. Everything else goes through it:
  *
  *     static void visit(laige_visitor *v, const void *state) {
  *         const Game *g = (const Game *)state;
- *         laige_int(v, "score", g->score);
- *         for (int i = 0; i < g->count; i++) {
- *             laige_enter_at(v, "unit", i);
- *             laige_float(v, "x", g->units[i].x);      // unit[3].x
+ *         LAIGE_FIELD(v, g, score);
+ *         for (const Unit *u = g->units; u; u = u->next) {
+ *             laige_enter_at(v, "unit", u->id);
+ *             LAIGE_FIELD(v, u, x);                    // unit[3].x
  *             laige_leave(v);
  *         }
  *     }
  *
- * Then run the game without its window:
+ * The shipped game keeps a black box, and saves it when a peer's checksum differs:
+ *
+ *     laige_box *box = laige_box_new(visit, &game, NULL);
+ *     while (playing) {
+ *         laige_box_begin(box, input, size);
+ *         move(&game, input, size);
+ *         laige_box_step(box, "move");
+ *         send_to_peers(laige_box_end(box));
+ *     }
+ *     laige_box_save(box, "bob.lgbox");
+ *     laige_box_free(box);
+ *
+ * A scenario is the same game without its window, for laige-detcheck to run:
  *
  *     laige_run run;
  *     laige_open(&run, argc, argv, 600, visit, &game);
@@ -25,16 +36,15 @@
  *     }
  *     return laige_close(&run);
  *
- * That program prints a hash for each tick and speaks the step protocol. It takes
- * --ticks N, --seed N, --log FILE to play a log, and --replay FILE to record one.
- * It refuses --expect, --hashes and --blackbox, and leaves other flags to the game.
+ * It prints a hash for each tick. It takes --ticks N, --seed N, --log FILE to play a log,
+ * --replay FILE to record one, and --blackbox FILE. It refuses --expect and --hashes, and
+ * leaves other flags to the game.
  *
- * A live game needs only laige_hash and the log writer. Names that end in _ are private.
- *
- * Two macros can be defined before the #include:
+ * Names that end in _ are private. These macros can be defined before the #include:
  *
  *     LAIGE_NO_POSIX    Use only the standard library, also on Unix.
- *     LAIGE_NO_STDBOOL  Leave out <stdbool.h>, for an engine with its own true or bool. */
+ *     LAIGE_NO_STDBOOL  Leave out <stdbool.h>, for an engine with its own true or bool.
+ *     LAIGE_LIBRARY     Export the functions, for a library that another language can call. */
 #ifndef LAIGE_H
 #define LAIGE_H
 
@@ -74,7 +84,11 @@
 
 #include "bytes.h"
 
+#include "cells.h"
+
 #include "visitor.h"
+
+#include "field.h"
 
 #include "float.h"
 
@@ -84,7 +98,35 @@
 
 #include "file.h"
 
+#include "draft.h"
+
 #include "writer.h"
+
+#include "change.h"
+
+#include "journal.h"
+
+#include "window.h"
+
+#include "match.h"
+
+#include "box.h"
+
+#include "build.h"
+
+#include "sink.h"
+
+#include "boxfile.h"
+
+#include "scenario.h"
+
+#include "flags.h"
+
+#include "drive.h"
+
+#include "protocol.h"
+
+#include "locate.h"
 
 #include "run.h"
 

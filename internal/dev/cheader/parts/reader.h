@@ -39,7 +39,7 @@ static inline bool laige_refuse_(laige_reader *r, size_t offset, const char *err
 }
 
 /* laige_reader_parse reads a log in memory, which may come from anyone and must outlast the reader. */
-static inline bool laige_reader_parse(laige_reader *r, const void *log, size_t size) {
+LAIGE_API_ bool laige_reader_parse(laige_reader *r, const void *log, size_t size) {
     const char *cut_off = "the log is cut off or damaged; laige-replay --recover keeps its whole frames";
     const unsigned char *data = (const unsigned char *)log;
     memset(r, 0, sizeof *r);
@@ -89,8 +89,8 @@ static inline bool laige_reader_parse(laige_reader *r, const void *log, size_t s
 #endif
 
 /* laige_reader_open reads a log from a file. Close the reader, whatever this returns. */
-static inline bool laige_reader_open(laige_reader *r, const char *path) {
-    laige_buffer_ content = {NULL, 0, 0, false};
+LAIGE_API_ bool laige_reader_open(laige_reader *r, const char *path) {
+    laige_buffer_ content = laige_new_buffer_(NULL);
     memset(r, 0, sizeof *r);
     FILE *file = fopen(path, "rb");
     if (!file) {
@@ -113,7 +113,7 @@ static inline bool laige_reader_open(laige_reader *r, const char *path) {
 }
 
 /* laige_reader_next gives the next tick's input, or returns false after the last. */
-static inline bool laige_reader_next(laige_reader *r, const unsigned char **input, size_t *size) {
+LAIGE_API_ bool laige_reader_next(laige_reader *r, const unsigned char **input, size_t *size) {
     if (r->frames_read_ == r->frames) {
         return false;
     }
@@ -124,7 +124,7 @@ static inline bool laige_reader_next(laige_reader *r, const unsigned char **inpu
     return true;
 }
 
-static inline void laige_reader_close(laige_reader *r) {
-    free(r->file_.data);
+LAIGE_API_ void laige_reader_close(laige_reader *r) {
+    laige_free_buffer_(&r->file_);
     memset(r, 0, sizeof *r);
 }

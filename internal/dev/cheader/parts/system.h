@@ -1,28 +1,62 @@
 /* ---- The system ---- */
 
+#ifdef __cplusplus
+#define LAIGE_EXTERN_ extern "C"
+#else
+#define LAIGE_EXTERN_
+#endif
+
+/* A hot function is on the path of each field. One that stands apart is never inlined,
+ * which keeps that path short, and this header quick to compile. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define LAIGE_HOT_ static inline __attribute__((always_inline))
+#else
+#define LAIGE_HOT_ static inline
+#endif
+#ifdef __GNUC__
+#define LAIGE_APART_ static __attribute__((noinline, unused))
+#else
+#define LAIGE_APART_ static inline
+#endif
+
+#if !defined(LAIGE_LIBRARY)
+#define LAIGE_API_ static inline
+#define LAIGE_HOT_API_ LAIGE_HOT_
+#elif defined(_WIN32)
+#define LAIGE_API_ LAIGE_EXTERN_ __declspec(dllexport)
+#elif defined(__GNUC__)
+#define LAIGE_API_ LAIGE_EXTERN_ __attribute__((visibility("default")))
+#else
+#define LAIGE_API_ LAIGE_EXTERN_
+#endif
+#ifdef LAIGE_LIBRARY
+#define LAIGE_HOT_API_ LAIGE_API_
+#endif
+
+/* laige_version goes up when a function or a field of a struct is added, so that a binding can check its library. */
+LAIGE_API_ int laige_version(void) { return 3; }
+
 /* The system's own headers hide these functions from strict C99, and would take
  * names that games use, such as link, pause and close. So they get names of ours. */
+#if defined(__APPLE__) || (defined(_WIN32) && defined(__i386__))
+#define LAIGE_SYMBOL_(name) __asm__("_" name)
+#else
+#define LAIGE_SYMBOL_(name) __asm__(name)
+#endif
+
 #if !defined(LAIGE_NO_POSIX) && defined(__GNUC__) && (defined(__unix__) || defined(__APPLE__))
 #define LAIGE_POSIX_
 #include <sys/stat.h>
 #include <sys/types.h>
 
-#ifdef __APPLE__
-#define LAIGE_SYMBOL_(name) __asm__("_" name)
-#else
-#define LAIGE_SYMBOL_(name) __asm__(name)
-#endif
 ssize_t laige_readlink_(const char *path, char *to, size_t size) LAIGE_SYMBOL_("readlink");
 int laige_dup_(int descriptor) LAIGE_SYMBOL_("dup");
 int laige_dup2_(int descriptor, int to) LAIGE_SYMBOL_("dup2");
 FILE *laige_fdopen_(int descriptor, const char *mode) LAIGE_SYMBOL_("fdopen");
+int laige_fileno_(FILE *file) LAIGE_SYMBOL_("fileno");
+int laige_fsync_(int descriptor) LAIGE_SYMBOL_("fsync");
 
 #elif defined(_WIN32) && defined(__GNUC__)
-#ifdef __i386__
-#define LAIGE_SYMBOL_(name) __asm__("_" name)
-#else
-#define LAIGE_SYMBOL_(name) __asm__(name)
-#endif
 int laige_dup_(int descriptor) LAIGE_SYMBOL_("_dup");
 int laige_dup2_(int descriptor, int to) LAIGE_SYMBOL_("_dup2");
 #define laige_fdopen_ _fdopen
@@ -33,6 +67,11 @@ int laige_dup2_(int descriptor, int to) LAIGE_SYMBOL_("_dup2");
 #define laige_dup_ _dup
 #define laige_dup2_ _dup2
 #define laige_fdopen_ _fdopen
+#endif
+
+#ifdef _WIN32
+/* This agrees with <windows.h>, which may come before or after. */
+LAIGE_EXTERN_ __declspec(dllimport) int __stdcall MoveFileExA(const char *from, const char *to, unsigned long flags);
 #endif
 
 /* laige_take_stdout_ returns a stream that goes where stdout went, and points stdout

@@ -1,0 +1,277 @@
+/* ---- The black box ---- */
+
+/* Options that are all zeros suit most games. */
+typedef struct {
+    /* seed is the one that the match was set up with. A replay of the box gets it as run.identity.seed. */
+    uint64_t seed;
+
+    /* ticks is how many of the latest ticks to keep step by step, at most 16,384. 0 means 256. */
+    size_t ticks;
+
+    /* max_bytes is the memory for the past, which is taken at once. 0 means 32 MiB, and 192 MiB is the
+     * most. A third of it, up to 32 MiB, is for the whole match. The box also holds two copies of the
+     * state, at 16 bytes a field, and the changes of one tick. */
+    size_t max_bytes;
+
+    /* allocator gives all of that. Only opening the file to save goes through malloc. */
+    laige_allocator allocator;
+
+    /* window_only keeps just the latest ticks, and not the whole match's inputs, checksums,
+     * writes between ticks and loaded saves. */
+    bool window_only;
+} laige_box_options;
+
+/* A box keeps the recent past of a shipped game, so that a desync which happened once can be explained.
+ *
+ * It is a guest. Whatever goes wrong in it, it stops, keeps what it has, and the game goes on.
+ * Each function takes NULL as a box that does nothing. A box belongs to one thread at a time. */
+typedef struct {
+    laige_box_options options_;
+    laige_journal_ journal_;
+    laige_window_ window_;
+    laige_match_ match_;
+
+    /* record_ is that of the latest tick. notes_ has names and values, each with its 0. */
+    laige_buffer_ record_, notes_;
+    size_t note_count_;
+
+    /* start_checksum_ is that after the writes before the tick, and largest_ the most bytes that its cells have had. */
+    uint64_t start_checksum_, confirmed_;
+    size_t largest_;
+
+    /* has_loaded_ is set once the state has come from anywhere but the game's set-up. */
+    bool has_started_, has_loaded_, is_in_tick_;
+    const char *error_, *save_error_;
+} laige_box;
+
+LAIGE_API_ void laige_box_free(laige_box *box) {
+    if (!box) {
+        return;
+    }
+    laige_allocator allocator = box->options_.allocator;
+    laige_close_journal_(&box->journal_);
+    laige_free_buffer_(&box->match_.log);
+    laige_free_buffer_(&box->record_);
+    laige_free_buffer_(&box->notes_);
+    laige_release_(&allocator, box->window_.entries);
+    laige_release_(&allocator, box->window_.arena);
+    laige_release_(&allocator, box);
+}
+
+static inline size_t laige_option_(size_t given, size_t usual, size_t most) { return given == 0 ? usual : given < most ? given : most; }
+
+/* laige_box_new returns a box for one match, or NULL if memory runs out. The options may be
+ * NULL. The state that the first laige_box_begin finds is tick 0. */
+LAIGE_API_ laige_box *laige_box_new(laige_visit visit, const void *state, const laige_box_options *options) {
+    laige_box *box = (laige_box *)laige_allocate_(options ? &options->allocator : NULL, sizeof *box);
+    if (!box) {
+        return NULL;
+    }
+    memset(box, 0, sizeof *box);
+    if (options) {
+        box->options_ = *options;
+    }
+    const laige_allocator *allocator = &box->options_.allocator;
+    size_t bytes = laige_option_(box->options_.max_bytes, (size_t)32 << 20, (size_t)192 << 20);
+    size_t for_match = box->options_.window_only ? 0 : laige_option_(bytes / 3, 0, ((size_t)32 << 20) - 1);
+    laige_open_journal_(&box->journal_, visit, state, allocator);
+    box->match_.log = box->record_ = box->notes_ = laige_new_buffer_(allocator);
+    box->window_.places = laige_option_(box->options_.ticks, 256, 16384);
+    box->window_.entries = (laige_entry_ *)laige_allocate_(allocator, box->window_.places * sizeof(laige_entry_));
+    box->window_.arena_size = bytes - for_match;
+    box->window_.arena = (unsigned char *)laige_allocate_(allocator, box->window_.arena_size);
+    if (!visit || !box->window_.entries || !box->window_.arena || !laige_reserve_(&box->match_.log, for_match)) {
+        laige_box_free(box);
+        return NULL;
+    }
+    return box;
+}
+
+/* laige_box_error says why the latest laige_box_save failed, or else why the box has stopped
+ * recording. It returns NULL if all is well. */
+LAIGE_API_ const char *laige_box_error(const laige_box *box) {
+    if (!box) {
+        return "there is no box, because laige_box_new ran out of memory";
+    }
+    return box->save_error_ ? box->save_error_ : box->error_;
+}
+
+static inline bool laige_is_recording_(const laige_box *box) { return box && !box->error_; }
+
+/* laige_restart_box_ empties the window, which then starts at the present state. */
+static inline void laige_restart_box_(laige_box *box, int origin, uint64_t tick, const void *save, size_t size) {
+    box->error_ = laige_restart_journal_(&box->journal_);
+    if (box->error_) {
+        return;
+    }
+    laige_empty_window_(&box->window_);
+    laige_log_start_(&box->match_, origin, tick, &box->journal_, save, size);
+    box->has_started_ = true;
+    box->has_loaded_ = origin == LAIGE_FROM_LOAD_;
+    box->is_in_tick_ = false;
+    box->confirmed_ = 0;
+}
+
+/* laige_catch_up_ records what has been written since the last tick. */
+static inline void laige_catch_up_(laige_box *box) {
+    if (box->has_started_) {
+        box->error_ = laige_record_step_(&box->journal_, LAIGE_BETWEEN_TICKS_);
+    } else {
+        laige_restart_box_(box, LAIGE_FROM_SETUP_, 0, NULL, 0);
+    }
+}
+
+/* laige_box_begin comes before each tick, with all the input that the tick gets. It sees
+ * whatever has written to the state since the last tick, such as the renderer. */
+LAIGE_API_ void laige_box_begin(laige_box *box, const void *input, size_t size) {
+    if (!laige_is_recording_(box)) {
+        return;
+    }
+    if (box->is_in_tick_ || size > LAIGE_MAX_INPUT) {
+        box->error_ = box->is_in_tick_ ? "laige_box_begin came twice without laige_box_end" : "a tick has over 1 MiB of input";
+        return;
+    }
+    laige_journal_ *j = &box->journal_;
+    box->largest_ = j->shadow.size;
+    laige_catch_up_(box);
+    laige_append_(&j->input, input, size);
+    box->start_checksum_ = j->writes_size > 0 ? laige_checksum_(&j->shadow) : 0;
+    box->is_in_tick_ = true;
+}
+
+static inline void laige_note_size_(laige_box *box) {
+    size_t size = box->journal_.shadow.size;
+    box->largest_ = size > box->largest_ ? size : box->largest_;
+}
+
+/* laige_box_step marks the end of one step of the tick, such as a system, so that a report
+ * can name it. It is optional, and costs one visit. A name may repeat. */
+LAIGE_API_ void laige_box_step(laige_box *box, const char *name) {
+    /* Steps past the limit count as part of the tick's end. */
+    if (laige_is_recording_(box) && box->is_in_tick_ && box->journal_.label_count < LAIGE_MAX_STEPS_ - 1) {
+        laige_note_size_(box);
+        box->error_ = laige_record_named_step_(&box->journal_, name);
+    }
+}
+
+/* laige_end_box_tick_ names what came after the last step, or else records the whole tick as one. */
+static inline uint64_t laige_end_box_tick_(laige_box *box, bool names_end) {
+    laige_journal_ *j = &box->journal_;
+    laige_note_size_(box);
+    box->error_ = names_end ? laige_record_named_step_(j, "end-of-tick") : laige_record_step_(j, LAIGE_WHOLE_TICK_);
+    laige_note_size_(box);
+    size_t steps_offset = laige_pack_tick_(j, true, &box->record_);
+    if (!box->error_ && (box->record_.failed || j->input.failed || j->labels.failed)) {
+        box->error_ = "out of memory";
+    }
+    if (box->error_) {
+        return 0;
+    }
+    /* A reader checks the state once, and moves it for each step at an eighth of that cost. */
+    uint64_t checksum = laige_checksum_(&j->shadow), state_size = box->largest_ + j->names.text.size;
+    laige_push_(&box->window_, &box->record_, steps_offset, 2 * (uint64_t)box->record_.size + state_size * (12 + j->label_count) / 8);
+    laige_log_tick_(&box->match_, j, box->start_checksum_, checksum);
+    laige_forget_tick_(j);
+    box->is_in_tick_ = false;
+    return checksum;
+}
+
+/* laige_box_end comes after each tick, and returns the state's checksum, for the peers. That is
+ * the same on every platform and in every release, but it is not laige_hash. A box that has
+ * stopped returns 0, so compare two checksums only if neither is 0. */
+LAIGE_API_ uint64_t laige_box_end(laige_box *box) {
+    if (laige_is_recording_(box) && !box->is_in_tick_) {
+        box->error_ = "laige_box_end came without laige_box_begin";
+    }
+    return laige_is_recording_(box) ? laige_end_box_tick_(box, box->journal_.label_count > 0) : 0;
+}
+
+/* laige_box_confirm is for a rollback game. It says that a tick has run on every player's true
+ * input, and returns the checksum of that run. It returns 0 after 1,024 more ticks. */
+LAIGE_API_ uint64_t laige_box_confirm(laige_box *box, uint64_t tick) {
+    const laige_mark_ *mark = laige_is_recording_(box) && box->has_started_ ? laige_mark_of_(&box->match_, tick) : NULL;
+    if (!mark) {
+        return 0;
+    }
+    box->confirmed_ = tick > box->confirmed_ ? tick : box->confirmed_;
+    return mark->checksum;
+}
+
+/* laige_box_loaded comes after the game has loaded a save of the end of a tick, as a player
+ * does who joins late. With the bytes of that save, a replay can load it too. They may be NULL. */
+LAIGE_API_ void laige_box_loaded(laige_box *box, uint64_t tick, const void *save, size_t size) {
+    if (laige_is_recording_(box) && tick >> 62 > 0) {
+        box->error_ = "the game went to a tick that no game reaches";
+    }
+    if (laige_is_recording_(box)) {
+        laige_restart_box_(box, LAIGE_FROM_LOAD_, tick, save, save && size <= box->match_.log.capacity / 2 ? size : 0);
+    }
+}
+
+/* laige_undo_window_ takes the journal back to the end of a tick that the window has. */
+static inline void laige_undo_window_(laige_box *box, uint64_t tick) {
+    laige_journal_ *j = &box->journal_;
+    laige_undo_steps_(&j->shadow, j->steps.data, 0, j->steps.size);
+    for (uint64_t now = box->match_.now.tick; now > tick; now--) {
+        const laige_entry_ *latest = laige_pop_(&box->window_);
+        laige_undo_steps_(&j->shadow, box->window_.arena, latest->steps, latest->end);
+    }
+    laige_forget_tick_(j);
+}
+
+/* laige_box_rewind comes after the game has rolled back to the end of a tick. The later ticks
+ * are dropped, and the box sees whatever the rollback has failed to bring back. */
+LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
+    if (!laige_is_recording_(box) || (!box->has_started_ && tick == 0)) {
+        return;
+    }
+    laige_journal_ *j = &box->journal_;
+    const laige_mark_ *mark = box->has_started_ ? laige_mark_of_(&box->match_, tick) : NULL;
+    bool is_in_window = mark && box->match_.now.tick - tick <= box->window_.count;
+    if (is_in_window) {
+        laige_undo_window_(box, tick);
+    } else if (mark && !laige_capture_(j->visit, j->state, &j->names, &j->spare) && laige_checksum_(&j->spare) == mark->checksum) {
+        /* The window is too short, but the match can go on. */
+        laige_swap_(&j->shadow, &j->spare);
+        laige_forget_tick_(j);
+        laige_empty_window_(&box->window_);
+    } else {
+        laige_box_loaded(box, tick, NULL, 0);
+        return;
+    }
+    box->match_.now = *mark;
+    box->match_.log.size = mark->size;
+    box->confirmed_ = tick < box->confirmed_ ? tick : box->confirmed_;
+    box->is_in_tick_ = false;
+    if (is_in_window) {
+        box->error_ = j->shadow.failed ? "out of memory" : laige_record_step_(j, LAIGE_AFTER_RESTORE_);
+    }
+}
+
+enum { LAIGE_MAX_NOTES_ = 64, LAIGE_MAX_NOTE_ = 4096 };
+
+/* laige_box_note adds a line of the game's own to the file, such as the map or the version. A report
+ * shows the notes that differ between two boxes. A later note replaces one of the same name. A box
+ * keeps 64 notes, and drops one whose name or value has over 4,096 bytes. */
+LAIGE_API_ void laige_box_note(laige_box *box, const char *name, const char *value) {
+    if (!box || !name || !value || strlen(name) > LAIGE_MAX_NOTE_ || strlen(value) > LAIGE_MAX_NOTE_) {
+        return;
+    }
+    laige_buffer_ *notes = &box->notes_;
+    for (size_t at = 0, size; at < notes->size; at += size) {
+        char *old = (char *)notes->data + at;
+        size = strlen(old) + 1;
+        size += strlen(old + size) + 1;
+        if (strcmp(old, name) == 0) {
+            notes->size -= size;
+            memmove(old, old + size, notes->size - at);
+            box->note_count_--;
+            break;
+        }
+    }
+    if (box->note_count_ < LAIGE_MAX_NOTES_ && laige_reserve_(notes, strlen(name) + strlen(value) + 2)) {
+        laige_append_(notes, name, strlen(name) + 1);
+        laige_append_(notes, value, strlen(value) + 1);
+        box->note_count_++;
+    }
+}

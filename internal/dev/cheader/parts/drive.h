@@ -1,0 +1,122 @@
+/* ---- A run that the checker drives ---- */
+
+/* No line from the checker is longer, with its end. */
+enum { LAIGE_MAX_LINE_ = 4096 + 3 };
+
+/* laige_read_line_ drops the line's end. At the end of stdin it ends the run. */
+LAIGE_APART_ bool laige_read_line_(laige_run *run, char *line) {
+    /* The checker may end this process, and what the game has printed should not be lost. */
+    fflush(stdout);
+    fflush(run->out_);
+    if (run->ended_ || !fgets(line, LAIGE_MAX_LINE_, stdin)) {
+        run->ended_ = true;
+        return false;
+    }
+    line[strcspn(line, "\r\n")] = 0;
+    return true;
+}
+
+/* laige_read_data_ reads lines of base64, up to an empty one. */
+static inline void laige_read_data_(laige_run *run, laige_buffer_ *data) {
+    char line[LAIGE_MAX_LINE_];
+    unsigned char values[256] = {0};
+    for (unsigned char i = 0; i < 64; i++) {
+        values[(unsigned char)LAIGE_BASE64_[i]] = i;
+    }
+    data->size = 0;
+    while (laige_read_line_(run, line) && laige_reserve_(data, sizeof line) && *line) {
+        unsigned bits = 0, count = 0;
+        for (const char *c = line; *c && *c != '='; c++) {
+            bits = (bits << 6 | values[(unsigned char)*c]) & 0xffff;
+            count += 6;
+            if (count >= 8) {
+                count -= 8;
+                data->data[data->size++] = (unsigned char)(bits >> count);
+            }
+        }
+    }
+    if (data->failed) {
+        laige_fail_(run, "stdin", "out of memory");
+    }
+}
+
+/* laige_print_data_ prints bytes as lines of base64, each after a prefix. */
+static inline void laige_print_data_(laige_run *run, const char *prefix, const laige_buffer_ *data) {
+    laige_sink_ sink = laige_new_sink_(run->out_, prefix);
+    laige_send_(&sink, data->data, data->size);
+    laige_flush_line_(&sink);
+}
+
+/* laige_print_record_ prints that of the tick which has just run, or else what has been written since. */
+static inline void laige_print_record_(laige_run *run, bool has_run) {
+    laige_box *box = run->box_;
+    if (!has_run) {
+        laige_pack_tick_(&box->journal_, false, &box->record_);
+        laige_forget_tick_(&box->journal_);
+    }
+    laige_print_data_(run, "", &box->record_);
+    fputc('\n', run->out_);
+}
+
+/* laige_answer_ ends the answer to a command, after any facts. */
+static inline void laige_answer_(laige_run *run, bool has_run) {
+    fprintf(run->out_, "tick %" PRIu64 "\n", run->tick);
+    laige_print_record_(run, has_run);
+}
+
+static inline void laige_export_(laige_run *run) {
+    laige_buffer_ *save = &run->payload_;
+    save->size = 0;
+    size_t size = laige_reserve_(save, 1) ? run->save_(run->saves_context_, save->data, save->capacity) : 0;
+    if (size > save->capacity && laige_reserve_(save, size)) {
+        size = run->save_(run->saves_context_, save->data, save->capacity);
+    }
+    if (save->failed || size > save->capacity) {
+        fprintf(run->out_, "error the game's save asks for %" PRIu64 " bytes, which are %s\n", (uint64_t)size,
+                save->failed ? "more than there is" : "more than it asked for before");
+        return;
+    }
+    save->size = size;
+    laige_print_data_(run, "data ", save);
+}
+
+static inline void laige_import_(laige_run *run, uint64_t tick) {
+    if (!run->load_(run->saves_context_, run->payload_.data, run->payload_.size)) {
+        fprintf(run->out_, "error the game's load has refused its own save of tick %" PRIu64 "\n", tick);
+        return;
+    }
+    run->tick = tick;
+    laige_catch_up_(run->box_);
+    laige_check_box_(run);
+}
+
+/* laige_obey_ takes commands until one wants a tick. A C game has one world, and only its own
+ * saves. So the checker keeps those, and starts another process for another world. */
+static inline void laige_obey_(laige_run *run) {
+    char command[LAIGE_MAX_LINE_];
+    bool has_saves = run->save_ && run->load_;
+    while (laige_read_line_(run, command)) {
+        bool is_import = strncmp(command, "import ", 7) == 0;
+        run->has_given_input_ = strcmp(command, "step") == 0;
+        if (run->has_given_input_ || is_import) {
+            laige_read_data_(run, is_import ? &run->payload_ : &run->input_);
+        }
+        if (run->ended_ || run->has_given_input_ || (strcmp(command, "play") == 0 && run->tick < run->last_tick_)) {
+            return;
+        }
+        if (strcmp(command, "play") == 0) {
+            fputs("ended yes\n", run->out_);
+        } else if (strcmp(command, "export") == 0 && has_saves) {
+            laige_export_(run);
+        } else if (is_import && has_saves) {
+            laige_import_(run, strtoull(command + 7, NULL, 10));
+        } else if (strcmp(command, "traits") == 0) {
+            fputs(has_saves ? "" : "cannot-load the program has not given its save and load to laige_saves\n", run->out_);
+        } else {
+            fputs(has_saves ? "error laige.h does not know that command\n" : "error the program has not given its save and load to laige_saves\n", run->out_);
+        }
+        if (!run->ended_) {
+            laige_answer_(run, false);
+        }
+    }
+}

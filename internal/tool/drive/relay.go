@@ -1,0 +1,188 @@
+package drive
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/proc"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/loss"
+)
+
+// This file drives a program that uses laige.h. Such a game has one world, and only its
+// own saves. So those are kept here, and a new world is a new process.
+
+// A relay is the processes that play one after the other. Close it.
+type relay struct {
+	*link
+	traits engine.Traits
+
+	// start starts the next process.
+	start func() (*Process, error)
+
+	// ended says how the present process has ended, or is "" while it takes commands.
+	ended   string
+	hasLeft bool
+
+	// stderr takes what the later processes print, which mostly repeats the first.
+	stderr *os.File
+}
+
+// newRelay takes over the link of an engine.
+func newRelay(ctx context.Context, p Program, e *Engine) (*relay, error) {
+	stderr, err := os.CreateTemp("", "laige-stderr-")
+	if err != nil {
+		return nil, fault.IO.Wrap(err)
+	}
+	p.Stderr = stderr
+	r := &relay{link: e.link, traits: e.Traits(), stderr: stderr}
+	r.traits.HasOwnLoad = true
+	r.start = func() (*Process, error) { return p.Start(ctx, 0) }
+	e.relay = r
+	return r, nil
+}
+
+func (r *relay) close() {
+	r.process.Close()
+	r.stderr.Close()
+	os.Remove(r.stderr.Name())
+}
+
+// handOver ends the present process, and starts the game afresh in another.
+func (r *relay) handOver() error {
+	if r.err != nil {
+		return r.err
+	}
+	r.process.Close()
+	// At worst, a report then quotes an earlier process.
+	r.stderr.Truncate(0)
+	r.stderr.Seek(0, io.SeekStart)
+	var next *Engine
+	process, err := r.start()
+	if err == nil {
+		r.process = process
+		next, err = process.Drive()
+	}
+	if err == nil && !next.state.Schema.HasCells {
+		err = errors.New("the scenario is another kind of program each time it starts")
+	}
+	if r.err = err; err != nil {
+		return err
+	}
+	r.state, r.id = next.state, next.id
+	r.ended, r.hasLeft = "", false
+	return nil
+}
+
+// hasEnded is false for a nil relay.
+func (r *relay) hasEnded() bool { return r != nil && r.ended != "" }
+
+// hear takes the reply to a command, or the error in its place. It returns a failure if
+// the process has died, which is how a C game fails. A nil relay does nothing.
+func (r *relay) hear(reply step.Reply, err error, command string) error {
+	if r == nil {
+		return nil
+	}
+	if reply.Fact(step.LeftFact) != "" {
+		r.ended, r.hasLeft = "the game has left its loop", true
+	}
+	if _, hasExited := errors.AsType[*proc.ExitError](err); !hasExited && err != step.ErrNoReply {
+		return nil
+	}
+	r.ended = "the process exited"
+	if err != step.ErrNoReply {
+		r.ended = "the " + err.Error()
+	}
+	if words := r.lastWords(); words != "" {
+		r.ended += ", after it printed " + strconv.Quote(text.Clip(words, 300))
+	}
+	return r.ending(command)
+}
+
+// lastWords returns the last line on stderr, such as that of an assertion.
+func (r *relay) lastWords() string {
+	printed, _ := os.ReadFile(r.stderr.Name()) // Without it, the report has one clue less.
+	return text.LastLine(string(printed))
+}
+
+// ending returns what a command comes to once the process has ended.
+func (r *relay) ending(command string) error {
+	failure := &engine.Failure{Tick: r.state.Tick + 1, Err: errors.New(r.ended)}
+	switch name := strings.Fields(command)[0]; {
+	case name == step.Play && r.hasLeft:
+		return io.EOF
+	case name == step.Export:
+		failure.Tick, failure.Err = r.state.Tick, fmt.Errorf("in its save, %w", failure.Err)
+	case name == step.Import:
+		failure.Tick, failure.Step, failure.Err = r.state.Tick, explain.StepLoad, fmt.Errorf("in its load, %w", failure.Err)
+	default:
+		failure.Err = fmt.Errorf("in tick %d, %w", failure.Tick, failure.Err)
+	}
+	return failure
+}
+
+// An ownSave is a snapshot in the game's own form.
+type ownSave struct {
+	tick uint64
+	data []byte
+}
+
+func (s *ownSave) Tick() uint64 { return s.tick }
+
+func (e *Engine) export() (engine.Snapshot, error) {
+	a, err := e.ask(step.Export, nil)
+	if err := cmp.Or(err, e.outcome(a)); err != nil {
+		return nil, err
+	}
+	// An empty save must not be nil, which would stand for no payload.
+	save := &ownSave{tick: e.Tick(), data: []byte{}}
+	for _, line := range a.Facts[step.DataFact] {
+		if save.data, err = base64.StdEncoding.AppendDecode(save.data, []byte(line)); err != nil {
+			e.fail(errors.New("sent a save that is not base64"))
+		}
+	}
+	return save, e.err
+}
+
+func (e *Engine) importSave(save *ownSave) error {
+	// A tick on guessed input may have ended the game, and a rollback undoes that too.
+	if e.relay.hasEnded() {
+		if err := e.relay.handOver(); err != nil {
+			return err
+		}
+	}
+	e.state.Tick = save.tick
+	return e.load(fmt.Sprint(step.Import, " ", save.tick), save.data)
+}
+
+// importState loads the save that a box has kept with a state, and notes what that loses.
+func (e *Engine) importState(state *canon.State) error {
+	if len(state.Hints) == 0 {
+		return fault.Invalid.Errorf("no verdict: the box goes on from tick %d, and has neither the ticks before it nor the game's own save of it. "+
+			"Compare it with a peer's box. For the next time, give laige_box_loaded the bytes of each save that the game loads, and the box enough max_bytes for the whole match", state.Tick)
+	}
+	if err := e.importSave(&ownSave{tick: state.Tick, data: state.Hints}); err != nil {
+		// This is no failure of the player's game, which has loaded that save.
+		return fault.Invalid.Errorf("no verdict: the program cannot load the box's save of tick %d: %s", state.Tick, fault.Detail(err))
+	}
+	finding, err := differ.Tracked(state, e.state, 1)
+	if finding.Count > 0 {
+		e.losses = []loss.Loss{{
+			Field: finding.First(), Reason: "is not as the player had it after loading the same save", Remedy: "The sync test shows what a load depends on.",
+		}}
+	}
+	return err
+}

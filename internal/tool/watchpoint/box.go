@@ -1,0 +1,36 @@
+package watchpoint
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/laige-go/laige/internal/history/matchlog"
+	"github.com/laige-go/laige/replay"
+)
+
+// playBox makes side a play the match of the box, by way of a log in a directory.
+func (s *search) playBox(dir string) error {
+	parts := s.Box.Match.Parts
+	if len(parts) != 1 || parts[0].Start.Origin != matchlog.Setup || parts[0].Last < s.Report.Tick {
+		return errors.New("the box does not have the match from its start, which a run under gdb would have to play")
+	}
+	var log bytes.Buffer
+	writer, err := replay.NewWriter(&log, replay.Identity{Seed: s.Box.Schema.Seed, TickRate: 60})
+	for entry := range parts[0].Entries {
+		if err == nil && entry.Origin == 0 {
+			err = writer.Append(entry.Input)
+		}
+	}
+	if err == nil {
+		err = writer.Finish()
+	}
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(dir, "match.lgrp")
+	s.Sides[0].Args = append(slices.Clip(s.Sides[0].Args), "--log="+path)
+	return os.WriteFile(path, log.Bytes(), 0o600)
+}

@@ -1,0 +1,91 @@
+package watchpoint
+
+import (
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A write is one change of a watched field.
+type write struct {
+	spot     spot
+	old, new string
+
+	// earlier counts the changes of that field before it in the step.
+	earlier int
+
+	// frames are those in the game's own source, innermost first.
+	frames      []frame
+	byAllocator bool
+}
+
+// A frame is a function, and the line that it has come to.
+type frame struct {
+	function, file string
+	line           int
+}
+
+// These match lines of gdb's output.
+var (
+	hitLine   = regexp.MustCompile(`(?i)watchpoint (\d+): `)
+	valueLine = regexp.MustCompile(`^(Old|New) value = (\d*)`)
+	frameLine = regexp.MustCompile(`^#\d+ +(.*?) \([^()]*\)(?: at (.+):(\d+)| from .*)?$`)
+
+	allocator = regexp.MustCompile(`^(\w*_)?(malloc|calloc|realloc|free|memalign)$|^operator (new|delete)`)
+)
+
+// parseWrites reads the output of the script that has watched some fields.
+func parseWrites(output string, spots []spot) (writes []write) {
+	counts := make([]int, len(spots))
+	// One instruction may write several fields, which then share the stack that follows.
+	watched, firstOfStop, hasStack := -1, 0, false
+	for line := range strings.Lines(output) {
+		line = strings.TrimSpace(line)
+		hit, value, f := hitLine.FindStringSubmatch(line), valueLine.FindStringSubmatch(line), frameLine.FindStringSubmatch(line)
+		switch {
+		case f != nil:
+			hasStack = true
+			for i := firstOfStop; i < len(writes); i++ {
+				writes[i].addFrame(f[1], f[2], f[3])
+			}
+		case hit != nil:
+			number, _ := strconv.Atoi(hit[1]) // A number that is too large is out of range below.
+			watched = number - firstWatchpoint
+		case value == nil || watched < 0 || watched >= len(spots):
+		case value[1] == "Old":
+			if hasStack {
+				firstOfStop, hasStack = len(writes), false
+			}
+			writes = append(writes, write{spot: spots[watched], old: printBits(spots[watched], value[2]), earlier: counts[watched]})
+			counts[watched]++
+		case len(writes) > 0:
+			writes[len(writes)-1].new = printBits(spots[watched], value[2])
+		}
+	}
+	return writes
+}
+
+// printBits returns "" for memory that could not be read.
+func printBits(s spot, digits string) string {
+	bits, err := strconv.ParseUint(digits, 10, 64)
+	if err != nil {
+		return ""
+	}
+	return s.print(bits)
+}
+
+func (w *write) addFrame(function, file, line string) {
+	number, _ := strconv.Atoi(line) // It is 0 for a frame without a source.
+	if number > 0 && isGameSource(file) {
+		w.frames = append(w.frames, frame{function, filepath.Clean(file), number})
+	} else if len(w.frames) == 0 && allocator.MatchString(function) {
+		w.byAllocator = true
+	}
+}
+
+// isGameSource is false for the system's headers, and for the C library, whose paths are relative.
+func isGameSource(file string) bool {
+	file = filepath.Clean(file)
+	return filepath.IsAbs(file) && !strings.HasPrefix(file, "/usr/include/") && !strings.HasPrefix(file, "/usr/lib/") && filepath.Base(file) != "laige.h"
+}

@@ -1,0 +1,80 @@
+package watchpoint
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/laige-go/laige/internal/state/cells"
+	"github.com/laige-go/laige/internal/state/fields"
+)
+
+func TestParseWrites(t *testing.T) {
+	const output = `stack 140737488343496
+Hardware watchpoint 3: -location *(unsigned int *)0x10
+Hardware watchpoint 4: -location *(unsigned char *)0x14
+
+Hardware watchpoint 3: -location *(unsigned int *)0x10
+
+Old value = <unreadable>
+New value = 0
+#0  __memset_avx2 () at ../sysdeps/x86_64/memset.S:10
+#1  calloc () from /lib/libc.so.6
+#2  spawn () at /game/spawn.c:7
+
+Thread 2 "worker" hit Hardware watchpoint 3: -location *(unsigned int *)0x10
+
+Old value = 0
+New value = 4294967295
+
+Thread 2 "worker" hit Hardware watchpoint 4: -location *(unsigned char *)0x14
+
+Old value = 0 '\000'
+New value = 1 '\001'
+#0  std::swap<int> (a=..., b=...) at /usr/bin/../include/c++/12/bits/move.h:205
+#1  (anonymous namespace)::Unit::operator() (this=...) at /my game/unit.cpp:12
+#2  main () at /my game/main.cpp:3
+`
+	hp, alive := spot{path: fields.Named("hp"), width: 4, kind: cells.Int}, spot{path: fields.Named("alive"), width: 1, kind: cells.Bool}
+	stack := []frame{{"(anonymous namespace)::Unit::operator()", "/my game/unit.cpp", 12}, {"main", "/my game/main.cpp", 3}}
+	want := []write{
+		{spot: hp, new: "0", frames: []frame{{"spawn", "/game/spawn.c", 7}}, byAllocator: true},
+		{spot: hp, old: "0", new: "-1", earlier: 1, frames: stack},
+		{spot: alive, old: "false", new: "true", frames: stack},
+	}
+	if got := parseWrites(output, []spot{hp, alive}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestFindParting(t *testing.T) {
+	// Each word is a write: a letter for its stack, and then its value.
+	writesOf := func(words string) (writes []write) {
+		for word := range strings.FieldsSeq(words) {
+			writes = append(writes, write{spot: spot{path: fields.Named("f")}, new: word[1:], frames: []frame{{function: word[:1]}}})
+		}
+		return writes
+	}
+	sameStack := func(a, b write) bool { return a.frames[0] == b.frames[0] }
+	for _, c := range []struct {
+		a, b string
+		want parting
+	}{
+		{"x1 y2 x3", "x1 s2 y3 x4", parting{none, 1}},
+		{"x1 s2 y3 x4", "x1 y2 x3", parting{1, none}},
+		// After the extra draw, side b happens to draw less.
+		{"x1 y2 z3 z4 z5", "x1 s2 y3", parting{none, 1}},
+		{"x1", "x1 x2", parting{none, 1}},
+		{"x1 x2 x3", "x1 x9 s3 x4", parting{1, 1}},
+		// Another compiler gives other stacks for the same writes.
+		{"x1 y2", "p1 q3", parting{1, 1}},
+		{"x1 y2", "s1", parting{0, 0}},
+	} {
+		if got, ok := findParting([2][]write{writesOf(c.a), writesOf(c.b)}, "f", sameStack); !ok || got != c.want {
+			t.Errorf("%q against %q parts at %v, want %v", c.a, c.b, got, c.want)
+		}
+	}
+	if got, ok := findParting([2][]write{writesOf("x1 y2"), writesOf("p1 q2")}, "f", sameStack); ok {
+		t.Errorf("equal values part at %v", got)
+	}
+}
