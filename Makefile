@@ -32,7 +32,7 @@ extra: ## the nested modules, whose tests need other modules
 
 web: ## lint and type-check the page's script and style, and try it in Chromium; needs npm
 	cd extra/page && npm ci --no-audit --no-fund && npx tsc
-	mkdir -p .cache/web && cd internal/tool/page && cp page.css ../../../.cache/web && cat film.js map.js plot.js page.js > ../../../.cache/web/script.js
+	mkdir -p .cache/web && cd internal/tool/page && cp page.css ../../../.cache/web && cat film.js table.js unit.js listing.js map.js plot.js clock.js page.js > ../../../.cache/web/script.js
 	cd .cache/web && ../../extra/page/node_modules/.bin/biome lint --error-on-warnings .
 	go test -C extra -count=1 ./page
 

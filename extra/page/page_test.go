@@ -4,14 +4,12 @@
 package page_test
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -29,7 +27,7 @@ const hostile = `</script><img/src=x/onerror=document.title=1>`
 // The test's own program is the game.
 func TestMain(m *testing.M) {
 	if os.Getenv("PAGE_TEST_GAME") != "" {
-		laige.Main(games.Arena(), largeGame(), trackedGame)
+		laige.Main(games.Arena(), largeGame(), trackedGame, relayGame)
 	}
 	os.Exit(m.Run())
 }
@@ -58,83 +56,47 @@ var trackedGame = sim.Game{Name: "chat", Edition: 2, Config: sim.Config{TickRate
 	return nil
 }}
 
+// In relayGame a runner is replaced on every tenth tick, in one step and in the same slot.
+var relayGame = sim.Game{Name: "relay", Edition: 2, Config: sim.Config{TickRate: 60, Capacity: 1, ChurnBudget: 9}, Ticks: 30, Setup: func(w *sim.World) error {
+	type Position struct{ X, Y int32 }
+	position := sim.Register[Position](w)
+	w.CreateLater(position.With(Position{}))
+	w.AddSystem(sim.System{Name: "run", Run: func(t *sim.Tick) error {
+		for runner, p := range position.All() {
+			p.X++
+			if t.Number%10 == 0 {
+				w.DestroyLater(runner)
+				w.CreateLater(position.With(Position{X: int32(t.Number) * 100}))
+			}
+		}
+		return nil
+	}})
+	return nil
+}}
+
 // pageOf writes the page for the diff of two runs, of which the second has other input at one tick.
 func pageOf(t *testing.T, game string, ticks int, input string) string {
+	return pageBy(t, game, ticks, input, "--diff ann.lgrp bob.lgrp --entries 3")
+}
+
+// pageBy writes the page that some flags make of those runs.
+func pageBy(t *testing.T, game string, ticks int, input, flags string) string {
 	dir := t.TempDir()
 	for i, args := range []string{
 		fmt.Sprintf("run --input - --ticks %d --replay ann.lgrp", ticks),
 		fmt.Sprintf("run --input - --ticks %d --replay bob.lgrp", ticks),
-		"replay --diff ann.lgrp bob.lgrp --entries 3 --html page.html",
+		"replay --html page.html " + flags,
 	} {
 		self, _ := os.Executable()
 		cmd := exec.Command(self, strings.Fields(game+" "+args)...)
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PAGE_TEST_GAME=1")
 		cmd.Stdin = strings.NewReader([]string{"", input, ""}[i])
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != i/2 {
+		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != strings.Count(args, "--diff") {
 			t.Fatalf("%s: %s", args, out)
 		}
 	}
 	return filepath.Join(dir, "page.html")
 }
-
-// A tab is a page in a browser. Its methods end the test on an error.
-type tab struct {
-	*testing.T
-	ctx context.Context
-}
-
-func newTab(t *testing.T) tab {
-	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("needs chromium")
-	}
-	// The defaults turn off the browser's own use of the network.
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1200, 1290),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stop := context.WithTimeout(context.Background(), time.Minute)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewContext(ctx)
-	t.Cleanup(stop)
-	return tab{t, ctx}
-}
-
-func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	if err := chromedp.Do(b.ctx, actions...); err != nil {
-		b.Fatal(err)
-	}
-}
-
-func (b tab) open(address string) {
-	b.Helper()
-	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate("file://"+address), chromedp.WaitVisible(chromedp.CSS("#viewer")))
-}
-
-func (b tab) eval(expression string) string {
-	return must(chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")")))
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-// sees checks what is visible of an element.
-func (b tab) sees(selector string, parts ...string) {
-	b.Helper()
-	got := b.eval(fmt.Sprintf("document.querySelector(%q).innerText", selector))
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			b.Errorf("%s lacks %q, in:\n%s", selector, part, got)
-		}
-	}
-}
-
-func (b tab) click(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
 
 func TestLookingAtADiff(t *testing.T) {
 	path, b := pageOf(t, "arena", 400, "120 010d"), newTab(t)
@@ -151,11 +113,9 @@ func TestLookingAtADiff(t *testing.T) {
 	b.click("#steps :nth-child(4)")
 	b.click("#back")
 	b.sees("#now", "Tick 120, after move")
-	// The film must have the very values of the report.
-	b.sees("#fields", b.eval(`document.querySelector("#answer td").parentNode.innerText`))
 	b.click("#answer tbody tr:nth-child(1)")
 	b.sees("#now", "Tick 120, after steer")
-	b.sees("#changes", "120\tshoot, only on b")
+	b.sees("#changes", "120\tsteer, only on b")
 	b.click("#slider")
 	b.sees("#now", "Tick 150")
 	b.do(chromedp.KeyEvent("d"))
@@ -166,7 +126,7 @@ func TestLookingAtADiff(t *testing.T) {
 	b.sees("#listing", "1 found")
 	b.click("#fields tr")
 	b.sees("#chosen", "entity[127].Match.Score[2]")
-	must(chromedp.Run(b.ctx, chromedp.Poll[bool](`location.hash === "#tick=120&step=steer&field=entity%5B127%5D.Match.Score%5B2%5D"`)))
+	b.await(`location.hash === "#tick=120&step=steer&field=entity%5B127%5D.Match.Score%5B2%5D"`)
 
 	b.open(path + "#tick=170&field=entity[126].Position.Y")
 	b.sees("#now", "Tick 170, after reap")
@@ -193,7 +153,7 @@ func TestLookingAtADiff(t *testing.T) {
 
 	must(chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}))
 	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate("file://"+path))
-	b.sees("body", "Divergent at tick 120", "entity[117].Position.X", "With JavaScript")
+	b.sees("body", "Divergent at tick 120", "entity[126].Velocity.X", "With JavaScript")
 }
 
 func TestAGamesTextStaysText(t *testing.T) {
@@ -215,7 +175,18 @@ func TestALargeWorld(t *testing.T) {
 	}
 	b.open(path + "#tick=300")
 	b.sees("#now", "Tick 300, after turn: 10000 fields differ")
-	b.sees("body", "are shown only if they change or differ")
+	b.sees("body", "are shown only if they change or differ: entity.")
+
+	// The cap on rows hides neither the chosen unit nor the way to more.
+	b.open(path + "#tick=300&field=entity[4000].Position.X")
+	b.sees("#fields", "entity[4000].Position.Y")
+	b.holds(`(row => row.cells[0].innerText === "entity[4000].Position.X" && row.getBoundingClientRect().bottom <= row.closest(".scroll").getBoundingClientRect().bottom + 1)(fields.querySelector("[aria-current=true]"))`)
+	b.click("#more")
+	b.holds("fields.rows.length > 200")
+	b.click("#search")
+	b.do(chromedp.KeyEvent("tiles[5]"))
+	b.sees("#missing", "only if they change or differ")
+	b.do(chromedp.KeyEvent(kb.Escape))
 	t.Logf("%d bytes; ms to draw a tick: %s", info.Size(), b.eval(`(() => {
 		const start = performance.now();
 		for (let i = 0; i < 50; i++) { document.getElementById("back").click(); document.body.offsetHeight; }

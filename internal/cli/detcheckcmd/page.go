@@ -13,7 +13,6 @@ import (
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/source"
-	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/internal/tool/page"
 )
 
@@ -76,14 +75,15 @@ func (p *pager) write(n names, r detcheck.Result, sources []sourceJSON) error {
 	content.Lines = pageLines(sources)
 	if r.Diverged {
 		if err := p.film(content); err != nil {
-			content.Remarks = append(content.Remarks, "The ticks before it are not shown: that needs two Go games of this version on this machine.")
+			content.Remarks = append(content.Remarks, "The ticks before it are not shown: that needs two programs on this machine, built with laige.Main or laige.h from this release.")
 		}
 	}
 	return cli.InStage("html", safefile.Replace(htmlFlag.Get(p.Tool), filekind.Page, content.Write))
 }
 
 func (p *pager) film(content *page.Page) error {
-	scene := page.Scene{Matcher: pattern.NewMatcher(p.Filter()), Last: content.Report.Tick + 1, Narrow: "Choose with --only and --ignore."}
+	scene := page.SceneFor(p.Filter(), "Choose with --only and --ignore.")
+	scene.Last = content.Report.Tick + 1
 	for side := range content.Sides {
 		box, err := boxfile.Open(p.windowOf(side), 0)
 		if err != nil {

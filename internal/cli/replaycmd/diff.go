@@ -5,6 +5,8 @@ import (
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/tool/page"
 	"github.com/laige-go/laige/replay"
 )
@@ -71,7 +73,8 @@ func diff(t *cli.Tool) error {
 	}
 
 	opts := replay.DiffOptions{Entries: cli.Entries.Get(t), Progress: t.Stderr.Progress("comparing")}
-	picture := &page.Diff{Logs: logs}
+	a, b := matchOfLog(game, logs[0]), matchOfLog(game, logs[1])
+	picture := &page.Diff{Logs: logs, Matches: [2]source.Match{a.Match, b.Match}, Limit: differ.Limit(opts.Entries)}
 	if htmlFlag.Given(t) {
 		opts.Follow = picture.Follow
 	}
@@ -82,7 +85,7 @@ func diff(t *cli.Tool) error {
 	if htmlFlag.Given(t) {
 		p := &page.Page{Game: game.Name, Sides: paths[:]}
 		picture.Describe(p, result)
-		if err := writePage(t, p, matchOfLog(game, logs[0]), matchOfLog(game, logs[1])); err != nil {
+		if err := writePage(t, p, a, b); err != nil {
 			return err
 		}
 	}

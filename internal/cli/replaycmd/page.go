@@ -8,7 +8,6 @@ import (
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/internal/tool/page"
 )
 
@@ -46,7 +45,7 @@ func showMatch(t *cli.Tool) error {
 		return err
 	}
 	defer m.close()
-	p := &page.Page{Game: m.game, Sides: []string{play.Log.Get(t)}, Headline: fmt.Sprintf("Ticks %d to %d", m.First, m.Last), Fine: true}
+	p := &page.Page{Game: m.game, Sides: []string{play.Log.Get(t)}, Fine: true}
 	if m.log != nil {
 		p.Tables = []page.Table{page.Identities(m.log)}
 	}
@@ -62,7 +61,7 @@ const pageTicks = 300
 
 // writePage films the ticks that all the sides have, and writes the page.
 func writePage(t *cli.Tool, p *page.Page, sides ...match) error {
-	scene := page.Scene{Matcher: pattern.NewMatcher(t.Filter()), Narrow: "Choose with --from, --to, --only and --ignore."}
+	scene := page.SceneFor(t.Filter(), "Choose with --from, --to, --only and --ignore.")
 	first, last := uint64(0), uint64(math.MaxUint64)
 	for _, m := range sides {
 		first, last = max(first, m.First), min(last, m.Last)

@@ -5,6 +5,12 @@ import (
 	"strconv"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/blame"
+	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -13,7 +19,12 @@ func itoa(n uint64) string { return strconv.FormatUint(n, 10) }
 
 // A Diff gathers the page for a diff of two logs.
 type Diff struct {
-	Logs     [2]*replay.Log
+	Logs [2]*replay.Log
+
+	// Matches plays each of the logs again, and Limit is how many fields to list.
+	Matches [2]source.Match
+	Limit   int
+
 	timeline *timeline
 }
 
@@ -45,7 +56,7 @@ func (d *Diff) Describe(p *Page, r replay.DiffResult) {
 		p.Headline = "Length divergence at tick " + itoa(r.Tick)
 		remark("The entities and components agree until the shorter log ends.")
 	default:
-		p.Explain(&r.Explanation)
+		p.Explain(d.afterStep(r.Explanation))
 		if o := r.Origin; o != nil && (o.Tick != r.Tick || o.Step != r.Explanation.Step) {
 			remark("The origin is tick %d, in %s.", o.Tick, o.Step)
 		}
@@ -60,6 +71,46 @@ func (d *Diff) Describe(p *Page, r replay.DiffResult) {
 		p.chart = d.timeline.chart(r.InputTick)
 	}
 	p.Tables = append(p.Tables, Identities(d.Logs[:]...))
+}
+
+// afterStep gives a diff's report the fields after its step, where the page opens. The
+// report itself has those at the end of the tick, as that of the C++ tool does.
+func (d *Diff) afterStep(r explain.Report) *explain.Report {
+	if r.Unavailable != "" || r.Tick <= max(d.Matches[0].First, d.Matches[1].First) {
+		return &r
+	}
+	a, errA := transition(d.Matches[0], r.Tick)
+	b, errB := transition(d.Matches[1], r.Tick)
+	var found blame.Difference
+	if errA == nil && errB == nil {
+		// After an error there is no step, which the next test sees.
+		found, _ = blame.Comparison{Options: differ.Options{Scope: canon.Visible, Limit: d.Limit}}.Blame(a, b)
+	}
+	if found.Step != r.Step || found.Count == 0 {
+		// The game does not repeat itself, so the fields can only be called those of the tick's end.
+		r.Advice += fmt.Sprintf(" The states first differed after %s, and these are the fields at the end of the tick.", r.Step)
+		r.Step = ""
+		return &r
+	}
+	after := advice.Report(found, advice.Situation{})
+	r.Count, r.Fields, r.Kinds = after.Count, after.Fields, after.Kinds
+	return &r
+}
+
+// transition plays a match up to a tick, and returns that tick.
+func transition(m source.Match, tick uint64) (journal.Transition, error) {
+	s, err := m.Open()
+	if err != nil {
+		return journal.Transition{}, err
+	}
+	defer s.Close()
+	if err := s.SkipTo(tick - 1); err != nil {
+		return journal.Transition{}, err
+	}
+	if _, err := s.Next(); err != nil {
+		return journal.Transition{}, err
+	}
+	return s.Rewind(), nil
 }
 
 // Identities returns the table of what one log, or each of two, was recorded with.

@@ -1,18 +1,12 @@
 package page
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
-	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/history/watch"
@@ -51,6 +45,9 @@ type Scene struct {
 
 	// Narrow says how to get a smaller film.
 	Narrow string
+
+	// Filtered says why the page lacks what the matcher does not keep, or is "" if that keeps all.
+	Filtered string
 }
 
 // A film is the fields of one side or two, step by step.
@@ -64,7 +61,8 @@ type film struct {
 	byName map[string]*reel
 	size   int
 
-	leftOut []string
+	notes   []string
+	leftOut leftOut
 }
 
 // A header is the part of a film that is JSON. film.js declares it too.
@@ -79,6 +77,8 @@ type header struct {
 	Inputs [][]string `json:"inputs"`
 	Names  []string   `json:"names"`
 	Answer *answer    `json:"answer"`
+
+	LeftOut []omission `json:"leftOut"`
 }
 
 type answer struct {
@@ -95,7 +95,7 @@ type reel struct {
 
 // Film records a scene for the page.
 func (p *Page) Film(scene Scene) error {
-	f := &film{Scene: scene, header: header{First: scene.First}, byName: map[string]*reel{}}
+	f := &film{Scene: scene, header: header{First: scene.First}, byName: map[string]*reel{}, leftOut: leftOut{}}
 	if scene.Last-scene.First > maxTicks {
 		f.Last = scene.First + maxTicks
 	}
@@ -129,12 +129,14 @@ func (p *Page) Film(scene Scene) error {
 	if f.Last < scene.Last {
 		f.note("The ticks after %d are left out, to keep the page small. %s", f.Last, f.Narrow)
 	}
+	f.noteFiltered(startOfA)
 	p.film = f
+	p.Headline = cmp.Or(p.Headline, fmt.Sprintf("Ticks %d to %d", f.First, f.Last))
 	return pattern.Refuse(scene.Matcher.Misses(startOfA.Fields()))
 }
 
 func (f *film) note(format string, args ...any) {
-	f.leftOut = append(f.leftOut, fmt.Sprintf(format, args...))
+	f.notes = append(f.notes, fmt.Sprintf(format, args...))
 }
 
 // reelOf returns a field's reel. A new one starts with the given value on both sides.
@@ -155,14 +157,15 @@ func (f *film) begin(start *canon.State) {
 	f.chooseSteps(start.Schema)
 
 	var component []fields.Pair
-	holder, skipped := "", 0
+	holder := ""
 	flush := func() {
-		if len(component) > largeComponent || len(f.reels) > maxConstants {
-			skipped += len(component)
-			component = component[:0]
-		}
+		isSkipped := len(component) > largeComponent || len(f.reels) > maxConstants
 		for _, c := range component {
-			f.reelOf(c.Path, c.B)
+			if isSkipped {
+				f.leftOut.add(c.Path.String(), whyConstant)
+			} else {
+				f.reelOf(c.Path, c.B)
+			}
 		}
 		component = component[:0]
 	}
@@ -174,8 +177,8 @@ func (f *film) begin(start *canon.State) {
 		component = append(component, c)
 	})
 	flush()
-	if skipped > 0 {
-		f.note("%d fields, of large components or past the first %d, are shown only if they change or differ.", skipped, maxConstants)
+	if count, kinds := f.leftOut.summary(whyConstant); count > 0 {
+		f.note("%d fields, of large components or past the first %d, are shown only if they change or differ: %s.", count, maxConstants, kinds)
 	}
 }
 
@@ -203,73 +206,4 @@ func (f *film) endTick(side int, t *journal.Tick) (more bool) {
 		f.Last = t.Number
 	}
 	return t.Number < f.Last || t.Number == f.Scene.Last
-}
-
-func (r *reel) differs() bool {
-	return r.sides[0].initial != r.sides[1].initial || !bytes.Equal(r.sides[0].entries, r.sides[1].entries)
-}
-
-// encode returns the film as film.js reads it. If that is too large, it leaves out
-// the fields that matter least.
-func (f *film) encode(report *explain.Report) []byte {
-	inAnswer := map[string]bool{}
-	if report != nil && len(report.Fields) > 0 {
-		f.header.Answer = &answer{report.Tick, report.Step, text.Printable(report.Fields[0].Name)}
-		for _, field := range report.Fields {
-			inAnswer[field.Name] = true
-		}
-	}
-	rank := func(r *reel) int {
-		switch {
-		case inAnswer[r.name]:
-			return 0
-		case len(f.Open) > 1 && r.differs():
-			return 1
-		}
-		return 2
-	}
-	ranked := slices.SortedStableFunc(slices.Values(f.reels), func(a, b *reel) int { return cmp.Compare(rank(a), rank(b)) })
-	for {
-		kept := map[*reel]bool{}
-		for _, r := range ranked {
-			kept[r] = true
-		}
-		encoded := f.compress(slices.DeleteFunc(slices.Clone(f.reels), func(r *reel) bool { return !kept[r] }))
-		if len(encoded) <= maxEncoded || len(ranked) == 0 {
-			if len(ranked) < len(f.reels) {
-				f.note("%d of %d fields are left out, to keep the page small; those that differ came first. %s", len(f.reels)-len(ranked), len(f.reels), f.Narrow)
-			}
-			return encoded
-		}
-		ranked = ranked[:int(0.95*float64(len(ranked))*maxEncoded/float64(len(encoded)))]
-	}
-}
-
-// compress returns gzip of the header and the reels. Each part has its length first.
-// A reel is the initial value and the entries of each side, or for side b only a 0
-// if it is as side a.
-func (f *film) compress(reels []*reel) []byte {
-	h := f.header
-	h.Names = make([]string, len(reels))
-	for i, r := range reels {
-		h.Names[i] = text.Printable(r.name)
-	}
-	description, _ := json.Marshal(h) // It is plain data.
-	part := func(out, b []byte) []byte { return append(binary.AppendUvarint(out, uint64(len(b))), b...) }
-	content := part(nil, description)
-	for _, r := range reels {
-		for side, s := range r.sides {
-			if side == 1 && (len(f.Open) == 1 || !r.differs()) {
-				content = append(content, 0)
-				continue
-			}
-			content = part(part(append(content, 1), []byte(text.Printable(s.initial))), s.entries)
-		}
-	}
-	var out bytes.Buffer
-	w := gzip.NewWriter(&out)
-	// Writing to a buffer cannot fail.
-	w.Write(content)
-	w.Close()
-	return out.Bytes()
 }

@@ -9,6 +9,7 @@
  * @property {number} systems
  * @property {string[][]} inputs
  * @property {string[]} names
+ * @property {{kind: string, count: number, why: string}[]} leftOut
  * @property {{tick: number, step: string, field: string} | null} answer
  */
 
@@ -53,13 +54,21 @@ const decoder = new TextDecoder();
 
 /** A Series is the values of one field on one side. It is unpacked when it is first needed. */
 class Series {
+	/** @param {number[]} moments @param {Value[]} values @param {Uint8Array} packed has the entries after the first. */
+	constructor(moments, values, packed = new Uint8Array()) {
+		this.moments = moments;
+		this.values = values;
+		this.packed = packed;
+	}
+
 	/** @param {Reader} reader */
-	constructor(reader) {
+	static read(reader) {
 		const initial = reader.text();
-		this.packed = reader.part();
-		this.moments = [0];
-		/** @type {Value[]} */
-		this.values = [isFixed(initial) ? Number(initial) : initial];
+		return new Series([0], [isFixed(initial) ? Number(initial) : initial], reader.part());
+	}
+
+	get hasChanges() {
+		return this.packed.length > 0;
 	}
 
 	unpack() {
@@ -134,8 +143,8 @@ class Film {
 		/** @type {Field[]} */
 		this.fields = this.header.names.map((name) => {
 			reader.number();
-			const a = new Series(reader);
-			return { name, sides: [a, reader.number() === 0 ? a : new Series(reader)] };
+			const a = Series.read(reader);
+			return { name, sides: [a, reader.number() === 0 ? a : Series.read(reader)] };
 		});
 		this.byName = new Map(this.fields.map((field) => [field.name, field]));
 		/** These fields differ at some moment, or were written at different ones. */

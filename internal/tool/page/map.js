@@ -81,6 +81,7 @@ class Atlas {
 		pen.stroke(squares);
 
 		const label = this.drawn.find((point) => point.owner === chosen && Number.isFinite(point.x));
+		canvas.ariaLabel = `The entities by position${label ? `, with ${chosen} marked` : ""}`;
 		if (label) {
 			pen.textAlign = label.x > width / 2 ? "right" : "left";
 			const text = label.x > width / 2 ? `${chosen} ▸` : `◂ ${chosen}`;

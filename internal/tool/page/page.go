@@ -43,7 +43,8 @@ type Page struct {
 	// Sides says what side a is, and side b if there is one.
 	Sides []string
 
-	// Headline is the answer, and Step is named after it. Fine is set if nothing is wrong.
+	// Headline is the answer, and Step is named after it. Without an answer, a film gives
+	// its ticks as the headline. Fine is set if nothing is wrong.
 	Headline, Step string
 	Fine           bool
 
@@ -106,12 +107,12 @@ func (p *Page) Write(w io.Writer) error {
 		v.MoreFields = p.Report.Count - len(p.Report.Fields)
 	}
 	if p.film != nil {
-		script := embedded("film.js", "map.js", "plot.js", "page.js")
+		script := embedded("film.js", "table.js", "unit.js", "listing.js", "map.js", "plot.js", "clock.js", "page.js")
 		hash := sha256.Sum256([]byte(script))
 		v.Script, v.ScriptHash = template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
 		// This alphabet has nothing that HTML must escape.
 		v.Film = base64.URLEncoding.EncodeToString(p.film.encode(p.Report))
-		v.LeftOut = p.film.leftOut
+		v.LeftOut = p.film.notes
 	}
 	return pageTemplate().Execute(w, v)
 }

@@ -50,9 +50,16 @@ func logsOf(ticks int, inputs map[int]string) (logs [2]*replay.Log) {
 	return logs
 }
 
+func matchOf(log *replay.Log) source.Match {
+	return source.Match{Last: log.Frames(), Open: func() (source.Source, error) {
+		player, err := replay.NewPlayer(game, log)
+		return source.Replay(engine.Of(player.Engine()), log.Inputs()), err
+	}}
+}
+
 func render(t *testing.T, ticks int, inputs map[int]string) string {
 	logs := logsOf(ticks, inputs)
-	p, diff := &Page{Game: hostile + "\x1b\u202e", Sides: []string{hostile, `" onload="x`}}, &Diff{Logs: logs}
+	p, diff := &Page{Game: hostile + "\x1b\u202e", Sides: []string{hostile, `" onload="x`}}, &Diff{Logs: logs, Matches: [2]source.Match{matchOf(logs[0]), matchOf(logs[1])}, Limit: 16}
 	result, err := replay.Diff(game, logs[0], logs[1], replay.DiffOptions{Follow: diff.Follow})
 	var page strings.Builder
 	if err == nil {
@@ -107,10 +114,7 @@ func TestPage(t *testing.T) {
 func TestAFilmShowsWhatDifferedBeforeItBegan(t *testing.T) {
 	scene := Scene{First: 5, Last: 10, Matcher: pattern.NewMatcher(pattern.Filter{})}
 	for _, log := range logsOf(10, map[int]string{2: "on"}) {
-		scene.Open = append(scene.Open, func() (source.Source, error) {
-			player, err := replay.NewPlayer(game, log)
-			return source.Replay(engine.Of(player.Engine()), log.Inputs()), err
-		})
+		scene.Open = append(scene.Open, matchOf(log).Open)
 	}
 	var p Page
 	if err := p.Film(scene); err != nil {

@@ -49,6 +49,26 @@ function drawStrip(canvas, film) {
 	pen.fillText(String(film.last), width - margin, 11);
 }
 
+/** drawTicks labels as many round ticks as there is room for, and returns them.
+ * @param {CanvasRenderingContext2D} pen @param {Film} film @param {number} width @param {number} floor */
+function drawTicks(pen, film, width, floor) {
+	const room = pen.measureText(String(film.last)).width + 40;
+	const least = Math.max(((film.last - film.first) * room) / width, 1);
+	const power = 10 ** Math.floor(Math.log10(least));
+	const stride = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least) ?? least;
+	const ticks = [];
+	for (let tick = Math.ceil(film.first / stride) * stride; tick <= film.last; tick += stride) {
+		const x = xOfTick(film, width, tick);
+		pen.fillStyle = colour("rule");
+		pen.fillRect(x - 0.5, 0, 1, floor + 3);
+		pen.fillStyle = colour("dim");
+		pen.textAlign = x < room / 2 ? "left" : x > width - room / 2 ? "right" : "center";
+		pen.fillText(String(tick), x, floor + 15);
+		ticks.push(tick);
+	}
+	return ticks;
+}
+
 /** @param {HTMLCanvasElement} canvas @param {Film} film @param {Field} field @param {number} tick */
 function drawPlot(canvas, film, field, tick) {
 	const { pen, width, height } = prepare(canvas);
@@ -61,7 +81,11 @@ function drawPlot(canvas, film, field, tick) {
 	const sizes = values.map(size).filter(Number.isFinite);
 	const low = sizes.reduce((x, y) => Math.min(x, y), Infinity);
 	const high = sizes.reduce((x, y) => Math.max(x, y), -Infinity);
-	const yOf = (/** @type {number} */ n) => (high > low ? height - 22 - ((height - 44) * (n - low)) / (high - low) : height / 2);
+	// The labels of the ticks lie below the floor.
+	const floor = height - 20;
+	const yOf = (/** @type {number} */ n) => (high > low ? floor - 20 - ((floor - 42) * (n - low)) / (high - low) : floor / 2);
+	const labels = drawTicks(pen, film, width, floor);
+	canvas.ariaLabel = `${field.name} over time, with marks at the ticks ${labels.join(", ")}`;
 
 	sides.forEach((series, side) => {
 		pen.beginPath();
@@ -81,10 +105,11 @@ function drawPlot(canvas, film, field, tick) {
 		pen.stroke();
 	});
 	pen.fillStyle = colour("text");
-	pen.fillRect(xOfTick(film, width, tick) - 0.5, 0, 1, height);
+	pen.fillRect(xOfTick(film, width, tick) - 0.5, 0, 1, floor);
 	if (!isText) {
+		pen.textAlign = "left";
 		pen.fillStyle = colour("dim");
 		pen.fillText(String(Number(high.toPrecision(7))), margin, 15);
-		pen.fillText(String(Number(low.toPrecision(7))), margin, height - 6);
+		pen.fillText(String(Number(low.toPrecision(7))), margin, floor - 5);
 	}
 }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/history/journal"
@@ -26,6 +27,9 @@ func (f *film) chooseSteps(schema *canon.Schema) {
 	f.header.Systems = len(f.steps)
 	f.steps = append(f.steps, stepOfTick{name: explain.StepWholeTick}, stepOfTick{name: explain.StepAfterRestore}, stepOfTick{name: explain.StepBetweenTicks})
 	for _, step := range f.steps {
+		if step.repeat > 0 {
+			step.name += "#" + strconv.Itoa(step.repeat+1)
+		}
 		f.header.Steps = append(f.header.Steps, step.name)
 	}
 }
