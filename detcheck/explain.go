@@ -52,6 +52,9 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 		if !p.opts.filter().IsZero() && report.Step == explain.StepSetup && slices.ContainsFunc(found.Fields(), oneSided) {
 			report.Advice += " A field's name has its entity's slot, and the slots move if the capacity changes or Setup makes a new entity or singleton before the others."
 		}
+		if found.hasCells && found.Count > 0 && found.Tick != first.Tick {
+			report.Advice += fmt.Sprintf(" The first run parted at tick %d and this one at tick %d. Watching a run moves its heap, so look for something that depends on addresses.", first.Tick, found.Tick)
+		}
 		for _, warning := range found.warnings {
 			report.Advice += " Warning: " + warning + "."
 		}

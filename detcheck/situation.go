@@ -21,6 +21,7 @@ func (p *pair) situation(found catch) advice.Situation {
 		OtherProgram:   !sameContents(proc.Locate(a.Path), proc.Locate(b.Path)),
 		OtherArguments: !slices.Equal(a.Args, b.Args),
 		Layouts:        found.layouts,
+		HasCells:       found.hasCells,
 	}
 	var environments [2]map[string]string
 	for side, scenario := range p.sides {

@@ -45,9 +45,10 @@ type stepper struct {
 type catch struct {
 	blame.Difference
 
-	// builds and layouts are known only in version 2.
-	builds  [2]platform.Build
-	layouts []string
+	// These are not known in version 1.
+	builds   [2]platform.Build
+	layouts  []string
+	hasCells bool
 
 	// warnings are about dumps in version 1.
 	warnings []string
@@ -213,6 +214,7 @@ func compareJournals(runs [2]*run, comparison blame.Comparison) (catch, error) {
 	}
 	a, b := ticks[0], ticks[1]
 	found.layouts = a.State.Schema.Differences(b.State.Schema, sideNames[0], sideNames[1])
+	found.hasCells = a.State.Schema.HasCells && b.State.Schema.HasCells
 	var err error
 	found.Difference, err = comparison.Blame(a, b)
 	return found, err

@@ -130,15 +130,13 @@ LAIGE_API_ int laige_version(void) { return 3; }
 
 #if !defined(LAIGE_NO_POSIX) && defined(__GNUC__) && (defined(__unix__) || defined(__APPLE__))
 #define LAIGE_POSIX_
-#include <sys/stat.h>
-#include <sys/types.h>
-
-ssize_t laige_readlink_(const char *path, char *to, size_t size) LAIGE_SYMBOL_("readlink");
+long laige_readlink_(const char *path, char *to, size_t size) LAIGE_SYMBOL_("readlink");
 int laige_dup_(int descriptor) LAIGE_SYMBOL_("dup");
 int laige_dup2_(int descriptor, int to) LAIGE_SYMBOL_("dup2");
 FILE *laige_fdopen_(int descriptor, const char *mode) LAIGE_SYMBOL_("fdopen");
 int laige_fileno_(FILE *file) LAIGE_SYMBOL_("fileno");
 int laige_fsync_(int descriptor) LAIGE_SYMBOL_("fsync");
+int laige_chmod_(const char *path, unsigned mode) LAIGE_SYMBOL_("chmod");
 
 #elif defined(_WIN32) && defined(__GNUC__)
 int laige_dup_(int descriptor) LAIGE_SYMBOL_("_dup");
@@ -1059,7 +1057,57 @@ LAIGE_API_ void laige_reader_close(laige_reader *r) {
 
 /* ---- Files ---- */
 
-/* A file is what lies at a path. Without POSIX, one that cannot be read counts as none. */
+/* A status has a file's type and mode, and numbers that tell it from all other files. */
+typedef struct {
+    unsigned mode;
+    uint64_t size, device, inode;
+} laige_status_;
+
+enum { LAIGE_TYPE_BITS_ = 0170000, LAIGE_REGULAR_ = 0100000 };
+
+#if defined(LAIGE_POSIX_) && defined(__linux__)
+/* <sys/stat.h> would take the name stat, which games use. This call has one layout on
+ * every CPU, so it needs no header. An old or a static C library may lack it. */
+typedef struct {
+    uint32_t unused[7];
+    uint16_t mode;
+    uint64_t inode, size, times[11];
+    uint32_t device[2];
+    uint64_t spare[14];
+} laige_statx_result_;
+int laige_statx_(int folder, const char *path, int flags, unsigned wanted, laige_statx_result_ *result) LAIGE_SYMBOL_("statx") __attribute__((weak));
+
+static inline bool laige_get_status_(const char *path, laige_status_ *status) {
+    enum { LAIGE_HERE_ = -100, LAIGE_BASICS_ = 0x7ff };
+    laige_statx_result_ found;
+    if (!laige_statx_ || laige_statx_(LAIGE_HERE_, path, 0, LAIGE_BASICS_, &found) != 0) {
+        return false;
+    }
+    laige_status_ known = {found.mode, found.size, (uint64_t)found.device[0] << 32 | found.device[1], found.inode};
+    *status = known;
+    return true;
+}
+#elif defined(LAIGE_POSIX_)
+#include <sys/stat.h>
+
+static inline bool laige_get_status_(const char *path, laige_status_ *status) {
+    struct stat found;
+    if (stat(path, &found) != 0) {
+        return false;
+    }
+    laige_status_ known = {(unsigned)found.st_mode, (uint64_t)found.st_size, (uint64_t)found.st_dev, (uint64_t)found.st_ino};
+    *status = known;
+    return true;
+}
+#else
+static inline bool laige_get_status_(const char *path, laige_status_ *status) {
+    (void)path;
+    (void)status;
+    return false;
+}
+#endif
+
+/* A file is what lies at a path. Without a status, one that cannot be read counts as none. */
 typedef struct {
     bool is_special, has_data, has_magic;
 
@@ -1069,14 +1117,12 @@ typedef struct {
 
 static inline laige_file_ laige_look_at_(const char *path, const char *magic) {
     laige_file_ found = {false, false, false, -1};
-#ifdef LAIGE_POSIX_
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        found.is_special = !S_ISREG(status.st_mode);
-        found.has_data = status.st_size > 0;
-        found.mode = (int)(status.st_mode & 0777);
+    laige_status_ status;
+    if (laige_get_status_(path, &status)) {
+        found.is_special = (status.mode & LAIGE_TYPE_BITS_) != LAIGE_REGULAR_;
+        found.has_data = status.size > 0;
+        found.mode = (int)(status.mode & 0777);
     }
-#endif
     /* Opening a pipe could block. */
     FILE *file = found.is_special ? NULL : fopen(path, "rb");
     if (file) {
@@ -1090,13 +1136,14 @@ static inline laige_file_ laige_look_at_(const char *path, const char *magic) {
 
 /* laige_same_file_ reports whether two paths are known to lead to one file. */
 static inline bool laige_same_file_(const char *a, const char *b) {
-#if defined(LAIGE_POSIX_)
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-#elif defined(_WIN32)
+#ifdef _WIN32
     char first[4096], second[4096];
     return _fullpath(first, a, sizeof first) && _fullpath(second, b, sizeof second) && _stricmp(first, second) == 0;
 #else
+    laige_status_ first, second;
+    if (laige_get_status_(a, &first) && laige_get_status_(b, &second)) {
+        return first.device == second.device && first.inode == second.inode;
+    }
     return strcmp(a, b) == 0;
 #endif
 }
@@ -1107,7 +1154,7 @@ static inline bool laige_follow_links_(laige_buffer_ *path) {
 #ifdef LAIGE_POSIX_
     for (int links = 0; !path->failed; links++) {
         char next[4096];
-        ssize_t size = laige_readlink_((const char *)path->data, next, sizeof next - 1);
+        long size = laige_readlink_((const char *)path->data, next, sizeof next - 1);
         if (size <= 0 || links == 40) {
             return size <= 0;
         }
@@ -1133,8 +1180,8 @@ static inline void laige_sync_(FILE *file) {
 /* laige_replace_ renames a file over another in one step, or returns why it cannot. */
 static inline const char *laige_replace_(const char *from, const char *to) {
 #ifdef _WIN32
-    enum { REPLACE_EXISTING = 1 };
-    return MoveFileExA(from, to, REPLACE_EXISTING) ? NULL : "the file cannot be replaced; another program may have it open";
+    enum { LAIGE_REPLACE_ = 1 };
+    return MoveFileExA(from, to, LAIGE_REPLACE_) ? NULL : "the file cannot be replaced; another program may have it open";
 #else
     return rename(from, to) == 0 ? NULL : strerror(errno);
 #endif
@@ -1176,7 +1223,7 @@ static inline const char *laige_create_(laige_draft_ *d) {
 #ifdef LAIGE_POSIX_
     /* A private file stays private. A file system without modes may refuse, and that is no error. */
     if (old.mode >= 0) {
-        chmod(temporary, (mode_t)old.mode);
+        laige_chmod_(temporary, (unsigned)old.mode);
     }
 #endif
     return NULL;
@@ -1759,7 +1806,8 @@ enum { LAIGE_MAX_STARTS_ = 256, LAIGE_MARKS_ = 1024 };
 
 /* A mark is all that it takes to go back to the end of a tick. */
 typedef struct {
-    uint64_t tick, checksum;
+    /* written is the checksum after anything that wrote before the next tick, or 0. */
+    uint64_t tick, checksum, written;
     size_t size;
     int gaps;
 
@@ -1788,6 +1836,7 @@ static inline bool laige_fits_(laige_match_ *m, size_t size) {
 static inline void laige_set_mark_(laige_match_ *m, uint64_t tick, uint64_t checksum) {
     m->now.tick = tick;
     m->now.checksum = checksum;
+    m->now.written = 0;
     m->now.size = m->log.size;
     m->marks[tick % LAIGE_MARKS_] = m->now;
 }
@@ -1999,6 +2048,9 @@ LAIGE_API_ void laige_box_begin(laige_box *box, const void *input, size_t size) 
     laige_catch_up_(box);
     laige_append_(&j->input, input, size);
     box->start_checksum_ = j->writes_size > 0 ? laige_checksum_(&j->shadow) : 0;
+    if (j->writes_size > 0 && j->steps.data[0] == LAIGE_BETWEEN_TICKS_) {
+        box->match_.marks[box->match_.now.tick % LAIGE_MARKS_].written = box->start_checksum_;
+    }
     box->is_in_tick_ = true;
 }
 
@@ -2082,6 +2134,11 @@ static inline void laige_undo_window_(laige_box *box, uint64_t tick) {
     laige_forget_tick_(j);
 }
 
+/* laige_has_checksum_ looks at the state, and leaves its cells in the spare buffer. */
+static inline bool laige_has_checksum_(laige_journal_ *j, uint64_t checksum) {
+    return checksum != 0 && !laige_capture_(j->visit, j->state, &j->names, &j->spare) && laige_checksum_(&j->spare) == checksum;
+}
+
 /* laige_box_rewind comes after the game has rolled back to the end of a tick. The later ticks
  * are dropped, and the box sees whatever the rollback has failed to bring back. */
 LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
@@ -2093,7 +2150,7 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     bool is_in_window = mark && box->match_.now.tick - tick <= box->window_.count;
     if (is_in_window) {
         laige_undo_window_(box, tick);
-    } else if (mark && !laige_capture_(j->visit, j->state, &j->names, &j->spare) && laige_checksum_(&j->spare) == mark->checksum) {
+    } else if (mark && laige_has_checksum_(j, mark->checksum)) {
         /* The window is too short, but the match can go on. */
         laige_swap_(&j->shadow, &j->spare);
         laige_forget_tick_(j);
@@ -2107,7 +2164,9 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     box->confirmed_ = tick < box->confirmed_ ? tick : box->confirmed_;
     box->is_in_tick_ = false;
     if (is_in_window) {
-        box->error_ = j->shadow.failed ? "out of memory" : laige_record_step_(j, LAIGE_AFTER_RESTORE_);
+        /* A save that was made after the renderer had written is no fault of the rollback. */
+        size_t label = laige_has_checksum_(j, mark->written) ? LAIGE_BETWEEN_TICKS_ : LAIGE_AFTER_RESTORE_;
+        box->error_ = j->shadow.failed ? "out of memory" : laige_record_step_(j, label);
     }
 }
 
@@ -2148,9 +2207,9 @@ LAIGE_API_ void laige_box_note(laige_box *box, const char *name, const char *val
 #ifdef LAIGE_MATRIX_TARGET
 /* laige_heap_is_filled_ looks at fresh memory, which is undefined, and so in no other build. */
 static inline bool laige_heap_is_filled_(void) {
-    enum { SIZE = 200 };
-    unsigned char *volatile fresh = (unsigned char *)malloc(SIZE);
-    bool is_filled = fresh && fresh[0] != 0 && memcmp(fresh, fresh + 1, SIZE - 1) == 0;
+    enum { LAIGE_FRESH_ = 200 };
+    unsigned char *volatile fresh = (unsigned char *)malloc(LAIGE_FRESH_);
+    bool is_filled = fresh && fresh[0] != 0 && memcmp(fresh, fresh + 1, LAIGE_FRESH_ - 1) == 0;
     free(fresh);
     return is_filled;
 }

@@ -246,6 +246,9 @@ int main(int argc, char **argv) {
     for (unsigned char wind = 0; laige_next_with(&run, &wind, 1); wind = wind_at(hive.tick + 1)) {
         play_tick(&hive, run.input_size > 0 ? run.input[0] : 0, mark_run, &run);
         if (getenv("LAST") && hive.tick == (uint32_t)atoi(getenv("LAST"))) {
+            if (has("exit")) {
+                exit(0);
+            }
             break;
         }
     }

@@ -25,6 +25,9 @@ type Situation struct {
 	// Foreign is set if a side is not known to be written in Go.
 	Foreign bool
 
+	// HasCells is set if both sides use laige.h, and have sent all that they visit.
+	HasCells bool
+
 	// OtherProgram and OtherArguments say what differs between two commands.
 	OtherProgram, OtherArguments bool
 
@@ -102,6 +105,8 @@ func (s Situation) forNoField() string {
 	switch {
 	case len(s.Layouts) > 0:
 		return fmt.Sprintf("The values agree, but the hash also covers how they are laid out: %s. %s", strings.Join(s.Layouts, "; "), wayForward)
+	case s.HasCells:
+		return "The values agree, but a field is signed in one build and unsigned in the other, and laige_hash counts that. Look for an enum or a wchar_t, and visit it with laige_int."
 	case s.Foreign:
 		return "The hashes differ but no field does. Look for something that the hash covers and the dump leaves out, such as padding or a pointer; " +
 			"a float printed with too few digits (use %a); or fields that one build has in another order."

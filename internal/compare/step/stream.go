@@ -41,7 +41,11 @@ func ReadStream(lines *text.Lines) (source.Source, error) {
 	var record bytes.Buffer
 	return source.OfTicks(first.State, func(number uint64) (*journal.Tick, error) {
 		record.Reset()
-		if err := readBase64(&record, lines); err != nil {
+		switch err := readBase64(&record, lines); {
+		case err == ErrNoDump && record.Len() == 0:
+			// The game has called exit with code 0, which also ends a plain run.
+			return nil, io.EOF
+		case err != nil:
 			return nil, err
 		}
 		tick, ok := journal.ParseRecord(number, record.Bytes())

@@ -56,16 +56,17 @@ func TestDifferencesTellTheShortestStory(t *testing.T) {
 		a, b *State
 		want string
 	}{
-		"one is gone":           {units(false, 10, 20, 30, 40), units(false, 10, 30, 40), "unit[1].hp 20 -; unit[1].x 2 -"},
-		"one is new":            {units(false, 10, 30, 40), units(false, 5, 10, 30, 40), "unit[0].hp - 5; unit[0].x - 0"},
-		"gone and changed":      {units(false, 10, 20, 30, 40, 50, 60), units(false, 20, 30, 41, 50, 60), "unit[0].hp 10 -; unit[0].x 1 -; unit[3].hp 40 41"},
-		"gone among equals":     {units(false, 10, 10, 20, 10, 10), units(false, 10, 10, 10, 10), "unit[2].hp 20 -; unit[2].x 2 -"},
-		"gone and another new":  {units(false, 10, 20, 30, 40, 50), units(false, 20, 30, 40, 50, 60), "unit[0].hp 10 -; unit[0].x 1 -; unit[4].hp - 60; unit[4].x - 6"},
-		"an array with a swap":  {units(false, 1, 2, 3, 4), units(false, 1, 3, 2, 4), "unit[1].hp 2 3; unit[2].hp 3 2"},
-		"identities are kept":   {units(true, 10, 20, 30), units(true, 10, 21, 30), "unit[20].hp 20 -; unit[20].x 2 -; unit[21].hp - 21; unit[21].x - 2"},
-		"only the order":        {units(true, 10, 20, 30), units(true, 10, 30, 20), "unit[20] position=1 position=2"},
-		"a death is no reorder": {units(true, 10, 20, 30), units(true, 20, 30), "unit[10].hp 10 -; unit[10].x 1 -"},
-		"a member of a set":     {&new(builder).cell(enterAt, "seen", 3).cell(leave, "", 0).State, new(State), "seen[3] present -"},
+		"one is gone":            {units(false, 10, 20, 30, 40), units(false, 10, 30, 40), "unit[1].hp 20 -; unit[1].x 2 -"},
+		"one is new":             {units(false, 10, 30, 40), units(false, 5, 10, 30, 40), "unit[0].hp - 5; unit[0].x - 0"},
+		"gone and changed":       {units(false, 10, 20, 30, 40, 50, 60), units(false, 20, 30, 41, 50, 60), "unit[0].hp 10 -; unit[0].x 1 -; unit[3].hp 40 41"},
+		"gone among equals":      {units(false, 10, 10, 20, 10, 10), units(false, 10, 10, 10, 10), "unit[2].hp 20 -; unit[2].x 2 -"},
+		"gone and another new":   {units(false, 10, 20, 30, 40, 50), units(false, 20, 30, 40, 50, 60), "unit[0].hp 10 -; unit[0].x 1 -; unit[4].hp - 60; unit[4].x - 6"},
+		"an array with a swap":   {units(false, 1, 2, 3, 4), units(false, 1, 3, 2, 4), "unit[1].hp 2 3; unit[2].hp 3 2"},
+		"identities are kept":    {units(true, 10, 20, 30), units(true, 10, 21, 30), "unit[20].hp 20 -; unit[20].x 2 -; unit[21].hp - 21; unit[21].x - 2"},
+		"only the order":         {units(true, 10, 20, 30), units(true, 10, 30, 20), "unit[20] position=1 position=2"},
+		"a death is no reorder":  {units(true, 10, 20, 30), units(true, 20, 30), "unit[10].hp 10 -; unit[10].x 1 -"},
+		"names in another order": {&new(builder).cell(Int, "a", 1).cell(Int, "b", 1).State, &new(builder).cell(Int, "b", 1).cell(Int, "a", 1).State, "a position=0 position=1"},
+		"a member of a set":      {&new(builder).cell(enterAt, "seen", 3).cell(leave, "", 0).State, new(State), "seen[3] present -"},
 	} {
 		if got := printPairs(Differences, c.a, c.b); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -144,7 +145,9 @@ func TestRandomCells(t *testing.T) {
 	for range 2000 {
 		old, listed := random()
 		now, want := random()
-		Differences(old, now, func(fields.Pair) {})
+		if printPairs(Differences, old, now) == "" && !bytes.Equal(old[Cells], now[Cells]) {
+			t.Fatalf("two states differ without a field: %v", listed)
+		}
 		var set []fields.Pair
 		Changes(old, now, func(p fields.Pair) {
 			delete(listed, p.Path.String())

@@ -1,6 +1,8 @@
 package cells
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -16,7 +18,20 @@ func Changes(old, now *State, visit func(fields.Pair)) {
 // element, even if that has moved the indexes of the others, and that one is in another
 // order. A field has its path in the first state, unless only the second has it.
 func Differences(a, b *State, visit func(fields.Pair)) {
-	walk{visit: visit, aligns: true}.scopes(a.root(), b.root(), a[Cells], b[Cells])
+	hasFound := false
+	w := walk{aligns: true, visit: func(p fields.Pair) {
+		hasFound = true
+		visit(p)
+	}}
+	w.scopes(a.root(), b.root(), a[Cells], b[Cells])
+	// The visits may differ in an empty scope, or in a type whose values print alike.
+	if !hasFound && !bytes.Equal(a[Cells], b[Cells]) {
+		visit(fields.Pair{Path: fields.Named("visit"), A: checksumOf(a), B: checksumOf(b)})
+	}
+}
+
+func checksumOf(s *State) fields.Value {
+	return fields.Describe(fmt.Sprintf("checksum=%016x", s.Checksum()))
 }
 
 // A walk goes through two states side by side.
@@ -33,7 +48,11 @@ func (w walk) scopes(placeA, placeB place, cellsA, cellsB []byte) {
 	counterparts := pairByIdentity(a, b)
 	if w.aligns {
 		realign(a, b, counterparts)
-		w.order(placeA, a, counterparts)
+		isElement := func(n *node) bool { return n.kind == enterAt }
+		if !w.order(placeA, a, counterparts, isElement) {
+			// The names may be the keys of a hash map.
+			w.order(placeA, a, counterparts, func(*node) bool { return true })
+		}
 	}
 	isPaired := make([]bool, len(b))
 	for _, j := range counterparts {
@@ -120,11 +139,11 @@ func (w walk) onlyInB(p place, n *node) {
 	mirrored.onlyInA(p, n)
 }
 
-// order visits the first element that the two sides have in different places among those that both have.
-func (w walk) order(p place, a []node, counterparts []int) {
+// order looks at the nodes that count, and that both sides have. It visits the first that they have in different places.
+func (w walk) order(p place, a []node, counterparts []int, counts func(*node) bool) (differs bool) {
 	var inA, inB []int
 	for i, j := range counterparts {
-		if j != none && a[i].kind == enterAt {
+		if j != none && counts(&a[i]) {
 			inA, inB = append(inA, i), append(inB, j)
 		}
 	}
@@ -133,9 +152,10 @@ func (w walk) order(p place, a []node, counterparts []int) {
 			otherRank := len(slices.DeleteFunc(slices.Clone(inB), func(other int) bool { return other >= inB[rank] }))
 			path := p.of(&a[inA[rank]]).field("", present).Path
 			w.visit(fields.Pair{Path: path, A: position(rank), B: position(otherRank), Role: fields.Order})
-			return
+			return true
 		}
 	}
+	return false
 }
 
 func position(rank int) fields.Value { return fields.Describe("position=" + strconv.Itoa(rank)) }

@@ -102,8 +102,9 @@ func (r *relay) hear(reply step.Reply, err error, command string) error {
 	if _, hasExited := errors.AsType[*proc.ExitError](err); !hasExited && err != step.ErrNoReply {
 		return nil
 	}
-	r.ended = "the process exited"
-	if err != step.ErrNoReply {
+	// A game may end by calling exit.
+	r.ended, r.hasLeft = "the process exited", err == step.ErrNoReply
+	if !r.hasLeft {
 		r.ended = "the " + err.Error()
 	}
 	if words := r.lastWords(); words != "" {

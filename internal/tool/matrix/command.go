@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/laige-go/laige/detcheck"
@@ -86,7 +88,14 @@ func (c *Compilers) Check(ctx context.Context, target string, opts detcheck.Opti
 	}
 	other, err := c.build(ctx, target, t)
 	if failed, ok := errors.AsType[*BuildError](err); ok {
-		return Check{}, &SkipError{Reason: failed.Error(), Output: failed.Output}
+		reason := failed.Error()
+		if _, err := exec.LookPath(t.cxx); err != nil && !strings.Contains(t.cxx, " ") {
+			reason += "; if it needs C++, install " + t.cxx
+		}
+		return Check{}, &SkipError{Reason: reason, Output: failed.Output}
+	}
+	if err == nil {
+		err = checkRebuilt(c.native.Path, other.Path)
 	}
 	if err != nil {
 		return Check{}, err

@@ -106,7 +106,8 @@ func (t *toolchain) wrap(dir string) error {
 // variables returns those for the build command. The user's own flags come first, so that the target's win.
 func (t toolchain) variables(target, program string) []string {
 	after := func(name, flags string) string { return name + "=" + strings.TrimSpace(os.Getenv(name)+" "+flags) }
-	flags := t.flags + " -DLAIGE_MATRIX_TARGET=" + target
+	// Clang notes its flags in the program only if it is asked to.
+	flags := t.flags + " -grecord-gcc-switches -DLAIGE_MATRIX_TARGET=" + target
 	return []string{"CC=" + t.cc, "CXX=" + t.cxx, after("CFLAGS", flags), after("CXXFLAGS", flags), after("LDFLAGS", t.linkFlags), "LAIGE_OUT=" + program}
 }
 

@@ -187,6 +187,10 @@ func (s *search) blameMaker(ctx context.Context, name string) error {
 // lineOf returns the line of a write, with its value in the side's column.
 func (s *side) lineOf(w write, meaning string) locate.Line {
 	l := locate.Line{Kind: locate.Write, File: w.frames[0].file, Line: w.frames[0].line, Meaning: meaning, A: w.new}
+	if w.hiddenIn != "" {
+		l.Kind = locate.Call
+		l.Meaning += text.Printable(fmt.Sprintf("; it does so inside %s, where the optimiser hides the line, and a build with -O0 will give it", w.hiddenIn))
+	}
 	if s.name == "b" {
 		l.A, l.B = "", w.new
 	}

@@ -165,7 +165,7 @@ func (d *debugger) watchStep(ctx context.Context, from, to int, spots []spot) ([
 		return nil, err
 	}
 	for _, s := range spots {
-		if again, _ := sections[min(to, len(sections)-1)].find(s.name()); !s.isGone && s.width > 1 && len(sections) > to && again.address != s.address {
+		if again, _ := sections[min(to, len(sections)-1)].find(s.name()); s.role != gone && s.role != movedFrom && s.width > 1 && len(sections) > to && again.address != s.address {
 			return nil, fmt.Errorf("has %s at another address in each run, so it cannot be watched; is gdb allowed to turn off address randomisation here?", text.Term(s.name()))
 		}
 	}

@@ -18,6 +18,10 @@ type write struct {
 	// frames are those in the game's own source, innermost first.
 	frames      []frame
 	byAllocator bool
+
+	// hiddenIn names the game's function that wrote, if gdb has given it the line of an inlined
+	// system header. The first frame is then that of its caller.
+	hiddenIn string
 }
 
 // A frame is a function, and the line that it has come to.
@@ -32,7 +36,8 @@ var (
 	valueLine = regexp.MustCompile(`^(Old|New) value = (\d*)`)
 	frameLine = regexp.MustCompile(`^#\d+ +(.*?) \([^()]*\)(?: at (.+):(\d+)| from .*)?$`)
 
-	allocator = regexp.MustCompile(`^(\w*_)?(malloc|calloc|realloc|free|memalign)$|^operator (new|delete)`)
+	allocator      = regexp.MustCompile(`^(\w*_)?(malloc|calloc|realloc|free|memalign)$|^operator (new|delete)`)
+	systemFunction = regexp.MustCompile(`^(\S+ )?(std::|_)|^(mem|str|operator|laige_)|<`)
 )
 
 // parseWrites reads the output of the script that has watched some fields.
@@ -81,6 +86,8 @@ func (w *write) addFrame(function, file, line string) {
 		w.frames = append(w.frames, frame{function, filepath.Clean(file), number})
 	} else if len(w.frames) == 0 && allocator.MatchString(function) {
 		w.byAllocator = true
+	} else if len(w.frames) == 0 && filepath.IsAbs(file) && !systemFunction.MatchString(function) {
+		w.hiddenIn = function
 	}
 }
 

@@ -33,9 +33,22 @@ type spot struct {
 	width   int
 	kind    cells.Kind
 
-	// isGone is set for a watched field that its side no longer has when the step ends.
-	isGone bool
+	// role is set for a spot that is watched.
+	role role
 }
+
+// A role says what becomes of a watched field's place during the step.
+type role int
+
+const (
+	stays role = iota
+	born
+	gone
+
+	// An object that moves, as in a vector that grows, has two places.
+	movedFrom
+	movedTo
+)
 
 func (s spot) name() string { return s.path.String() }
 
@@ -127,10 +140,7 @@ func (s *search) chooseFields() (names []string, err error) {
 	var candidates []candidate
 	seen := map[string]int{}
 	for _, f := range s.differing() {
-		hasSpot := func(side *side) bool {
-			_, ok := s.spotOf(side, f.Name)
-			return ok
-		}
+		hasSpot := func(side *side) bool { return len(s.spotsOf(side, f.Name)) > 0 }
 		isNew := !slices.ContainsFunc(candidates, func(c candidate) bool { return c.name == f.Name })
 		if kind := fields.ParsePath(f.Name).Kind(); isNew && slices.ContainsFunc(s.sides, hasSpot) {
 			candidates = append(candidates, candidate{f.Name, seen[kind], population[kind]})
@@ -141,10 +151,24 @@ func (s *search) chooseFields() (names []string, err error) {
 		return nil, fmt.Errorf("the visit gives no address for %s; visit it with LAIGE_FIELD or LAIGE_VALUE", text.Term(s.Report.Fields[0].Name))
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.repeat, b.repeat), cmp.Compare(a.of, b.of)) })
-	for _, c := range candidates[:min(len(candidates), maxWatchpoints)] {
+	for _, c := range candidates {
 		names = append(names, c.name)
 	}
 	return names, nil
+}
+
+// fitting returns as many of the first names as each side has watchpoints for.
+func (s *search) fitting(names []string) []string {
+	for _, side := range s.sides {
+		needed := 0
+		for i, name := range names {
+			if needed += len(s.spotsOf(side, name)); needed > maxWatchpoints {
+				names = names[:i]
+				break
+			}
+		}
+	}
+	return names
 }
 
 // differing returns the fields that the report names.
@@ -156,21 +180,37 @@ func (s *search) differing() []explain.Field {
 	return all
 }
 
-// spotOf returns where a side has a field at the end of the step, or else where it had it before.
-func (s *search) spotOf(side *side, name string) (spot, bool) {
-	found, ok := side.sections[s.to].find(name)
+// spotsOf returns the places that a side has for a field during the step.
+func (s *search) spotsOf(side *side, name string) (spots []spot) {
+	before, existed := side.sections[s.from].find(name)
+	after, exists := side.sections[s.to].find(name)
 	// In a list without identities, the next element has taken the name of one that is gone.
 	isMissing := func(f explain.Field) bool {
 		return f.Name == name && (side.name == "a" && f.A == "" || side.name == "b" && f.B == "")
 	}
-	if !ok || slices.ContainsFunc(s.differing(), isMissing) {
-		found, ok = side.sections[s.from].find(name)
-		found.isGone = true
+	exists = exists && !slices.ContainsFunc(s.differing(), isMissing)
+	add := func(found spot, r role) {
+		if found.address == 0 {
+			return
+		}
+		if found.kind == cells.Bytes || found.kind == cells.Text {
+			found.address += uint64(s.firstDifferingByte(name))
+		}
+		found.role = r
+		spots = append(spots, found)
 	}
-	if found.kind == cells.Bytes || found.kind == cells.Text {
-		found.address += uint64(s.firstDifferingByte(name))
+	switch {
+	case existed && exists && before.address == after.address:
+		add(after, stays)
+	case existed && exists:
+		add(before, movedFrom)
+		add(after, movedTo)
+	case exists:
+		add(after, born)
+	case existed:
+		add(before, gone)
 	}
-	return found, ok && found.address != 0
+	return spots
 }
 
 // firstDifferingByte returns the offset to watch in a text, or in raw memory that the report shows whole.
@@ -201,5 +241,5 @@ func (s *search) siblings(name string) (names []string) {
 			}
 		}
 	}
-	return names[:min(len(names), maxWatchpoints)]
+	return names
 }

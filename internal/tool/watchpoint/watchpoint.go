@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/laige-go/laige/detcheck"
@@ -172,10 +173,8 @@ func (s *search) watch(ctx context.Context, names []string) error {
 	for _, side := range s.sides {
 		s.Status("watching side " + side.name)
 		side.spots = nil
-		for _, name := range names {
-			if found, ok := s.spotOf(side, name); ok {
-				side.spots = append(side.spots, found)
-			}
+		for _, name := range s.fitting(names) {
+			side.spots = append(side.spots, s.spotsOf(side, name)...)
 		}
 		if err := s.record(ctx, side); err != nil {
 			return fmt.Errorf("side %s %w", side.name, err)
@@ -196,15 +195,9 @@ func (s *search) record(ctx context.Context, side *side) error {
 	if len(writes) >= maxStops {
 		s.note("only the first %d writes of side %s were looked at", maxStops, side.name)
 	}
-	for _, w := range writes {
-		switch {
-		// An allocator scribbles on the memory of an object that it makes, and only its end is of interest.
-		case w.byAllocator && !w.spot.isGone:
-		case len(w.frames) == 0:
-			return errors.New("has no line numbers; build it with -g, and do not strip it")
-		default:
-			side.writes = append(side.writes, w)
-		}
+	side.writes = ownWrites(writes, side.spots)
+	if slices.ContainsFunc(side.writes, func(w write) bool { return len(w.frames) == 0 }) {
+		return errors.New("has no line numbers; build it with -g, and do not strip it")
 	}
 	return nil
 }

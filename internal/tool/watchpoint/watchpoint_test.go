@@ -7,6 +7,7 @@ import (
 
 	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/tool/locate"
 )
 
 func TestParseWrites(t *testing.T) {
@@ -76,5 +77,37 @@ func TestFindParting(t *testing.T) {
 	}
 	if got, ok := findParting([2][]write{writesOf("x1 y2"), writesOf("p1 q2")}, "f", sameStack); ok {
 		t.Errorf("equal values part at %v", got)
+	}
+}
+
+func TestOwnWrites(t *testing.T) {
+	at := func(r role) spot { return spot{path: fields.Named("f"), value: "1", role: r} }
+	for name, c := range map[string]struct {
+		writes []write
+		want   string
+	}{
+		"a new object in reused memory": {[]write{{spot: at(born), new: "99"}, {spot: at(born), new: "3"}}, "3"},
+		"only the allocator":            {[]write{{spot: at(born), new: "0", byAllocator: true}}, ""},
+		"an object that moves": {[]write{
+			{spot: at(movedTo), new: "77"}, {spot: at(movedFrom), new: "2"}, {spot: at(movedTo), new: "2"},
+			{spot: at(movedFrom), new: "88"}, {spot: at(movedTo), new: "3"},
+		}, "2 3"},
+	} {
+		var got []string
+		for _, w := range ownWrites(c.writes, []spot{at(movedFrom)}) {
+			got = append(got, w.new)
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %v, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestALineThatTheOptimiserHides(t *testing.T) {
+	var w write
+	w.addFrame("World::fight", "/usr/include/c++/12/bits/stl_vector.h", "1121")
+	w.addFrame("main", "/game/main.cpp", "13")
+	if l := new(side).lineOf(w, "writes"); l.Kind != locate.Call || !strings.Contains(l.Meaning, "inside World::fight") {
+		t.Errorf("got %+v", l)
 	}
 }

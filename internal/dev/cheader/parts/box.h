@@ -136,6 +136,9 @@ LAIGE_API_ void laige_box_begin(laige_box *box, const void *input, size_t size) 
     laige_catch_up_(box);
     laige_append_(&j->input, input, size);
     box->start_checksum_ = j->writes_size > 0 ? laige_checksum_(&j->shadow) : 0;
+    if (j->writes_size > 0 && j->steps.data[0] == LAIGE_BETWEEN_TICKS_) {
+        box->match_.marks[box->match_.now.tick % LAIGE_MARKS_].written = box->start_checksum_;
+    }
     box->is_in_tick_ = true;
 }
 
@@ -219,6 +222,11 @@ static inline void laige_undo_window_(laige_box *box, uint64_t tick) {
     laige_forget_tick_(j);
 }
 
+/* laige_has_checksum_ looks at the state, and leaves its cells in the spare buffer. */
+static inline bool laige_has_checksum_(laige_journal_ *j, uint64_t checksum) {
+    return checksum != 0 && !laige_capture_(j->visit, j->state, &j->names, &j->spare) && laige_checksum_(&j->spare) == checksum;
+}
+
 /* laige_box_rewind comes after the game has rolled back to the end of a tick. The later ticks
  * are dropped, and the box sees whatever the rollback has failed to bring back. */
 LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
@@ -230,7 +238,7 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     bool is_in_window = mark && box->match_.now.tick - tick <= box->window_.count;
     if (is_in_window) {
         laige_undo_window_(box, tick);
-    } else if (mark && !laige_capture_(j->visit, j->state, &j->names, &j->spare) && laige_checksum_(&j->spare) == mark->checksum) {
+    } else if (mark && laige_has_checksum_(j, mark->checksum)) {
         /* The window is too short, but the match can go on. */
         laige_swap_(&j->shadow, &j->spare);
         laige_forget_tick_(j);
@@ -244,7 +252,9 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     box->confirmed_ = tick < box->confirmed_ ? tick : box->confirmed_;
     box->is_in_tick_ = false;
     if (is_in_window) {
-        box->error_ = j->shadow.failed ? "out of memory" : laige_record_step_(j, LAIGE_AFTER_RESTORE_);
+        /* A save that was made after the renderer had written is no fault of the rollback. */
+        size_t label = laige_has_checksum_(j, mark->written) ? LAIGE_BETWEEN_TICKS_ : LAIGE_AFTER_RESTORE_;
+        box->error_ = j->shadow.failed ? "out of memory" : laige_record_step_(j, label);
     }
 }
 

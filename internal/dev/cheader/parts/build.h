@@ -7,9 +7,9 @@
 #ifdef LAIGE_MATRIX_TARGET
 /* laige_heap_is_filled_ looks at fresh memory, which is undefined, and so in no other build. */
 static inline bool laige_heap_is_filled_(void) {
-    enum { SIZE = 200 };
-    unsigned char *volatile fresh = (unsigned char *)malloc(SIZE);
-    bool is_filled = fresh && fresh[0] != 0 && memcmp(fresh, fresh + 1, SIZE - 1) == 0;
+    enum { LAIGE_FRESH_ = 200 };
+    unsigned char *volatile fresh = (unsigned char *)malloc(LAIGE_FRESH_);
+    bool is_filled = fresh && fresh[0] != 0 && memcmp(fresh, fresh + 1, LAIGE_FRESH_ - 1) == 0;
     free(fresh);
     return is_filled;
 }

@@ -34,7 +34,7 @@ static inline const char *laige_create_(laige_draft_ *d) {
 #ifdef LAIGE_POSIX_
     /* A private file stays private. A file system without modes may refuse, and that is no error. */
     if (old.mode >= 0) {
-        chmod(temporary, (mode_t)old.mode);
+        laige_chmod_(temporary, (unsigned)old.mode);
     }
 #endif
     return NULL;

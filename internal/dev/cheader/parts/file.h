@@ -1,6 +1,56 @@
 /* ---- Files ---- */
 
-/* A file is what lies at a path. Without POSIX, one that cannot be read counts as none. */
+/* A status has a file's type and mode, and numbers that tell it from all other files. */
+typedef struct {
+    unsigned mode;
+    uint64_t size, device, inode;
+} laige_status_;
+
+enum { LAIGE_TYPE_BITS_ = 0170000, LAIGE_REGULAR_ = 0100000 };
+
+#if defined(LAIGE_POSIX_) && defined(__linux__)
+/* <sys/stat.h> would take the name stat, which games use. This call has one layout on
+ * every CPU, so it needs no header. An old or a static C library may lack it. */
+typedef struct {
+    uint32_t unused[7];
+    uint16_t mode;
+    uint64_t inode, size, times[11];
+    uint32_t device[2];
+    uint64_t spare[14];
+} laige_statx_result_;
+int laige_statx_(int folder, const char *path, int flags, unsigned wanted, laige_statx_result_ *result) LAIGE_SYMBOL_("statx") __attribute__((weak));
+
+static inline bool laige_get_status_(const char *path, laige_status_ *status) {
+    enum { LAIGE_HERE_ = -100, LAIGE_BASICS_ = 0x7ff };
+    laige_statx_result_ found;
+    if (!laige_statx_ || laige_statx_(LAIGE_HERE_, path, 0, LAIGE_BASICS_, &found) != 0) {
+        return false;
+    }
+    laige_status_ known = {found.mode, found.size, (uint64_t)found.device[0] << 32 | found.device[1], found.inode};
+    *status = known;
+    return true;
+}
+#elif defined(LAIGE_POSIX_)
+#include <sys/stat.h>
+
+static inline bool laige_get_status_(const char *path, laige_status_ *status) {
+    struct stat found;
+    if (stat(path, &found) != 0) {
+        return false;
+    }
+    laige_status_ known = {(unsigned)found.st_mode, (uint64_t)found.st_size, (uint64_t)found.st_dev, (uint64_t)found.st_ino};
+    *status = known;
+    return true;
+}
+#else
+static inline bool laige_get_status_(const char *path, laige_status_ *status) {
+    (void)path;
+    (void)status;
+    return false;
+}
+#endif
+
+/* A file is what lies at a path. Without a status, one that cannot be read counts as none. */
 typedef struct {
     bool is_special, has_data, has_magic;
 
@@ -10,14 +60,12 @@ typedef struct {
 
 static inline laige_file_ laige_look_at_(const char *path, const char *magic) {
     laige_file_ found = {false, false, false, -1};
-#ifdef LAIGE_POSIX_
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        found.is_special = !S_ISREG(status.st_mode);
-        found.has_data = status.st_size > 0;
-        found.mode = (int)(status.st_mode & 0777);
+    laige_status_ status;
+    if (laige_get_status_(path, &status)) {
+        found.is_special = (status.mode & LAIGE_TYPE_BITS_) != LAIGE_REGULAR_;
+        found.has_data = status.size > 0;
+        found.mode = (int)(status.mode & 0777);
     }
-#endif
     /* Opening a pipe could block. */
     FILE *file = found.is_special ? NULL : fopen(path, "rb");
     if (file) {
@@ -31,13 +79,14 @@ static inline laige_file_ laige_look_at_(const char *path, const char *magic) {
 
 /* laige_same_file_ reports whether two paths are known to lead to one file. */
 static inline bool laige_same_file_(const char *a, const char *b) {
-#if defined(LAIGE_POSIX_)
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-#elif defined(_WIN32)
+#ifdef _WIN32
     char first[4096], second[4096];
     return _fullpath(first, a, sizeof first) && _fullpath(second, b, sizeof second) && _stricmp(first, second) == 0;
 #else
+    laige_status_ first, second;
+    if (laige_get_status_(a, &first) && laige_get_status_(b, &second)) {
+        return first.device == second.device && first.inode == second.inode;
+    }
     return strcmp(a, b) == 0;
 #endif
 }
@@ -48,7 +97,7 @@ static inline bool laige_follow_links_(laige_buffer_ *path) {
 #ifdef LAIGE_POSIX_
     for (int links = 0; !path->failed; links++) {
         char next[4096];
-        ssize_t size = laige_readlink_((const char *)path->data, next, sizeof next - 1);
+        long size = laige_readlink_((const char *)path->data, next, sizeof next - 1);
         if (size <= 0 || links == 40) {
             return size <= 0;
         }
@@ -74,8 +123,8 @@ static inline void laige_sync_(FILE *file) {
 /* laige_replace_ renames a file over another in one step, or returns why it cannot. */
 static inline const char *laige_replace_(const char *from, const char *to) {
 #ifdef _WIN32
-    enum { REPLACE_EXISTING = 1 };
-    return MoveFileExA(from, to, REPLACE_EXISTING) ? NULL : "the file cannot be replaced; another program may have it open";
+    enum { LAIGE_REPLACE_ = 1 };
+    return MoveFileExA(from, to, LAIGE_REPLACE_) ? NULL : "the file cannot be replaced; another program may have it open";
 #else
     return rename(from, to) == 0 ? NULL : strerror(errno);
 #endif

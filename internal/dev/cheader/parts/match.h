@@ -10,7 +10,8 @@ enum { LAIGE_MAX_STARTS_ = 256, LAIGE_MARKS_ = 1024 };
 
 /* A mark is all that it takes to go back to the end of a tick. */
 typedef struct {
-    uint64_t tick, checksum;
+    /* written is the checksum after anything that wrote before the next tick, or 0. */
+    uint64_t tick, checksum, written;
     size_t size;
     int gaps;
 
@@ -39,6 +40,7 @@ static inline bool laige_fits_(laige_match_ *m, size_t size) {
 static inline void laige_set_mark_(laige_match_ *m, uint64_t tick, uint64_t checksum) {
     m->now.tick = tick;
     m->now.checksum = checksum;
+    m->now.written = 0;
     m->now.size = m->log.size;
     m->marks[tick % LAIGE_MARKS_] = m->now;
 }

@@ -46,15 +46,13 @@ LAIGE_API_ int laige_version(void) { return 3; }
 
 #if !defined(LAIGE_NO_POSIX) && defined(__GNUC__) && (defined(__unix__) || defined(__APPLE__))
 #define LAIGE_POSIX_
-#include <sys/stat.h>
-#include <sys/types.h>
-
-ssize_t laige_readlink_(const char *path, char *to, size_t size) LAIGE_SYMBOL_("readlink");
+long laige_readlink_(const char *path, char *to, size_t size) LAIGE_SYMBOL_("readlink");
 int laige_dup_(int descriptor) LAIGE_SYMBOL_("dup");
 int laige_dup2_(int descriptor, int to) LAIGE_SYMBOL_("dup2");
 FILE *laige_fdopen_(int descriptor, const char *mode) LAIGE_SYMBOL_("fdopen");
 int laige_fileno_(FILE *file) LAIGE_SYMBOL_("fileno");
 int laige_fsync_(int descriptor) LAIGE_SYMBOL_("fsync");
+int laige_chmod_(const char *path, unsigned mode) LAIGE_SYMBOL_("chmod");
 
 #elif defined(_WIN32) && defined(__GNUC__)
 int laige_dup_(int descriptor) LAIGE_SYMBOL_("_dup");

@@ -5,7 +5,7 @@
 #include <fenv.h>
 
 /* A game may use names that POSIX has too. */
-enum { link, pause, close, open, read };
+enum stat { link, pause, close, open, read, stat, chmod, mkdir };
 
 static int count;
 static char **arguments;
