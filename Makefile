@@ -68,12 +68,13 @@ fuzz: ## each native fuzz target, for FUZZTIME
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzReader ./internal/history/hashstream
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBytes ./internal/base/fnv1a
 
-RELEASE := 988646f
-bench: ## the tables of docs/speed.md; needs a C compiler and the Git history
+RELEASE := e947f71
+bench: ## each speed target, and the comparison with the latest release; needs a C compiler and the Git history
 	rm -rf .cache/release && mkdir -p .cache/release && git archive $(RELEASE) | tar -x -C .cache/release
-	cp -r internal/dev/bench/testdata/churn .cache/release/cmd
+	cp -r internal/dev/bench/testdata/churn internal/dev/bench/testdata/loops .cache/release/cmd
+	cp -r internal/dev/workload .cache/release/internal/dev
 	go build -C .cache/release -trimpath -o ../bench/release/ ./cmd/...
-	go build $(BUILD) -o .cache/bench/ ./cmd/... ./internal/dev/bench/testdata/churn
+	go build $(BUILD) -o .cache/bench/ ./cmd/... ./internal/dev/bench/testdata/churn ./internal/dev/bench/testdata/loops
 	go build $(BUILD) -tags purego -o .cache/bench/laige-replay-purego ./cmd/laige-replay
 	$(CC) -O3 -o .cache/bench/simtick internal/dev/bench/testdata/simtick.c
 	$(CC) -O2 -I include -o .cache/bench/cbox internal/dev/bench/testdata/cbox.c

@@ -43,6 +43,7 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	found, err := s.catch(ctx, attempts)
 
 	var report explain.Report
+	var failure error
 	switch {
 	case err == nil:
 		situation := p.situation(found)
@@ -60,19 +61,20 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 		}
 	case errors.Is(err, errAgreed):
 		report.Unavailable = explain.NotReproduced
-		report.Err = fmt.Errorf("the sides agreed in %d stepped runs. The bug is rare or depends on timing: %w", attempts, fault.RaiseRepeat)
+		failure = fmt.Errorf("the sides agreed in %d stepped runs. The bug is rare or depends on timing: %w", attempts, fault.RaiseRepeat)
 	case errors.Is(err, errUnsupported), errors.Is(err, step.ErrNoDump):
 		report.Unavailable = explain.Unsupported
 		report.Advice = fmt.Sprintf("No fields from %v. Use laige.Main or the protocol in docs/formats.md, and let any launcher pass on stdin and %s.", err, step.Variable)
 	case errors.Is(err, proc.ErrSilent):
 		report.Unavailable = explain.Failed
-		report.Err = fmt.Errorf("a stepped run reached the timeout: %w", err)
+		failure = fmt.Errorf("a stepped run reached the timeout: %w", err)
 	default:
 		report.Unavailable = explain.Failed
-		report.Err = fmt.Errorf("a stepped run broke: %w", err)
+		failure = fmt.Errorf("a stepped run broke: %w", err)
 	}
-	if report.Err != nil {
-		report.Advice = text.Sentence(report.Err.Error())
+	if failure != nil {
+		report.Advice = text.Sentence(failure.Error())
+		*fault.Carried(&report) = failure
 	}
 	if ctx.Err() != nil {
 		return explain.Report{Unavailable: explain.Interrupted, Advice: "Explaining was interrupted. The verdict stands."}

@@ -80,7 +80,13 @@ func (p *pair) recordKeptHere(ctx context.Context, side int, into *recording) er
 	if greeting != step.Greeting3 {
 		return errNoFilter
 	}
-	states, err := r.stream(greeting)
+	if _, err := r.next(); err != nil {
+		return err
+	}
+	if err := r.Send(step.Stream); err != nil {
+		return err
+	}
+	states, err := step.ReadStream(r.lines)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/text"
 )
 
@@ -34,9 +35,11 @@ type Report struct {
 	// Advice says what to look at next. Its wording may change.
 	Advice string
 
-	// Err is the error that the advice tells of, if the attempt to explain ended in one.
-	Err error
+	// The advice may tell of an error, which the tools word in their own way.
+	errorCarrier
 }
+
+type errorCarrier = fault.Carrier
 
 // The steps of a Go game that are not systems.
 const (

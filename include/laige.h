@@ -2481,10 +2481,10 @@ LAIGE_API_ bool laige_box_save(laige_box *box, const char *path) {
 
 /* A save writes the game's own save, if that fits in so much room, and returns the size that it
  * needs. If it has to be called again, the room is large enough. */
-typedef size_t (*laige_save)(void *context, void *to, size_t room);
+typedef size_t (*laige_save_function_)(void *context, void *to, size_t room);
 
 /* A load puts the game in the state of a save, which may be from another process, and reports whether it could. */
-typedef bool (*laige_load)(void *context, const void *from, size_t size);
+typedef bool (*laige_load_function_)(void *context, const void *from, size_t size);
 
 /* The mode of a run says who listens. */
 typedef enum {
@@ -2518,8 +2518,8 @@ typedef struct {
     uint64_t last_tick_;
     bool started_, closing_, ended_, failed_;
 
-    laige_save save_;
-    laige_load load_;
+    laige_save_function_ save_;
+    laige_load_function_ load_;
     void *saves_context_;
 
     /* The ticks before this one are of no interest to the checker. */
@@ -2974,7 +2974,7 @@ LAIGE_API_ void laige_open(laige_run *run, int argc, char *const *argv, uint64_t
 
 /* laige_saves gives the run the game's own save and load, for laige-detcheck --sync-test
  * and for the box of a player who joined late. Call it after laige_open. */
-LAIGE_API_ void laige_saves(laige_run *run, laige_save save, laige_load load, void *context) {
+LAIGE_API_ void laige_saves(laige_run *run, laige_save_function_ save, laige_load_function_ load, void *context) {
     run->save_ = save;
     run->load_ = load;
     run->saves_context_ = context;

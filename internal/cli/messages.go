@@ -97,8 +97,9 @@ func Message(err error) string { return flagWording.Message(err) }
 
 // Advice is [Message] for the advice of a report.
 func Advice(r *explain.Report) string {
-	if r.Err == nil {
+	err := *fault.Carried(r)
+	if err == nil {
 		return r.Advice
 	}
-	return text.Sentence(Message(r.Err))
+	return text.Sentence(Message(err))
 }

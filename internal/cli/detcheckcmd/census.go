@@ -1,12 +1,20 @@
 package detcheckcmd
 
 import (
+	"cmp"
 	"context"
+	"io"
+	"os"
 	"slices"
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/compare/census"
+	"github.com/laige-go/laige/internal/compare/step"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/tool/drive"
 )
 
 var censusFlag = cli.Switch("census")
@@ -35,7 +43,7 @@ type censusEntryJSON struct {
 }
 
 func takeCensus(ctx context.Context, t *cli.Tool, n names, a, b detcheck.Scenario) error {
-	result, err := detcheck.Census(ctx, a, b, optionsPrinting(t, nil))
+	result, err := compareStreams(ctx, t, a, b)
 	if err != nil {
 		return err
 	}
@@ -62,7 +70,43 @@ func takeCensus(ctx context.Context, t *cli.Tool, n names, a, b detcheck.Scenari
 	return cli.FailIf(differs)
 }
 
-func adviseOnCensus(t *cli.Tool, result detcheck.CensusResult) {
+// compareStreams runs both scenarios to their end, and compares their states after each tick.
+func compareStreams(ctx context.Context, t *cli.Tool, a, b detcheck.Scenario) (census.Result, error) {
+	var sides [2]source.Source
+	for i, scenario := range []detcheck.Scenario{a, b} {
+		side := namedSide{name: "run-" + step.SideName(i)}
+		process, err := drive.Program{Scenario: scenario, Timeout: cli.Timeout.Get(t), Stderr: os.Stderr}.Start(ctx, i)
+		if err != nil {
+			return census.Result{}, side.blame(err)
+		}
+		defer process.Close()
+		if side.Source, err = process.Stream(maxTicksFlag.Or(detcheck.DefaultMaxTicks).Get(t)); err != nil {
+			return census.Result{}, side.blame(err)
+		}
+		sides[i] = side
+	}
+	progress := t.Stderr.Progress("checking")
+	result, err := census.Take(sides[0], sides[1], func(tick uint64) { progress(tick, 0) })
+	return result, cmp.Or(ctx.Err(), err)
+}
+
+// A namedSide puts its name in its errors.
+type namedSide struct {
+	source.Source
+	name string
+}
+
+func (s namedSide) blame(err error) error { return &detcheck.ScenarioError{Side: s.name, Err: err} }
+
+func (s namedSide) Next() (*journal.Tick, error) {
+	tick, err := s.Source.Next()
+	if err != nil && err != io.EOF {
+		err = s.blame(err)
+	}
+	return tick, err
+}
+
+func adviseOnCensus(t *cli.Tool, result census.Result) {
 	if result.Longer != "" {
 		t.Say("run-%s goes on after tick %d, where the other ends", result.Longer, result.Last)
 	}
@@ -71,7 +115,7 @@ func adviseOnCensus(t *cli.Tool, result detcheck.CensusResult) {
 		return
 	}
 	t.Say("Read the list before you skip it. If a name on it decides play, the sides have desynced, and all later ones may follow from that.")
-	if !slices.ContainsFunc(result.Entries, func(e detcheck.CensusEntry) bool { return e.Skip != "" }) {
+	if !slices.ContainsFunc(result.Entries, func(e census.Entry) bool { return e.Skip != "" }) {
 		return
 	}
 	t.Say("to leave out those that are cosmetic, add this to sim.Track:")

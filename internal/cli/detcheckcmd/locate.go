@@ -74,7 +74,7 @@ func findLines(ctx context.Context, t *cli.Tool, job locate.Job) []sourceJSON {
 	}
 	// One cause that is known is worth more than a list of those that are possible.
 	if found.Cause != "" {
-		job.Report.Advice, job.Report.Err = found.Cause, nil
+		job.Report.Advice = found.Cause
 	}
 	t.Advise(job.Report)
 	for i, l := range found.Lines {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/internal/dev/rts"
+	"github.com/laige-go/laige/internal/dev/workload"
 	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/sim"
 )
@@ -57,7 +58,7 @@ func measuredGames() []sim.Game {
 	for _, scale := range []int{1, 10} {
 		large := rts.Game(rts.Options{Edition: 2, Scale: scale})
 		large.Name = "rts-" + strconv.Itoa(scale)
-		all = append(all, large, armyGame("army-"+strconv.Itoa(scale), func() *army { return newArmy(10_000 * scale) }))
+		all = append(all, large, workload.ArmyGame("army-"+strconv.Itoa(scale), func() *workload.Army { return workload.NewArmy(10_000 * scale) }))
 	}
 	return all
 }
@@ -68,13 +69,16 @@ func (p programs) checkTable() {
 	check(os.Setenv(gameVariable, "1"))
 	defer os.Unsetenv(gameVariable)
 	pair := []string{"laige-detcheck", "--run-a", self, "--run-b", self, "--arg-a=sound", "--arg-b=faulty"}
-	u := p.medians(3, func() {}, pair, append(pair, "--explain"))
+	u := p.medians(3, func() {}, pair, append(pair, "--explain"), append(pair, "--census"))
 	// Each side runs once plainly, once stepped, and five times to tell the cause.
 	const runs = 7
 	ratio := u[1].wall.Seconds() / (runs * u[0].wall.Seconds())
 	fmt.Print("\n| Check | Measured | Target |\n|---|---|---|\n")
 	fmt.Printf("| `--explain` of one field in the RTS world, with 20 systems | %.2f s, or %.2gx the time of its %d pairs of plain runs | 5x: %s |\n",
 		u[1].wall.Seconds(), ratio, runs, met(ratio <= 5))
+
+	ratio = u[2].wall.Seconds() / u[0].wall.Seconds()
+	fmt.Printf("| `--census` of that world | %.2gx the time of a plain check | 10x: %s |\n", ratio, met(ratio <= 10))
 
 	p.measure(self, "full", "run", "--ticks", "20", "--replay", "full.lgrp")
 	peak := p.measure(self, "full", "replay", "--log", "full.lgrp", "--sync-test").peak >> 20

@@ -1,7 +1,7 @@
 //go:build unix
 
 // Bench measures each speed target beside its baseline, in one run, and prints
-// the ratios as the Markdown tables of docs/speed.md. Run it with make bench.
+// the ratios as Markdown tables. docs/speed.md has those that users need. Run it with make bench.
 package main
 
 import (

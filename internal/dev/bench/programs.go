@@ -112,7 +112,7 @@ func (p programs) replayTable() {
 		name   string
 		target float64
 	}{
-		{"`laige-replay`", byCPU(7, 6)},
+		{"`laige-replay`", 10},
 		{"`laige-replay`, `-tags purego`", 1.8},
 	} {
 		ours := u[i+1]

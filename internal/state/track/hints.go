@@ -38,7 +38,7 @@ func (t *Tracker) AppendHints(b []byte) []byte {
 	}
 	sc := &t.scanner
 	// A map's entries may hold other functions by now.
-	if t.isEdited && len(sc.mirror.maps) > 0 && t.scan() != nil {
+	if t.isEdited && sc.mirror.hasBlindSpot && t.scan() != nil {
 		return b
 	}
 	b = le.AppendUint64(b, t.setup.sum)

@@ -11,13 +11,17 @@ import (
 )
 
 // A journal looks at the values after every step, and most steps change only
-// numbers. So after a scan, a mirror keeps a copy of the objects' memory. While no
+// numbers, as do the whole ticks of many games. So after a scan, a mirror keeps a copy of the objects' memory. While no
 // reference differs from that, the image needs only the changed numbers written to it.
 
 // A mirror is the memory of the objects that the latest scan found.
 type mirror struct {
-	// isWanted is set while a journal follows the values. isValid is set if the rest is of the scanner's image.
+	// isWanted is set if the scan is to fill the mirror. isValid is set if the rest is of the scanner's image.
 	isWanted, isValid bool
+
+	// hasBlindSpot is set if the entries of a map hold something that is left out. That can change
+	// unseen, so the scanner's copies of them are no good for a snapshot or for hints.
+	hasBlindSpot bool
 
 	revision graph.Revision
 
@@ -37,6 +41,25 @@ type mirror struct {
 	stretches [][]graph.Range
 
 	scratch arena
+}
+
+// A backoff says when to fill the mirror if no journal asks for it. That makes a scan dearer, and
+// is wasted on a game that changes some reference in every tick. So it is tried ever more rarely.
+type backoff struct{ left, wait int }
+
+// scansBeforeAMirror spares a world that is only set up, or loaded and saved.
+const scansBeforeAMirror = 6
+
+// isDue comes before each scan.
+func (b *backoff) isDue() bool {
+	const longestWait = 63
+	if b.left > 0 {
+		b.left--
+		return false
+	}
+	b.wait = min(2*b.wait+1, longestWait)
+	b.left = b.wait
+	return true
 }
 
 // A mirrored is a run of values, or a map.
@@ -101,6 +124,7 @@ func (m *mirror) forget() {
 func (sc *scanner) fillMirror() {
 	m := &sc.mirror
 	m.objects, m.maps, m.memory = m.objects[:0], m.maps[:0], m.memory[:0]
+	m.hasBlindSpot = false
 	// A list with skipped elements holds only references, so it needs no place in the image.
 	for _, b := range sc.unfiltered {
 		if b.shape.mapType == nil {
@@ -122,6 +146,7 @@ func (sc *scanner) fillMirror() {
 }
 
 func (m *mirror) addMap(sp *span, contents mirroredMap) {
+	m.hasBlindSpot = m.hasBlindSpot || sp.shape.partial || sp.isFiltered
 	m.objects = append(m.objects, mirrored{shape: sp.shape, start: sp.identity, saved: int32(len(m.maps)), kind: mapKind})
 	m.maps = append(m.maps, contents)
 }

@@ -65,7 +65,11 @@ func (g *thicket) edit(r *rand.Rand, pool *[]*twig) {
 		func() { g.Any[n] = []any{a, "text", new(ghost), [2]int{n, r.IntN(3)}}[r.IntN(4)] },
 		func() { g.ByID[n] = a },
 		func() { delete(g.ByID, n) },
-		func() { g.ByName[strconv.Itoa(n)] = twig{N: r.IntN(3), Path: a.Path} },
+		func() {
+			if g.ByName != nil {
+				g.ByName[strconv.Itoa(n)] = twig{N: r.IntN(3), Path: a.Path}
+			}
+		},
 		func() { g.Big.Add(&g.Big, big.NewInt(1)) },
 		func() {
 			for key := range g.Set {
@@ -94,7 +98,7 @@ func TestAnEditedImageIsThatOfAFullScan(t *testing.T) {
 			g.Set = map[*float64]bool{new(1.0): true, new(2.0): false}
 		}
 		var pool []*twig
-		followed, scanned := must(tryTracking(g, opts)), must(tryTracking(g, opts))
+		followed := must(tryTracking(g, opts))
 		followed.SetFollowed(true)
 		before := imageOf(followed)
 		number := followed.Revision(followed.View()).Number
@@ -106,7 +110,7 @@ func TestAnEditedImageIsThatOfAFullScan(t *testing.T) {
 				runtime.GC()
 			}
 			image := followed.View()
-			if want := imageOf(scanned); !image.Equal(want) {
+			if want := imageOf(must(tryTracking(g, opts))); !image.Equal(want) {
 				t.Fatalf("seed %d, step %d:\n%s", seed, step, differences(image, want))
 			}
 			// The revision must not hide a change from a journal.
@@ -130,6 +134,58 @@ func TestAnEditedImageIsThatOfAFullScan(t *testing.T) {
 }
 
 // The race detector fails this test if the mirror reads what is left out.
+// A new tracker always scans, so its image is the truth.
+func TestASnapshotFromAnEditedImageIsWhole(t *testing.T) {
+	opts := track.Options{Rules: []track.Rule{{Verb: track.SkipType, Type: reflect.TypeFor[ghost]()}}}
+	for seed := range uint64(20) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		g := &thicket{Nodes: []*twig{{}, {}, {}}, Values: make([]twig, 4), Any: make([]any, 4), ByID: map[int]*twig{}, ByName: map[string]twig{}}
+		tracker := must(tryTracking(g, opts))
+		var pool []*twig
+		var snapshot track.Snapshot
+		for step := range 100 {
+			g.edit(r, &pool)
+			if seed%2 == 0 {
+				// Without these entries, which have locks, the mirror has no blind spot.
+				g.ByName = nil
+			}
+			for range 8 {
+				tracker.View()
+			}
+			g.Nodes[0].N++
+			tracker.Snapshot(&snapshot)
+			want := imageOf(must(tryTracking(g, opts)))
+			g.edit(r, new([]*twig))
+			if err := tracker.Restore(&snapshot); err != nil {
+				t.Fatal(err)
+			}
+			if got := imageOf(must(tryTracking(g, opts))); !got.Equal(want) || !snapshot.Image.Equal(want) {
+				t.Fatalf("seed %d, step %d:\n%s", seed, step, differences(got, want))
+			}
+		}
+	}
+}
+
+// A function in a map's entry can change while the entry's tracked memory does not.
+func TestASnapshotSeesAFunctionChangeInAMap(t *testing.T) {
+	type timer struct {
+		N    int
+		Fire func() int
+	}
+	timers := map[int]timer{1: {Fire: func() int { return 1 }}}
+	tracker := tracking(&timers)
+	for range 20 {
+		tracker.View()
+	}
+	timers[1] = timer{Fire: func() int { return 2 }}
+	var snapshot track.Snapshot
+	tracker.Snapshot(&snapshot)
+	delete(timers, 1)
+	if err := tracker.Restore(&snapshot); err != nil || timers[1].Fire() != 2 {
+		t.Errorf("the restore gives %v, and brings back the function that returns %d", err, timers[1].Fire())
+	}
+}
+
 func TestAMirrorDoesNotReadWhatOtherGoroutinesWrite(t *testing.T) {
 	g := &thicket{Nodes: []*twig{{}}, Values: make([]twig, 2)}
 	tracker := tracking(g)

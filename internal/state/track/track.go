@@ -53,6 +53,10 @@ type Tracker struct {
 	// isEdited is set if the latest image came without a scan.
 	isEdited bool
 
+	// isFollowed is set while a journal looks at the values after every step.
+	isFollowed bool
+	backoff    backoff
+
 	// restored is the snapshot of the latest restore, if that went in place.
 	restored *Snapshot
 
@@ -101,7 +105,7 @@ func New(roots []Root, opts Options) (*Tracker, error) {
 
 // start makes a tracker, and stops at the first error.
 func start(plan Plan) (*Tracker, error) {
-	t := &Tracker{roots: slices.Clone(plan.Roots), rules: plan.Rules}
+	t := &Tracker{roots: slices.Clone(plan.Roots), rules: plan.Rules, backoff: backoff{left: scansBeforeAMirror}}
 	t.self = weak.Make(t)
 	t.scanner = scanner{
 		planner: plannerFor(plan.Rules), reserved: plan.Reserved, constants: &constants{maps: map[unsafe.Pointer]int{}},
@@ -213,8 +217,10 @@ func (t *Tracker) look() error {
 		}
 	}
 	if t.isEdited = t.scanner.edit(); t.isEdited {
+		t.backoff = backoff{}
 		return nil
 	}
+	t.scanner.mirror.isWanted = t.isFollowed || t.backoff.isDue()
 	return t.scanner.scan(t.rootList, unsafe.Pointer(unsafe.SliceData(t.pointers)))
 }
 
@@ -260,11 +266,8 @@ func (t *Tracker) Peek() (*graph.Image, error) {
 }
 
 // SetFollowed says whether a journal looks at the values after every step. The
-// tracker then keeps a copy of their memory, which saves most scans.
-func (t *Tracker) SetFollowed(followed bool) {
-	m := &t.scanner.mirror
-	m.isWanted, m.isValid = followed, m.isValid && followed
-}
+// tracker then always keeps a copy of their memory, which saves most scans.
+func (t *Tracker) SetFollowed(followed bool) { t.isFollowed = followed }
 
 // Revision returns that of an image which the tracker has just returned, or nil if it has none.
 func (t *Tracker) Revision(image *graph.Image) *graph.Revision {
@@ -293,7 +296,9 @@ func (t *Tracker) Check() error {
 
 // Snapshot copies the values into s. Reusing s allocates nothing, as a rule.
 func (t *Tracker) Snapshot(s *Snapshot) {
-	t.dropMirror()
+	if t.scanner.mirror.hasBlindSpot {
+		t.dropMirror()
+	}
 	if image := t.View(); image == &t.scanner.image && !t.scanner.mirror.isWanted {
 		// The next scan writes these parts anew, so the snapshot may take them.
 		s.Image[graph.Types] = append(s.Image[graph.Types][:0], image[graph.Types]...)

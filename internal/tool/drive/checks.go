@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/compare/resim"
 	"github.com/laige-go/laige/internal/compare/step"
@@ -81,7 +79,7 @@ func (t SyncTest) Run(e *Engine) (result SyncResult, err error) {
 			return result, err
 		}
 		if inputs = append(inputs, slices.Clone(input)); uint64(len(inputs)) >= t.MaxTicks {
-			return result, fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or %w", t.MaxTicks, fault.RaiseMaxTicks)
+			return result, errUnbounded(t.MaxTicks)
 		}
 		if t.AfterTick != nil {
 			t.AfterTick()

@@ -35,7 +35,7 @@ LAIGE_API_ void laige_open(laige_run *run, int argc, char *const *argv, uint64_t
 
 /* laige_saves gives the run the game's own save and load, for laige-detcheck --sync-test
  * and for the box of a player who joined late. Call it after laige_open. */
-LAIGE_API_ void laige_saves(laige_run *run, laige_save save, laige_load load, void *context) {
+LAIGE_API_ void laige_saves(laige_run *run, laige_save_function_ save, laige_load_function_ load, void *context) {
     run->save_ = save;
     run->load_ = load;
     run->saves_context_ = context;

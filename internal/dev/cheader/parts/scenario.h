@@ -2,10 +2,10 @@
 
 /* A save writes the game's own save, if that fits in so much room, and returns the size that it
  * needs. If it has to be called again, the room is large enough. */
-typedef size_t (*laige_save)(void *context, void *to, size_t room);
+typedef size_t (*laige_save_function_)(void *context, void *to, size_t room);
 
 /* A load puts the game in the state of a save, which may be from another process, and reports whether it could. */
-typedef bool (*laige_load)(void *context, const void *from, size_t size);
+typedef bool (*laige_load_function_)(void *context, const void *from, size_t size);
 
 /* The mode of a run says who listens. */
 typedef enum {
@@ -39,8 +39,8 @@ typedef struct {
     uint64_t last_tick_;
     bool started_, closing_, ended_, failed_;
 
-    laige_save save_;
-    laige_load load_;
+    laige_save_function_ save_;
+    laige_load_function_ load_;
     void *saves_context_;
 
     /* The ticks before this one are of no interest to the checker. */
