@@ -36,9 +36,6 @@ const (
 // if there is one.
 func (j *Journal) appendChange(out []byte, region int, shadow *[]byte, now []byte, atStart bool) []byte {
 	oldLen, newLen := len(*shadow), len(now)
-	if oldLen == newLen && newLen <= pageSize && bytes.Equal(*shadow, now) {
-		return out
-	}
 	if newLen < oldLen {
 		j.padded = resize(append(j.padded[:0], now...), oldLen, atStart)
 		now = j.padded

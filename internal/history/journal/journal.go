@@ -7,6 +7,7 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -330,15 +331,20 @@ func (j *Journal) record(l Label) error {
 	start := len(j.tick.steps)
 	steps := appendStepHead(j.tick.steps, l)
 	empty := len(steps)
+	firstTracked := view.Schema.FirstTracked()
 	for region, now := range view.Regions {
 		if j.Regions != nil && !j.Regions[region] {
 			continue
 		}
-		before := len(steps)
-		if region < view.Schema.FirstTracked() {
-			steps = j.appendChange(steps, region, &j.shadow.Regions[region], now, view.Schema.GrowsAtStart(region))
-		} else {
+		before, shadow := len(steps), &j.shadow.Regions[region]
+		switch {
+		case region >= firstTracked:
 			steps = j.appendImageChange(steps, region, view)
+		case len(now) <= pageSize && bytes.Equal(*shadow, now):
+			// Most steps leave most regions as they were.
+			continue
+		default:
+			steps = j.appendChange(steps, region, shadow, now, view.Schema.GrowsAtStart(region))
 		}
 		j.changed[region] = j.changed[region] || len(steps) > before
 	}

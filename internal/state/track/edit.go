@@ -40,18 +40,12 @@ func (sc *scanner) edit() (ok bool) {
 
 func (sc *scanner) editObjects() bool {
 	m, data := &sc.mirror, sc.image[graph.Data]
-	for i := range m.objects {
-		switch o := &m.objects[i]; o.kind {
+	for rest := m.skipUnchanged(m.objects, data); len(rest) > 0; rest = m.skipUnchanged(rest[1:], data) {
+		switch o := &rest[0]; o.kind {
 		case inImageKind:
-			if !sameMemory(o.start, data[o.data:o.data+o.size]) {
-				copy(data[o.data:], bytesAt(o.start, int(o.size)))
-				m.revision.Edits = appendRange(m.revision.Edits, int(o.data), int(o.data+o.size))
-			}
-		case wholeKind:
-			if !sameMemory(o.start, m.memory[o.saved:o.saved+o.size]) && !m.editValues(o, data) {
-				return false
-			}
-		case partialKind:
+			copy(data[o.data:], bytesAt(o.start, int(o.size)))
+			m.revision.Edits = appendRange(m.revision.Edits, int(o.data), int(o.data+o.size))
+		case wholeKind, partialKind:
 			if !m.editValues(o, data) {
 				return false
 			}
@@ -62,6 +56,47 @@ func (sc *scanner) editObjects() bool {
 		}
 	}
 	return true
+}
+
+// skipUnchanged returns the objects from the first that differs from its copy, or that needs more
+// than a comparison of its bytes. Much of a box's time goes here, so it makes no call for a small object.
+func (m *mirror) skipUnchanged(objects []mirrored, data []byte) []mirrored {
+	copies := [...]unsafe.Pointer{
+		inImageKind: unsafe.Pointer(unsafe.SliceData(data)),
+		wholeKind:   unsafe.Pointer(unsafe.SliceData(m.memory)),
+	}
+	for i := range objects {
+		o := &objects[i]
+		if o.kind > wholeKind {
+			return objects[i:]
+		}
+		p, q, size := o.start, unsafe.Add(copies[o.kind], o.saved), int(o.size)
+		var difference uint64
+		switch {
+		case size == 4:
+			difference = uint64(le.Uint32((*[4]byte)(p)[:]) ^ le.Uint32((*[4]byte)(q)[:]))
+		case size < 8 || size > 128:
+			if !bytes.Equal(bytesAt(p, size), bytesAt(q, size)) {
+				return objects[i:]
+			}
+		case size <= 16:
+			difference = wordDifference(p, q, 0) | wordDifference(p, q, size-8)
+		default:
+			// The last two words may overlap with those before them.
+			difference = wordDifference(p, q, size-16) | wordDifference(p, q, size-8)
+			for offset := 0; offset < size-16; offset += 16 {
+				difference |= wordDifference(p, q, offset) | wordDifference(p, q, offset+8)
+			}
+		}
+		if difference != 0 {
+			return objects[i:]
+		}
+	}
+	return nil
+}
+
+func wordDifference(p, q unsafe.Pointer, offset int) uint64 {
+	return le.Uint64((*[8]byte)(unsafe.Add(p, offset))[:]) ^ le.Uint64((*[8]byte)(unsafe.Add(q, offset))[:])
 }
 
 // editValues writes the numbers of the values that have changed. It returns false if more than numbers has.
@@ -82,25 +117,9 @@ func (m *mirror) editValues(o *mirrored, data []byte) bool {
 	return true
 }
 
-// sameMemory is bytes.Equal, but faster for the few words that most objects have.
-func sameMemory(p unsafe.Pointer, saved []byte) bool {
-	size, q := len(saved), unsafe.Pointer(unsafe.SliceData(saved))
-	if size < 8 || size > 128 {
-		return string(bytesAt(p, size)) == string(saved)
-	}
-	differenceAt := func(offset int) uint64 {
-		return le.Uint64((*[8]byte)(unsafe.Add(p, offset))[:]) ^ le.Uint64((*[8]byte)(unsafe.Add(q, offset))[:])
-	}
-	difference := differenceAt(size - 8)
-	for offset := 0; offset < size-8; offset += 8 {
-		difference |= differenceAt(offset)
-	}
-	return difference == 0
-}
-
 func sameStretches(stretches []graph.Range, value unsafe.Pointer, saved []byte) bool {
 	for _, stretch := range stretches {
-		if !sameMemory(unsafe.Add(value, stretch.From), saved[stretch.From:stretch.To]) {
+		if !bytes.Equal(bytesAt(unsafe.Add(value, stretch.From), stretch.To-stretch.From), saved[stretch.From:stretch.To]) {
 			return false
 		}
 	}

@@ -72,7 +72,7 @@ func (sc *scanner) orderWaiting() {
 		return
 	}
 	sc.met, sc.metSpans = sc.met[:0], len(sc.spans)
-	for c := range sc.clusters() {
+	for c := range sc.clusters(1) {
 		first := slices.MinFunc(c.members, func(a, b item) int { return cmp.Compare(a.index, b.index) })
 		sc.met = append(sc.met, metMemory{c.start, c.end, first.index})
 	}

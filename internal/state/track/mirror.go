@@ -11,8 +11,9 @@ import (
 )
 
 // A journal looks at the values after every step, and most steps change only
-// numbers, as do the whole ticks of many games. So after a scan, a mirror keeps a copy of the objects' memory. While no
-// reference differs from that, the image needs only the changed numbers written to it.
+// numbers, as do the whole ticks of many games. So after a scan, a mirror keeps a
+// copy of the objects' memory. While no reference differs from that, the image
+// needs only the changed numbers written to it.
 
 // A mirror is the memory of the objects that the latest scan found.
 type mirror struct {
@@ -164,8 +165,14 @@ func (m *mirror) addMemory(r run, start unsafe.Pointer, data int32) {
 	case !r.shape.bulk:
 		kind = wholeKind
 		m.memory = append(m.memory, bytesAt(start, size)...)
+	default:
+		saved = int(data)
 	}
-	m.objects = append(m.objects, mirrored{r.shape, start, int32(size), data, int32(saved), kind})
+	// As in scanner.add, this is much faster than appending a literal.
+	m.objects = slices.Grow(m.objects, 1)[:len(m.objects)+1]
+	o := &m.objects[len(m.objects)-1]
+	o.shape, o.start, o.kind = r.shape, start, kind
+	o.size, o.data, o.saved = int32(size), data, int32(saved)
 }
 
 // save copies what is tracked of one value.

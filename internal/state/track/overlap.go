@@ -15,8 +15,8 @@ type cluster struct {
 	start, end uintptr
 }
 
-// clusters yields the clusters of the spans found so far, by ascending address.
-func (sc *scanner) clusters() iter.Seq[cluster] {
+// clusters yields, by ascending address, the clusters that have at least so many of the spans found so far.
+func (sc *scanner) clusters(minMembers int) iter.Seq[cluster] {
 	return func(yield func(cluster) bool) {
 		sc.byAddress = sc.byAddress[:0]
 		sc.ends = slices.Grow(sc.ends[:0], len(sc.spans))[:len(sc.spans)]
@@ -28,25 +28,22 @@ func (sc *scanner) clusters() iter.Seq[cluster] {
 		}
 		sc.sort(sc.byAddress)
 		for rest := sc.byAddress; len(rest) > 0; {
-			c := cluster{start: uintptr(rest[0].key), end: sc.ends[rest[0].index]}
+			end := sc.ends[rest[0].index]
 			n := 1
-			for ; n < len(rest) && uintptr(rest[n].key) < c.end; n++ {
-				c.end = max(c.end, sc.ends[rest[n].index])
+			for ; n < len(rest) && uintptr(rest[n].key) < end; n++ {
+				end = max(end, sc.ends[rest[n].index])
 			}
-			c.members, rest = rest[:n], rest[n:]
-			if !yield(c) {
+			if n >= minMembers && !yield(cluster{rest[:n], uintptr(rest[0].key), end}) {
 				return
 			}
+			rest = rest[n:]
 		}
 	}
 }
 
 // findHosts tells each span that overlaps with others where it lies in their block.
 func (sc *scanner) findHosts() {
-	for c := range sc.clusters() {
-		if len(c.members) == 1 {
-			continue
-		}
+	for c := range sc.clusters(2) {
 		index := sc.hostOf(c)
 		host := sc.spans[index].run
 		for _, member := range c.members {
