@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -73,6 +74,9 @@ func TestExportedAPIIsAsListed(t *testing.T) {
 			got = append(got, pkg.Name()+": "+line+"\n")
 		}
 	}
+	for _, name := range headerNames(t) {
+		got = append(got, "laige.h: "+name+"\n")
+	}
 	listed, err := os.ReadFile(listing)
 	if err != nil {
 		t.Fatal(err)
@@ -85,6 +89,17 @@ func TestExportedAPIIsAsListed(t *testing.T) {
 	for _, problem := range reconcile(slices.Collect(strings.Lines(string(listed))), got, *update, accept) {
 		t.Error(problem)
 	}
+}
+
+// headerNames returns the public names of laige.h. The private ones end in an underscore.
+func headerNames(t *testing.T) []string {
+	header, err := os.ReadFile("../../../include/laige.h")
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := regexp.MustCompile(`\b(laige|LAIGE)_\w*[[:alnum:]]\b`).FindAllString(string(header), -1)
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // reconcile lists how the API differs from its listing. In an update it calls
