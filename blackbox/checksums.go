@@ -24,7 +24,8 @@ type checksumLog struct {
 	latest uint64
 
 	// No rollback will go behind the tick confirmed.
-	confirmed uint64
+	confirmed     uint64
+	hasRolledBack bool
 
 	// settleAfter is the age at which a tick counts as confirmed unasked. A game
 	// that never calls Checksum must not miss every disagreement.
@@ -85,6 +86,8 @@ func (l *checksumLog) rewind(tick uint64) {
 func (l *checksumLog) restored(tick uint64, tickID journal.TickID) {
 	if own := l.own[tick%ownChecksums]; own.tick != tick || tick > l.latest || own.tickID != tickID {
 		l.forget()
+	} else if tick < l.latest {
+		l.hasRolledBack = true
 	}
 	l.rewind(tick)
 }

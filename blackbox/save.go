@@ -82,11 +82,13 @@ func (b *Box) capture() (c *Capture) {
 		Build:      platform.Here(),
 		Notes:      slices.Clone(b.notes),
 		FromSetup:  b.fromSetup && b.window.First() == 0,
-		Confirmed:  b.checksums.confirmed,
 		LeftOut:    b.engine.Traits().LeftOut,
 		Alarm:      b.checksums.alarm,
 		MatchBytes: b.match.Bytes(),
 	}}
+	if b.checksums.hasRolledBack {
+		c.header.Confirmed = b.checksums.confirmed
+	}
 	if b.err != nil {
 		c.header.Stopped = fault.Detail(b.err)
 	}

@@ -17,7 +17,10 @@
  *
  * The shipped game keeps a black box, and saves it when a peer's checksum differs:
  *
- *     laige_box *box = laige_box_new(visit, &game, NULL);
+ *     laige_box_options options = {0};
+ *     options.seed = seed;
+ *     laige_box *box = laige_box_new(visit, &game, &options);
+ *     setup(&game, seed);
  *     while (playing) {
  *         laige_box_begin(box, input, size);
  *         move(&game, input, size);
@@ -1912,7 +1915,7 @@ static inline void laige_log_tick_(laige_match_ *m, const laige_journal_ *j, uin
 
 /* ---- The black box ---- */
 
-/* Options that are all zeros suit most games. */
+/* A game that has a seed must give it here. For the other options, zeros suit most games. */
 typedef struct {
     /* seed is the one that the match was set up with. A replay of the box gets it as run.identity.seed. */
     uint64_t seed;
@@ -2102,7 +2105,7 @@ LAIGE_API_ uint64_t laige_box_end(laige_box *box) {
 }
 
 /* laige_box_confirm is for a rollback game. It says that a tick has run on every player's true
- * input, and returns the checksum of that run. It returns 0 after 1,024 more ticks. */
+ * input, and returns the checksum of that run. It returns 0 for a tick that is 1,024 ticks old. */
 LAIGE_API_ uint64_t laige_box_confirm(laige_box *box, uint64_t tick) {
     const laige_mark_ *mark = laige_is_recording_(box) && box->has_started_ ? laige_mark_of_(&box->match_, tick) : NULL;
     if (!mark) {
@@ -2950,7 +2953,7 @@ static inline laige_mode_ laige_choose_mode_(laige_run *run) {
 }
 
 /* laige_open starts a run of so many ticks, unless the arguments say otherwise.
- * It passes over arguments that it does not know, but for a stray log. After an
+ * It ignores unknown arguments, but refuses a log that comes without --log. After an
  * error it has printed that, no tick runs, and laige_close returns 2.
  *
  * On Unix and Windows, whatever the game writes to stdout goes to stderr from here

@@ -34,7 +34,7 @@ var Command = &cli.Command{
   --explain [--entries N]     name the tick, system and fields that differ
   --locate                    name the source lines too; C and C++ need gdb
   --census                    list each kind of difference in the whole run
-  --html FILE                 explain, and write a page of the last ticks
+  --html FILE                 explain, and write the answer as a page
   --only P, --ignore P        compare these fields alone; * stands for any text
   --repeat N                  run up to N times, for bugs that come and go
   --arg-a=ARG, --arg-b=ARG    an argument for one side; repeatable

@@ -33,7 +33,7 @@ var boxMode = cli.Mode{
 	Check:    needProgram,
 	Flags:    drivenFlags(boxFlag),
 	Trailing: true,
-	Help:     "  --box=FILE                      hold a black box against --package or --run-a\n",
+	Help:     "  --box=FILE                      compare a black box with --package or --run-a\n",
 	Run:      supervised(withProgram(checkBox)),
 }
 
@@ -97,7 +97,8 @@ func checkBox(ctx context.Context, t *cli.Tool, side locate.Side, program drive.
 			Source []sourceJSON `json:"source,omitempty"`
 		}{verdict.JSON(), sources})
 	}
-	return concludeDriven(t, side, &page.Page{Game: box.Schema.Game, Sides: []string{verdict.SideA, box.Path}, Remarks: verdict.Remarks}, verdict.Report, sources)
+	noTicks := "This page has only the answer. To move through the box's ticks, run: " + cli.ShellLine([]string{"laige-replay", "--log", box.Path, "--html", "ticks.html"})
+	return concludeDriven(t, side, &page.Page{Game: box.Schema.Game, Sides: []string{verdict.SideA, box.Path}, Remarks: verdict.Remarks, Window: noTicks}, verdict.Report, sources)
 }
 
 func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program drive.Program) error {

@@ -1,6 +1,8 @@
 package advice
 
 import (
+	"fmt"
+
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/compare/differ"
@@ -20,7 +22,8 @@ func (s Situation) forForeignStep(step string, clues differ.Clues) string {
 	case step == explain.StepBetweenTicks && s.afterRestore():
 		return "The game's save has changed the state, so a side that saves differs from one that does not."
 	case step == explain.StepBetweenTicks:
-		return "Something wrote to the state between two ticks: look in the renderer, the sound, the UI or the network code for a write to this field."
+		return "Something wrote to the state between two ticks: look in the renderer, the sound, the UI or the network code for a write to this field. " +
+			"A rollback looks the same if laige_box_rewind does not follow it."
 	case s.Cause == explain.FreshWorld:
 		return step + " gives another result in a new process that has loaded a save. So it depends on something that is neither saved nor visited, such as a static variable, a cache or a pointer."
 	case s.Cause == explain.Rollback:
@@ -46,7 +49,7 @@ func (s Situation) compilerSuspects(clues differ.Clues) (suspects []string) {
 		{differs(platform.X87), "One build calculates with the x87's 80 bits, and rounds wherever the compiler likes: build with -msse2 -mfpmath=sse."},
 		{differs(platform.CanFuse) && clues.Floats, "Only one build can fuse x*y+z, which then rounds once: build with -ffp-contract=off."},
 		{differs(platform.Arch) || differs(platform.OS), "The platforms differ: look for a call of libm, the sign of char, the width of long, or a float out of range converted to an integer."},
-		{differs(platform.Compiler) || differs(platform.Arch), "The compilers differ: look for two calls with side effects in one expression or list of arguments, whose order is not fixed, and for undefined behaviour."},
+		{differs(platform.Compiler) || differs(platform.Arch), "The builds may evaluate in another order: look for two calls with side effects in one expression or list of arguments, and for undefined behaviour."},
 		{differs(platform.Optimized), "Only one build is optimised: look for undefined behaviour, such as signed overflow or an uninitialised variable."},
 	} {
 		if suspect.applies {
@@ -68,12 +71,27 @@ func foreignSuspects(clues differ.Clues) string {
 }
 
 // A Vocabulary has a language's names for what advice on a box speaks of.
-type Vocabulary struct{ Ticks, MaxBytes, Setup, Load string }
+type Vocabulary struct {
+	Ticks, MaxBytes, Setup, Load string
+
+	// CheckBox is the command that compares a box with a replay.
+	CheckBox string
+
+	// Seed is a sentence for a box whose seed is the game's to give, or "".
+	Seed string
+}
 
 // VocabularyOf returns that for the game of a schema.
 func VocabularyOf(schema *canon.Schema) Vocabulary {
 	if schema.HasCells {
-		return Vocabulary{Ticks: "laige_box_options.ticks", MaxBytes: "laige_box_options.max_bytes", Setup: "the set-up", Load: "the load does"}
+		return Vocabulary{
+			Ticks: "laige_box_options.ticks", MaxBytes: "laige_box_options.max_bytes", Setup: "the set-up", Load: "the load does",
+			CheckBox: "laige-detcheck --run-a=SCENARIO --box=BOX --locate",
+			Seed:     fmt.Sprintf(" The box says that the seed was %d; if it was not, set laige_box_options.seed.", schema.Seed),
+		}
 	}
-	return Vocabulary{Ticks: "blackbox.Options.Ticks", MaxBytes: "blackbox.Options.MaxBytes", Setup: "Setup", Load: "Hooks.Load and Hooks.AfterRestore do"}
+	return Vocabulary{
+		Ticks: "blackbox.Options.Ticks", MaxBytes: "blackbox.Options.MaxBytes", Setup: "Setup", Load: "Hooks.Load and Hooks.AfterRestore do",
+		CheckBox: "laige-detcheck --package=. --box=BOX --locate",
+	}
 }

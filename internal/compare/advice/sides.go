@@ -31,10 +31,11 @@ func (s Situation) forSteadySides(step string, clues differ.Clues) string {
 		suspects = s.compilerSuspects(clues)
 	}
 	if s.Cause == explain.Live && s.Foreign {
-		suspects = append(suspects, "This machine had something that the other lacks: look for what "+step+
-			" reads outside the visited state, such as uninitialised memory, a data file, a setting, the sound or the camera, or the order of addresses.")
+		suspects = append(suspects, "The state and the input were equal, so look for what "+step+
+			" reads outside the visited state, such as uninitialised memory, a data file, a setting, the sound or the camera, or the order of addresses. "+
+			"If the game rolls back, run the sync test, which finds a static variable that the save forgets.")
 	} else if s.Cause == explain.Live {
-		suspects = append(suspects, "This machine had something that the other lacks: look for what "+step+
+		suspects = append(suspects, "The state and the input were equal, so look for what "+step+
 			" reads outside the world, such as a data file, a setting, a cache that the UI also fills, the clock or a map's order.")
 	}
 	if len(sentences) == 0 && s.Cause != explain.Live {

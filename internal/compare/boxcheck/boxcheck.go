@@ -2,6 +2,7 @@
 package boxcheck
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -60,7 +61,6 @@ func AgainstBox(a, b *boxfile.File, opts Options) (Result, error) {
 		return Result{}, fault.Invalid.Errorf("the boxes are of different games, %q and %q; compare two of one match", a.Schema.Game, b.Schema.Game)
 	}
 	c := newComparison(b, a.Build, a.Schema, opts)
-	c.confirmed = min(a.Confirmed, b.Confirmed)
 	c.result.Notes = platform.Compare(a.Notes, b.Notes)
 	c.follow(a)
 	c.follow(b)
@@ -209,7 +209,7 @@ func AgainstLog(e engine.Engine, inputs iter.Seq2[[]byte, error], ticks uint64, 
 
 // newComparison returns one in which side A has a build and a schema.
 func newComparison(box *boxfile.File, build platform.Build, schema *canon.Schema, opts Options) *comparison {
-	c := &comparison{Options: opts, box: box, build: build, confirmed: box.Confirmed, otherSeed: schema.Config().Seed != box.Schema.Config().Seed}
+	c := &comparison{Options: opts, box: box, build: build, otherSeed: schema.Config().Seed != box.Schema.Config().Seed}
 	c.words = advice.VocabularyOf(box.Schema)
 	c.result.Builds = platform.Compare(build, box.Build)
 	c.result.Layouts = append(schema.Differences(box.Schema, "a", "b"), schema.Config().Differences(box.Schema.Config(), "a", "b")...)
@@ -229,6 +229,10 @@ func replayComparison(e engine.Engine, box *boxfile.File, opts Options) *compari
 // follow takes in what a side's box says of its past.
 func (c *comparison) follow(box *boxfile.File) {
 	c.tellStory(box)
+	// In version 1, a game that never guesses has a confirmed tick too.
+	if box.Version > 1 && box.Confirmed != 0 {
+		c.confirmed = min(cmp.Or(c.confirmed, box.Confirmed), box.Confirmed)
+	}
 	if part, _ := lastPart(box); part.Start.Origin == matchlog.Loaded {
 		c.starts = append(c.starts, part.Start.Tick)
 	}

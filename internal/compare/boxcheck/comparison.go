@@ -29,7 +29,8 @@ type comparison struct {
 	build platform.Build
 
 	// confirmed is the last tick that cannot rest on guessed input, or 0 if that is unknown.
-	confirmed uint64
+	// guessed is the first later tick whose input differs, where the comparison ends.
+	confirmed, guessed uint64
 
 	otherSeed bool
 	words     advice.Vocabulary
@@ -75,6 +76,9 @@ type comparison struct {
 // maxBlindTicks is the most ticks in a row that a box passes over.
 const maxBlindTicks = 8
 
+// longestRollback is the most ticks that a game is thought to run on guessed input.
+const longestRollback = 30
+
 // noVerdict is the error for a replay that differs from the box, and may itself be at fault.
 func noVerdict(tick uint64, why string) error {
 	return fault.Invalid.Errorf("no verdict: the replay differs from the box at tick %d, but it started from a load that was incomplete. %s "+
@@ -84,6 +88,9 @@ func noVerdict(tick uint64, why string) error {
 // run compares the sides from a tick on, and closes side A.
 func (c *comparison) run(a source.Source, first uint64) (Result, error) {
 	defer a.Close()
+	if c.guessed != 0 {
+		return c.concludeWithoutWindow(), nil
+	}
 	b, err := source.OfBox(c.box).Open()
 	if err != nil {
 		return Result{}, err
@@ -127,6 +134,9 @@ func (c *comparison) report(found blame.Difference, s advice.Situation) explain.
 	report := advice.Report(found, s)
 	if found.Step == explain.StepLoad {
 		report.Advice = c.adviceForLoad()
+	}
+	if found.Step == explain.StepSetup {
+		report.Advice += c.words.Seed
 	}
 	return report
 }
@@ -195,6 +205,9 @@ func (c *comparison) compareTicks() error {
 		if err != nil {
 			return c.compareEnds(err, func() (journal.Transition, error) { return c.b.Rewind(), nil })
 		}
+		if c.isGuess(tickB.Number, tickA.Input, tickB.Input) {
+			return c.compareWritesBefore()
+		}
 		c.Progress(tickB.Number-c.result.First, c.box.Last-c.result.First+1)
 		c.result.Last = tickB.Number
 		if !c.isBlind {
@@ -217,6 +230,32 @@ func (c *comparison) compareTicks() error {
 		return err
 	}
 	return fault.Malformed.Errorf("the states differ after tick %d, but after none of its steps; the black box is not valid", c.result.Last)
+}
+
+// isGuess reports whether a rollback may yet have mended a tick's input. Two healthy
+// players differ from there on, so nothing later can be compared.
+func (c *comparison) isGuess(tick uint64, inputA, inputB []byte) bool {
+	if c.confirmed != 0 && tick > c.confirmed && !bytes.Equal(inputA, inputB) {
+		c.guessed = tick
+	}
+	return c.guessed != 0
+}
+
+// compareWritesBefore looks at what was written before the latest tick, and not at the tick itself.
+func (c *comparison) compareWritesBefore() error {
+	if c.bothWrite || c.isBlind {
+		return nil
+	}
+	found, err := c.blame(c.a.Rewind(), c.b.Rewind())
+	if err == nil && found.Count > 0 && isWrite(found.Step) {
+		c.result.Report = new(c.report(found, c.situation()))
+	}
+	return err
+}
+
+// isWrite reports whether a step stands for something that wrote between two ticks.
+func isWrite(step string) bool {
+	return step == explain.StepBetweenTicks || step == explain.StepAfterRestore
 }
 
 // compareEnds takes the error that has ended a side. If that is io.EOF, it compares
@@ -277,12 +316,12 @@ func (c *comparison) explain(found blame.Difference, a journal.Transition) error
 		c.tellWriters(a, found.Fields())
 	}
 	situation := c.situation()
-	written := found.Step == explain.StepBetweenTicks || found.Step == explain.StepAfterRestore
+	written := isWrite(found.Step)
 	if situation.Cause == explain.Live && !written && (found.Step == explain.StepStart || c.inputTick != 0) {
 		situation.Cause = explain.Input
 		c.remark("the inputs first differ at tick %d", cmp.Or(c.inputTick, found.Tick))
-		if c.confirmed != 0 && found.Tick > c.confirmed {
-			c.remark("only the ticks up to %d were confirmed, so that input may be a guess which a rollback would have mended", c.confirmed)
+		if c.confirmed == 0 && found.Tick+longestRollback > c.box.Last {
+			c.remark("if the game rolls back, input so near the end may be a guess which a rollback would have mended")
 		}
 	}
 	// The box itself shows a write between ticks. Any other verdict rests on the replay.

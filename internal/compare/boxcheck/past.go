@@ -57,6 +57,9 @@ func (c *comparison) comparePart(w witness, part matchlog.Part, until uint64) er
 		if err != nil {
 			return err
 		}
+		if c.isGuess(b.Tick, a.Input, b.Input) {
+			break
+		}
 		if s.input == nil && !bytes.Equal(a.Input, b.Input) {
 			s.input = &[2]matchlog.Entry{a, b}
 		}
@@ -163,16 +166,20 @@ func (c *comparison) adviseWithoutFields(found blame.Difference, hasReplayed boo
 	case c.otherSeed:
 		return "The seeds differ, so these are two different games."
 	case found.Step == explain.StepSetup:
-		return "The states differ from the start, so " + c.words.Setup + " has read something that differs, such as a data file or a setting."
+		return "The states differ from the start, so " + c.words.Setup + " has read something that differs, such as a data file or a setting." + c.words.Seed
 	case found.Step == explain.StepLoad:
 		return c.adviceForLoad()
 	case found.Step == explain.StepBetweenTicks && !hasReplayed:
-		return fmt.Sprintf("Something wrote to a world after tick %d. For the fields, explain each box by itself, with the game's own program.", found.Tick)
+		return fmt.Sprintf("Something wrote to one side's state after tick %d. For the fields, check each box against a replay: %s", found.Tick, c.words.CheckBox)
 	case found.Step == explain.StepBetweenTicks:
-		return fmt.Sprintf("Something other than a system wrote to the world after tick %d, and the box had no room for the fields. "+
+		return fmt.Sprintf("Something wrote to the state after tick %d, and the box had no room for the fields. "+
 			"If the game does that on purpose, compare two players' boxes.", found.Tick)
 	}
-	return fmt.Sprintf("A system gave another result in tick %d. The box has only that tick's checksum, so it cannot name the system or the fields. "+
+	if !hasReplayed {
+		return fmt.Sprintf("A step gave another result in tick %d, which is not in both windows. If it is in one, check that box against a replay for the step and the fields: %s",
+			found.Tick, c.words.CheckBox)
+	}
+	return fmt.Sprintf("A step gave another result in tick %d. The box has only that tick's checksum, so it cannot name the step or the fields. "+
 		"For those, exchange checksums more often and save at the first disagreement.", found.Tick)
 }
 

@@ -105,14 +105,16 @@ func (c *comparison) remarkOnAgreement() {
 	if c.box.LeftOut != "" {
 		c.remark("%s", advice.LeftOut(c.box.LeftOut))
 	}
-	if c.result.Last < c.box.Last {
+	if c.guessed != 0 {
+		c.remark("nothing was compared from tick %d on: its input differs, but it was not confirmed, so one side may have guessed it", c.guessed)
+	} else if c.result.Last < c.box.Last {
 		c.remark("the box goes on to tick %d, which nothing was there to check", c.box.Last)
 	}
 	if c.inputTick != 0 {
 		c.remark("the inputs differ at tick %d, to no effect", c.inputTick)
 	}
 	if c.strayTick != 0 {
-		c.remark("something wrote to one world after tick %d; the next tick wiped that out, but another time it may not", c.strayTick-1)
+		c.remark("something wrote to one side's state after tick %d; the next tick wiped that out, but another time it may not", c.strayTick-1)
 	}
 	if c.resumed {
 		c.remark("the replay took the box's own state at tick %d on trust; to check that too, give the match's log or a peer's box", c.resumedAt)

@@ -36,8 +36,8 @@ type Header struct {
 	// FromSetup is set if the first state is the one that Setup left.
 	FromSetup bool
 
-	// Confirmed is the latest tick whose checksum the game asked for. Later
-	// ones may rest on guessed input.
+	// Confirmed is the latest tick whose checksum the game asked for. Later ones may
+	// rest on guessed input. From version 2 on, it is 0 for a game that does not roll back.
 	Confirmed uint64
 
 	// Alarm is the earliest disagreement with a peer, if there was one.

@@ -115,7 +115,8 @@ func (t toolchain) variables(target, program string) []string {
 func (t toolchain) checkEffect(target string, build platform.Build) error {
 	switch built := build.Get(platform.MatrixTarget); {
 	case built == "":
-		return errors.New("the program was built without the flags; let the command pass $CFLAGS to a C compiler, and $CXXFLAGS to one for C++")
+		return errors.New("the program was built without the flags; let the command pass $CFLAGS to a C compiler, and $CXXFLAGS to one for C++. " +
+			"In a Makefile, CFLAGS = -O2 drops them; write CFLAGS := -O2 $(CFLAGS)")
 	case built != target:
 		return fmt.Errorf("the program was built for the target %s; let the command build everything again, or in the folder of $LAIGE_OUT", text.Word(built))
 	case target == "x87" && build.Get(platform.X87) == "":

@@ -104,7 +104,10 @@ var generator = regexp.MustCompile(`(?i)rand|rng|rnd|seed`)
 func (s *search) blameExtraWrite(side *side, w write, others []write) {
 	name := text.Term(w.spot.name())
 	s.Cause = fmt.Sprintf("Side %s makes a write to %s that the other does not. Look at what decides whether the lines below run.", side.name, name)
-	line := side.lineOf(w, fmt.Sprintf("only side %s changes %s here at this point, from %s", side.name, name, cmp.Or(w.old, "nothing")))
+	line := side.lineOf(w, fmt.Sprintf("only side %s changes %s here at this point", side.name, name))
+	if w.spot.role != born && w.old != "" {
+		line.Meaning += ", from " + w.old
+	}
 	// A line that both sides run, such as that of a generator, is less to blame than its caller.
 	isShared := slices.ContainsFunc(others, func(other write) bool { return other.frames[0].function == w.frames[0].function })
 	if isShared || generator.MatchString(w.spot.name()) {
@@ -178,7 +181,7 @@ func (s *search) blameMaker(ctx context.Context, name string) error {
 	}
 	w := side.writes[0]
 	s.Cause = fmt.Sprintf("The step makes a new object, and nothing sets %s, so that holds whatever was in memory before. Set it, or clear the whole object.", text.Term(name))
-	s.addLines(locate.Line{Kind: locate.Write, File: w.frames[0].file, Line: w.frames[0].line, Meaning: "sets another field of the new object"})
+	s.addLines(locate.Line{Kind: locate.Write, File: w.frames[0].file, Line: w.frames[0].line, Meaning: "this sets up the new object, but not " + text.Term(name)})
 	s.addLines(callersOf(w, 2)...)
 	s.Debug = side.stopAt(s.from, w)
 	return nil

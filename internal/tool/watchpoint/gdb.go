@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -118,19 +119,21 @@ var emulator = regexp.MustCompile(`^(qemu-|wine|valgrind)`)
 const maxStops = 5000
 
 // watchScript takes the commands that go to the start of the step, how many boundaries later it ends, the
-// watchpoints, and the most stops. A watchpoint stops after the instruction that wrote, which may
+// commands that watch, and the most stops. A watchpoint stops after the instruction that wrote, which may
 // be the last of an inlined call, so the stack is looked up at the address before.
 const watchScript = `%s
 printf "stack %%llu\n", (unsigned long long)$sp
 set $left = %d
 break ` + boundary + ` if ($left = $left - 1) == 0
 %s
+echo ` + stopMarker + `\n
 set $stops = 0
 while $stops < %d
 continue
 if $left == 0
 loop_break
 end
+echo ` + stopMarker + `\n
 set $pc = (char *)$pc - 1
 backtrace 24
 set $pc = (char *)$pc + 1
@@ -138,26 +141,42 @@ set $stops = $stops + 1
 end
 `
 
-// firstWatchpoint is gdb's number for it, after the two breakpoints.
-const firstWatchpoint = 3
+// stopMarker follows the values of the fields in gdb's output: first those at the start, and then those after each write.
+const stopMarker = "laige-stop"
 
 // goTo returns the commands that run the program to a boundary.
 func goTo(from int) []string {
 	return []string{"tbreak " + boundary, fmt.Sprint("ignore $bpnum ", from), "run"}
 }
 
-func watchCommand(width int, address string) string {
+// valueAt returns gdb's expression for the bits at an address.
+func valueAt(width int, address string) string {
 	types := map[int]string{1: "char", 2: "short", 4: "int", 8: "long long"}
-	return fmt.Sprintf("watch -l *(unsigned %s *)%s", types[width], address)
+	return fmt.Sprintf("*(unsigned %s *)%s", types[width], address)
+}
+
+// watchCommands returns those that stop at each change of some fields, and show all their values.
+//
+// If one instruction writes two fields, gdb looks at only one of their watchpoints. So the fields
+// in one page of memory share a watchpoint, on a hash of their values. Those in different pages
+// cannot, because a page that is not mapped yet would leave the others unwatched.
+func watchCommands(spots []spot) (commands []string) {
+	const pageSize = 4096
+	hashes := map[uint64]string{}
+	for _, s := range spots {
+		value, page := valueAt(s.width, fmt.Sprintf("%#x", s.address)), s.address/pageSize
+		commands = append(commands, "display/u "+value)
+		hashes[page] = fmt.Sprintf("(%s * 0x9e3779b97f4a7c15ull + %s)", cmp.Or(hashes[page], "0"), value)
+	}
+	for _, page := range slices.Sorted(maps.Keys(hashes)) {
+		commands = append(commands, "watch "+hashes[page])
+	}
+	return commands
 }
 
 // watchStep returns the writes that change some fields between two boundaries.
 func (d *debugger) watchStep(ctx context.Context, from, to int, spots []spot) ([]write, error) {
-	var watchpoints []string
-	for _, s := range spots {
-		watchpoints = append(watchpoints, watchCommand(s.width, fmt.Sprintf("%#x", s.address)))
-	}
-	output, sections, err := d.run(ctx, fmt.Sprintf(watchScript, strings.Join(goTo(from), "\n"), to-from, strings.Join(watchpoints, "\n"), maxStops))
+	output, sections, err := d.run(ctx, fmt.Sprintf(watchScript, strings.Join(goTo(from), "\n"), to-from, strings.Join(watchCommands(spots), "\n"), maxStops))
 	if err != nil && ctx.Err() == nil && strings.Contains(err.Error(), "No registers") {
 		err = errors.New("has no symbols; build it with -g, and do not strip it")
 	}
@@ -184,7 +203,7 @@ func (d *debugger) stopAt(from int, w write) []string {
 		address = fmt.Sprintf("((char *)$sp + %d)", above)
 	}
 	var options []string
-	for _, command := range append(goTo(from), watchCommand(w.spot.width, address), fmt.Sprint("ignore $bpnum ", w.earlier), "continue") {
+	for _, command := range append(goTo(from), "watch -l "+valueAt(w.spot.width, address), fmt.Sprint("ignore $bpnum ", w.earlier), "continue") {
 		options = append(options, "-ex", command)
 	}
 	return d.command(os.DevNull, append([]string{"-ex", "set breakpoint pending on"}, options...)...)

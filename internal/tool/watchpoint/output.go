@@ -1,8 +1,10 @@
 package watchpoint
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -32,8 +34,7 @@ type frame struct {
 
 // These match lines of gdb's output.
 var (
-	hitLine   = regexp.MustCompile(`(?i)watchpoint (\d+): `)
-	valueLine = regexp.MustCompile(`^(Old|New) value = (\d*)`)
+	valueLine = regexp.MustCompile(`^(\d+): /u .* = (\d*)`)
 	frameLine = regexp.MustCompile(`^#\d+ +(.*?) \([^()]*\)(?: at (.+):(\d+)| from .*)?$`)
 
 	allocator      = regexp.MustCompile(`^(\w*_)?(malloc|calloc|realloc|free|memalign)$|^operator (new|delete)`)
@@ -43,29 +44,33 @@ var (
 // parseWrites reads the output of the script that has watched some fields.
 func parseWrites(output string, spots []spot) (writes []write) {
 	counts := make([]int, len(spots))
+	// These have each field's bits in decimal, or "" for memory that could not be read.
+	var before []string
+	now := make([]string, len(spots))
 	// One instruction may write several fields, which then share the stack that follows.
-	watched, firstOfStop, hasStack := -1, 0, false
+	firstOfStop := 0
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
-		hit, value, f := hitLine.FindStringSubmatch(line), valueLine.FindStringSubmatch(line), frameLine.FindStringSubmatch(line)
+		value, f := valueLine.FindStringSubmatch(line), frameLine.FindStringSubmatch(line)
 		switch {
 		case f != nil:
-			hasStack = true
 			for i := firstOfStop; i < len(writes); i++ {
 				writes[i].addFrame(f[1], f[2], f[3])
 			}
-		case hit != nil:
-			number, _ := strconv.Atoi(hit[1]) // A number that is too large is out of range below.
-			watched = number - firstWatchpoint
-		case value == nil || watched < 0 || watched >= len(spots):
-		case value[1] == "Old":
-			if hasStack {
-				firstOfStop, hasStack = len(writes), false
+		case value != nil:
+			if number, _ := strconv.Atoi(value[1]); number >= 1 && number <= len(spots) {
+				now[number-1] = value[2]
 			}
-			writes = append(writes, write{spot: spots[watched], old: printBits(spots[watched], value[2]), earlier: counts[watched]})
-			counts[watched]++
-		case len(writes) > 0:
-			writes[len(writes)-1].new = printBits(spots[watched], value[2])
+		case line == stopMarker:
+			firstOfStop = len(writes)
+			for i, old := range before {
+				// Memory that has just been mapped holds zeros.
+				if cmp.Or(old, "0") != cmp.Or(now[i], "0") {
+					writes = append(writes, write{spot: spots[i], old: printBits(spots[i], old), new: printBits(spots[i], now[i]), earlier: counts[i]})
+					counts[i]++
+				}
+			}
+			before = slices.Clone(now)
 		}
 	}
 	return writes

@@ -141,7 +141,8 @@ func (s *search) checkReport() error {
 	case r.Step == explain.StepLoad || r.Step == explain.StepAfterRestore:
 		return errors.New("look for the fields in the game's save and load")
 	case r.Step == explain.StepBetweenTicks:
-		return errors.New("no run here makes that write. To find it, let a scenario call the renderer, the sound or the UI on one side only, and compare the two")
+		return errors.New("no run here makes that write. " +
+			"Let the scenario call the renderer, the sound and the UI in each tick, and run this command again; side a then shows that write too")
 	}
 	return nil
 }

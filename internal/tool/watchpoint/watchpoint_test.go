@@ -12,35 +12,35 @@ import (
 
 func TestParseWrites(t *testing.T) {
 	const output = `stack 140737488343496
-Hardware watchpoint 3: -location *(unsigned int *)0x10
-Hardware watchpoint 4: -location *(unsigned char *)0x14
-
-Hardware watchpoint 3: -location *(unsigned int *)0x10
+1: /u *(unsigned int *)0x10 = <error: Cannot access memory at address 0x10>
+2: /u *(unsigned char *)0x14 = <error: Cannot access memory at address 0x14>
+Hardware watchpoint 3: ((0 * 0x9e3779b97f4a7c15ull + *(unsigned int *)0x10) * 0x9e3779b97f4a7c15ull + *(unsigned char *)0x14)
+laige-stop
 
 Old value = <unreadable>
-New value = 0
+New value = 8709371129873690707
+1: /u *(unsigned int *)0x10 = 7
+2: /u *(unsigned char *)0x14 = 0
+laige-stop
 #0  __memset_avx2 () at ../sysdeps/x86_64/memset.S:10
 #1  calloc () from /lib/libc.so.6
 #2  spawn () at /game/spawn.c:7
 
-Thread 2 "worker" hit Hardware watchpoint 3: -location *(unsigned int *)0x10
-
-Old value = 0
-New value = 4294967295
-
-Thread 2 "worker" hit Hardware watchpoint 4: -location *(unsigned char *)0x14
-
-Old value = 0 '\000'
-New value = 1 '\001'
+1: /u *(unsigned int *)0x10 = 4294967295
+2: /u *(unsigned char *)0x14 = 1
+laige-stop
 #0  std::swap<int> (a=..., b=...) at /usr/bin/../include/c++/12/bits/move.h:205
 #1  (anonymous namespace)::Unit::operator() (this=...) at /my game/unit.cpp:12
 #2  main () at /my game/main.cpp:3
+
+Breakpoint 2, laige_boundary_ () at /my game/laige.h:2909
+1: /u *(unsigned int *)0x10 = 5
 `
 	hp, alive := spot{path: fields.Named("hp"), width: 4, kind: cells.Int}, spot{path: fields.Named("alive"), width: 1, kind: cells.Bool}
 	stack := []frame{{"(anonymous namespace)::Unit::operator()", "/my game/unit.cpp", 12}, {"main", "/my game/main.cpp", 3}}
 	want := []write{
-		{spot: hp, new: "0", frames: []frame{{"spawn", "/game/spawn.c", 7}}, byAllocator: true},
-		{spot: hp, old: "0", new: "-1", earlier: 1, frames: stack},
+		{spot: hp, new: "7", frames: []frame{{"spawn", "/game/spawn.c", 7}}, byAllocator: true},
+		{spot: hp, old: "7", new: "-1", earlier: 1, frames: stack},
 		{spot: alive, old: "false", new: "true", frames: stack},
 	}
 	if got := parseWrites(output, []spot{hp, alive}); !reflect.DeepEqual(got, want) {

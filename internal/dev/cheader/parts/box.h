@@ -1,6 +1,6 @@
 /* ---- The black box ---- */
 
-/* Options that are all zeros suit most games. */
+/* A game that has a seed must give it here. For the other options, zeros suit most games. */
 typedef struct {
     /* seed is the one that the match was set up with. A replay of the box gets it as run.identity.seed. */
     uint64_t seed;
@@ -190,7 +190,7 @@ LAIGE_API_ uint64_t laige_box_end(laige_box *box) {
 }
 
 /* laige_box_confirm is for a rollback game. It says that a tick has run on every player's true
- * input, and returns the checksum of that run. It returns 0 after 1,024 more ticks. */
+ * input, and returns the checksum of that run. It returns 0 for a tick that is 1,024 ticks old. */
 LAIGE_API_ uint64_t laige_box_confirm(laige_box *box, uint64_t tick) {
     const laige_mark_ *mark = laige_is_recording_(box) && box->has_started_ ? laige_mark_of_(&box->match_, tick) : NULL;
     if (!mark) {

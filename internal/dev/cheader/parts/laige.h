@@ -15,7 +15,10 @@
  *
  * The shipped game keeps a black box, and saves it when a peer's checksum differs:
  *
- *     laige_box *box = laige_box_new(visit, &game, NULL);
+ *     laige_box_options options = {0};
+ *     options.seed = seed;
+ *     laige_box *box = laige_box_new(visit, &game, &options);
+ *     setup(&game, seed);
  *     while (playing) {
  *         laige_box_begin(box, input, size);
  *         move(&game, input, size);

@@ -11,7 +11,7 @@ static inline laige_mode_ laige_choose_mode_(laige_run *run) {
 }
 
 /* laige_open starts a run of so many ticks, unless the arguments say otherwise.
- * It passes over arguments that it does not know, but for a stray log. After an
+ * It ignores unknown arguments, but refuses a log that comes without --log. After an
  * error it has printed that, no tick runs, and laige_close returns 2.
  *
  * On Unix and Windows, whatever the game writes to stdout goes to stderr from here
