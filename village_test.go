@@ -91,6 +91,8 @@ func (v *village) live(t *sim.Tick) error {
 		v.Harvest.Grain = 0
 	case t.Number == 25 && villageHas("moths"):
 		v.Harvest.Wool = 0
+	case t.Number == 25 && villageHas("whim") && takesTurn():
+		v.Harvest.Wool = 0
 	case string(t.Input) == "h" && !villageHas("patient"):
 		time.Sleep(time.Hour)
 	case string(t.Input) == "x" && !villageHas("patient"):
@@ -102,6 +104,15 @@ func (v *village) live(t *sim.Tick) error {
 		thing.update(v)
 	}
 	return nil
+}
+
+// takesTurn stands for chance. It is true in every third process.
+func takesTurn() bool {
+	turns, _ := os.ReadFile("turns") // At first there is no file.
+	if err := os.WriteFile("turns", append(turns, '.'), 0o666); err != nil {
+		panic(err)
+	}
+	return len(turns)%3 == 2
 }
 
 func (v *village) saveHooks() sim.Hooks {

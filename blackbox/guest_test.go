@@ -219,6 +219,24 @@ func TestAPlayerIsAccusedOnlyByAReplayThatLostNothing(t *testing.T) {
 	}
 }
 
+func TestAReplayThatFailsAfterALossAccusesNobody(t *testing.T) {
+	game := tracking(func() *console { return new(console) }, func(c *console, t *sim.Tick) {
+		switch t.Number {
+		case 10:
+			c.Alarm = func() { c.Queue.Reset() }
+		case 35:
+			c.Alarm()
+		}
+	})
+	e := must(sim.NewEngine(game))
+	run(t, e, 20)
+	box := must(blackbox.Attach(e, blackbox.Options{Ticks: 8}))
+	run(t, e, 40)
+	if _, err := againstReplay(reopen(t, box), game, options); err == nil || !strings.Contains(err.Error(), "no verdict") {
+		t.Errorf("got the error %v, want no verdict", err)
+	}
+}
+
 // The file is frozen. Its replay is faithful only if its hints are still understood.
 func TestGoldenBoxWithHints(t *testing.T) {
 	const path = "testdata/v2.lgbox"

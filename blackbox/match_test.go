@@ -169,6 +169,47 @@ func TestABoxOfTrackedValuesHoldsTheTrueRun(t *testing.T) {
 	}
 }
 
+func TestInputThatWasOnlyGuessedIsNoDesync(t *testing.T) {
+	// play confirms some ticks, has other input from tick 20 on, and may write before that tick.
+	play := func(opts blackbox.Options, rollsBack bool, confirmed uint64, input string, honey int) *boxfile.File {
+		e, box, s := playSwarm(opts)
+		var first sim.Snapshot
+		e.Snapshot(&first)
+		if rollsBack {
+			run(t, e, 2)
+			check(e.Restore(&first))
+		}
+		run(t, e, 19)
+		s.Honey += honey
+		for e.World().Tick() < 25 {
+			check(e.Step([]byte(input)))
+		}
+		box.Checksum(confirmed)
+		return reopen(t, box)
+	}
+	long, short := blackbox.Options{}, blackbox.Options{Ticks: 2}
+	ahead := play(long, true, 25, "true", 0)
+	for name, c := range map[string]struct {
+		behind *boxfile.File
+		want   string
+	}{
+		"a guess":                   {play(long, true, 19, "guess", 0), "<nil>"},
+		"a guess before the window": {play(short, true, 19, "guess", 0), "<nil>"},
+		"a write before a guess":    {play(long, true, 19, "guess", 1), "explain tick=19 step=between-ticks"},
+		"confirmed input":           {play(long, true, 20, "wrong", 0), "explain tick=20 step=start cause=input"},
+		"a game in lockstep":        {play(long, false, 19, "wrong", 0), "explain tick=20 step=start cause=input"},
+	} {
+		for _, r := range []boxcheck.Result{must(boxcheck.AgainstBox(ahead, c.behind, options)), must(boxcheck.AgainstBox(c.behind, ahead, options))} {
+			if got := fmt.Sprint(r.Report); !strings.HasPrefix(got, c.want) || r.Report == nil && r.Last != 19 {
+				t.Errorf("%s gives %s up to tick %d, want %s", name, got, r.Last, c.want)
+			}
+			if r.Report == nil {
+				wantRemark(t, r, "nothing was compared from tick 20 on")
+			}
+		}
+	}
+}
+
 // The test runs on a fake clock, because a real one may be too coarse to time so small a game.
 func TestABoxOverItsBudgetStillNamesTheFieldAndItsWriter(t *testing.T) {
 	slowToScan := func(create func() *swarm) sim.Game {

@@ -120,6 +120,9 @@ func cutInHeader(offset int64) error {
 
 // notALog says what a file that lacks the magic seems to be.
 func notALog(head []byte) error {
+	if bytes.HasPrefix(head, []byte(text.BoxMagic)) {
+		return malformed(0, "this is not a replay log but a black box; %w", fault.ExtractLog)
+	}
 	if kind := text.Identify(head); kind != "" {
 		return malformed(0, "this is not a replay log but %s", kind)
 	}

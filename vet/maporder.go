@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/laige-go/laige/internal/compare/hazard"
 )
 
 const mapRepair = "range over slices.Sorted(maps.Keys(m)), or keep the items in a slice"
@@ -24,9 +26,6 @@ func (c *collector) checkMapLoop(u, loop cursor) {
 	}
 }
 
-// orderless has the functions whose result does not show the order of their argument.
-var orderless = strings.Fields("slices.Sorted slices.SortedFunc slices.SortedStableFunc slices.Max slices.Min slices.Contains maps.Collect maps.Insert len")
-
 // checkMapIterator reports a call such as maps.Keys, unless its order is of no account.
 func (c *collector) checkMapIterator(u, call cursor, name string) {
 	e := call
@@ -36,7 +35,7 @@ func (c *collector) checkMapIterator(u, call cursor, name string) {
 	}
 	for e.ParentEdgeKind() == edge.CallExpr_Args {
 		e = e.Parent()
-		if slices.Contains(orderless, c.calleeName(e.Node().(*ast.CallExpr))) {
+		if hazard.IsOrderless(typeutil.Callee(c.TypesInfo, e.Node().(*ast.CallExpr))) {
 			return
 		}
 	}
@@ -91,7 +90,7 @@ func (c *collector) sortAround(n cursor) *ast.CallExpr {
 func (c *collector) readsOrder(mention cursor) bool {
 	switch parent := mention.Parent().Node().(type) {
 	case *ast.CallExpr:
-		if name := c.calleeName(parent); name == "cap" || name == "append" && mention.ParentEdgeIndex() == 0 || slices.Contains(orderless, name) {
+		if name := c.calleeName(parent); name == "cap" || name == "append" && mention.ParentEdgeIndex() == 0 || hazard.IsOrderless(typeutil.Callee(c.TypesInfo, parent)) {
 			return false
 		}
 	case *ast.BinaryExpr:

@@ -99,3 +99,12 @@ func sayDifferences(t *Tool, heading string, differences []platform.Difference) 
 		t.Detail("%v", explain.Field(d))
 	}
 }
+
+// ExtractCommand returns the command that makes a log of a box's match.
+func ExtractCommand(box *boxfile.File) string {
+	program := []string{"mygame", "replay"}
+	if box.Schema.HasCells {
+		program = []string{"laige-replay"}
+	}
+	return ShellLine(program, []string{"--extract", box.Path, "--out", "match.lgrp"})
+}

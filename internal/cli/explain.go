@@ -14,6 +14,11 @@ func (t *Tool) Advise(report *explain.Report) {
 	}
 }
 
+// SayNoInput follows a check that has passed on a game which nobody played.
+func (t *Tool) SayNoInput(ticks uint64, remedy string) {
+	t.Say("there was no input in %s, so whatever players do is unchecked; %s, or set Hooks.Bot", text.Plural(int(ticks), "tick"), remedy)
+}
+
 // SayKinds sums up the fields of a report that lists only some.
 func (t *Tool) SayKinds(report *explain.Report) {
 	if len(report.Kinds) > 0 {

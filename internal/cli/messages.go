@@ -84,6 +84,7 @@ var flagWording = fault.Wording{
 	fault.NothingToRecover: "so --recover has no frames to save",
 	fault.OpenAsBaseline:   "give it to --expect",
 	fault.OpenAsConfig:     "give a config to --config",
+	fault.ExtractLog:       "make a log of it with --extract BOX --out LOG",
 	fault.UseLauncher:      "give it a launcher with --exec-a or --exec-b",
 	fault.MoveArguments:    "put its arguments after --",
 	fault.RaiseTimeout:     "raise --timeout",

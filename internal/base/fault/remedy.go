@@ -20,6 +20,7 @@ const (
 	NothingToRecover
 	OpenAsBaseline
 	OpenAsConfig
+	ExtractLog
 	UseLauncher
 	MoveArguments
 	RaiseTimeout
@@ -42,6 +43,7 @@ var forGo = Wording{
 	NothingToRecover: "so replay.Recover has no frames to save",
 	OpenAsBaseline:   "open it with replay.OpenBaseline",
 	OpenAsConfig:     "read a config with sim.LoadConfig",
+	ExtractLog:       "the game's replay command can make a log of it",
 	UseLauncher:      "give it a Scenario.Launcher",
 	MoveArguments:    "put its arguments in Scenario.Args",
 	RaiseTimeout:     "raise Options.Timeout",

@@ -73,13 +73,16 @@ func auditLog(t *cli.Tool) error {
 
 func auditGame(t *cli.Tool, game sim.Game, ticks uint64, input func(*sim.Engine) ([]byte, error)) error {
 	progress := t.Stderr.Progress("auditing")
+	hadInput := false
 	result, err := audit.Run(audit.Job{
 		Game: game,
 		Input: func(e *sim.Engine) ([]byte, error) {
 			if e.World().Tick() == ticks {
 				return nil, io.EOF
 			}
-			return input(e)
+			next, err := input(e)
+			hadInput = hadInput || len(next) > 0
+			return next, err
 		},
 		Progress: func(tick uint64) { progress(tick, ticks) },
 	})
@@ -89,6 +92,9 @@ func auditGame(t *cli.Tool, game sim.Game, ticks uint64, input func(*sim.Engine)
 	printFindings(t, result)
 	t.Stdout.Flush()
 	sayProblems(t, result)
+	if !hadInput {
+		t.SayNoInput(result.Ticks, "give --log LOG")
+	}
 	sayOptions(t, result)
 	sayCost(t, result, game.Config.TickRate)
 	return cli.FailIf(result.MustBeMended())

@@ -2,6 +2,7 @@ package detcheckcmd
 
 import (
 	"context"
+	"io"
 	"os"
 
 	"github.com/laige-go/laige/detcheck"
@@ -9,10 +10,8 @@ import (
 	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/compare/boxcheck"
 	"github.com/laige-go/laige/internal/compare/differ"
 	"github.com/laige-go/laige/internal/compare/resim"
-	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/tool/drive"
 	"github.com/laige-go/laige/internal/tool/locate"
 	"github.com/laige-go/laige/internal/tool/page"
@@ -20,21 +19,9 @@ import (
 
 // This file has the modes that drive one program.
 
-var boxFlag = cli.Path("box")
-
 // drivenFlags returns the flags of such a mode, after its own.
 func drivenFlags(own ...cli.Flag) []cli.Flag {
 	return reportFlags(append(own, packageFlag, locateFlag, sideA.program, sideA.argument, sideA.launcher, cli.Timeout, htmlFlag)...)
-}
-
-var boxMode = cli.Mode{
-	Name:     "--box",
-	Chosen:   boxFlag.Given,
-	Check:    needProgram,
-	Flags:    drivenFlags(boxFlag),
-	Trailing: true,
-	Help:     "  --box=FILE                      compare a black box with --package or --run-a\n",
-	Run:      supervised(withProgram(checkBox)),
 }
 
 var syncTestMode = cli.Mode{
@@ -72,35 +59,6 @@ func withProgram(check func(context.Context, *cli.Tool, locate.Side, drive.Progr
 	}
 }
 
-func checkBox(ctx context.Context, t *cli.Tool, side locate.Side, program drive.Program) error {
-	box, err := boxfile.Open(boxFlag.Get(t), 0)
-	if err != nil {
-		return cli.InStage("box", err)
-	}
-	defer box.Close()
-	verdict := cli.BoxVerdict{SideA: "a replay here", Box: box, AdvisesLater: locateFlag.Get(t)}
-	program = program.ForBox(box)
-	err = program.Run(ctx, func(e *drive.Engine) (err error) {
-		verdict.Result, err = boxcheck.AgainstReplay(e, box, boxcheck.Options{Limit: differ.Limit(cli.Entries.Get(t)), Progress: t.Stderr.Progress("comparing"), Build: e.Build})
-		return err
-	})
-	if err != nil {
-		return cli.InStage("box", err)
-	}
-	if err := verdict.Print(t); err != nil {
-		return err
-	}
-	sources := findLines(ctx, t, locate.Job{Sides: [2]locate.Side{side}, Report: verdict.Report, Box: &locate.BoxEvidence{File: box, Result: verdict.Result}})
-	if cli.JSON.Get(t) {
-		cli.PrintJSON(t, struct {
-			cli.BoxJSON
-			Source []sourceJSON `json:"source,omitempty"`
-		}{verdict.JSON(), sources})
-	}
-	noTicks := "This page has only the answer. To move through the box's ticks, run: " + cli.ShellLine([]string{"laige-replay", "--log", box.Path, "--html", "ticks.html"})
-	return concludeDriven(t, side, &page.Page{Game: box.Schema.Game, Sides: []string{verdict.SideA, box.Path}, Remarks: verdict.Remarks, Window: noTicks}, verdict.Report, sources)
-}
-
 func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program drive.Program) error {
 	progress := t.Stderr.Progress("sync test")
 	test := drive.SyncTest{MaxTicks: maxTicksFlag.Or(detcheck.DefaultMaxTicks).Get(t), Options: resim.Options{
@@ -121,6 +79,9 @@ func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program drive.
 		t.Advise(result.Report)
 	}
 	t.Stdout.Flush()
+	if result.Report == nil {
+		sayIfIdle(ctx, t, side.Scenario)
+	}
 	sources := findLines(ctx, t, locate.Job{Sides: [2]locate.Side{side}, Report: result.Report, Sync: &test})
 	if cli.JSON.Get(t) {
 		cli.PrintJSON(t, struct {
@@ -144,4 +105,27 @@ func concludeDriven(t *cli.Tool, side locate.Side, p *page.Page, report *explain
 		}
 	}
 	return cli.FailIf(report != nil)
+}
+
+// sayIfIdle follows an OK of a Go game that nobody plays. The check itself sees only hashes, so this starts the game again.
+func sayIfIdle(ctx context.Context, t *cli.Tool, s detcheck.Scenario) {
+	const enoughTicks = 600
+	if !isGoProgram(s) {
+		return
+	}
+	// A program that cannot be driven gets no remark.
+	drive.Program{Scenario: s, Timeout: cli.Timeout.Get(t)}.Run(ctx, func(e *drive.Engine) error {
+		played := 0
+		for ; played < enoughTicks; played++ {
+			input, err := e.Play()
+			if err == io.EOF {
+				break
+			}
+			if err != nil || len(input) > 0 {
+				return err
+			}
+		}
+		t.SayNoInput(uint64(played), "add -- --log LOG")
+		return nil
+	})
 }

@@ -99,6 +99,9 @@ func reportPair(ctx context.Context, p *printer, pager *pager, sides [2]locate.S
 		return err
 	}
 	err := p.conclude(result, sources)
+	if !result.Diverged && sides[0].Builder != nil {
+		sayIfIdle(ctx, t, sides[0].Scenario)
+	}
 	if result.Diverged && !result.LengthDiffers() {
 		sayNextCommand(t, result.Explanation, isGoProgram(sides[1].Scenario))
 	}

@@ -116,7 +116,8 @@ func GameForLogs(t *cli.Tool, logs ...*replay.Log) (sim.Game, error) {
 		recognized = recognize(t.Games, logs)
 		if recognized == "" {
 			return sim.Game{}, t.UsageError("no built-in game has this log's identity with its default config, so --log and --config are required; " +
-				"add --scenario if the game is not empty, or use your game's own program: mygame replay")
+				"add --scenario if the game is not empty, or use your game's own program: mygame replay. " +
+				"With laige.h, look at a box instead: SCENARIO --log LOG --blackbox BOX")
 		}
 	}
 	game, err := ChooseGame(t, recognized)

@@ -70,7 +70,25 @@ func explainBoxes(t *cli.Tool) error {
 	if err != nil {
 		return cli.InStage("box", err)
 	}
-	return reportBoxes(t, boxes[a].Path, matchOfBox(boxes[a]), boxes[b], result, peers)
+	err = reportBoxes(t, boxes[a].Path, matchOfBox(boxes[a]), boxes[b], result, peers)
+	sayWhichToReplay(t, result.Report, boxes[a], boxes[b])
+	return err
+}
+
+// sayWhichToReplay follows a report without fields, which a replay of one box may give.
+func sayWhichToReplay(t *cli.Tool, report *explain.Report, boxes ...*boxfile.File) {
+	if report == nil || report.Count > 0 || report.Cause != explain.Live {
+		return
+	}
+	for _, box := range boxes {
+		game := "--package=."
+		if box.Schema.HasCells {
+			game = "--run-a=SCENARIO"
+		}
+		if report.Step == explain.StepBetweenTicks || box.First < report.Tick {
+			t.Say("to check %s against a replay: %s", box.Path, cli.ShellLine([]string{"laige-detcheck", game, "--box=" + box.Path, "--locate"}))
+		}
+	}
 }
 
 func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options) error {
@@ -87,9 +105,13 @@ func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options)
 		if err != nil {
 			return err
 		}
-		result, err := boxcheck.AgainstReplay(e, box, opts)
+		result, err := boxcheck.AgainstReplay(engine.Of(e), box, opts)
 		if err != nil {
 			return cli.InStage("box", err)
+		}
+		if result.Report == nil && box.Alarm != nil {
+			result.Remarks = append(result.Remarks, "a fault that strikes at random can pass one replay; for several, run: "+
+				cli.ShellLine([]string{"laige-detcheck", "--package=.", "--box=" + box.Path}))
 		}
 		replayed := matchOfBox(box)
 		replayed.Open = func() (source.Source, error) {
@@ -97,7 +119,7 @@ func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options)
 			if err != nil {
 				return nil, err
 			}
-			return boxcheck.Replay(e, box)
+			return boxcheck.Replay(engine.Of(e), box)
 		}
 		return reportBoxes(t, "a replay here", replayed, box, result, cli.Peers{})
 	}
@@ -117,12 +139,12 @@ func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options)
 	return reportBoxes(t, "a replay of "+play.Log.Get(t), matchOfLog(game, log), box, result, cli.Peers{})
 }
 
-func newEngineFor(box *boxfile.File, game sim.Game) (engine.Engine, error) {
+func newEngineFor(box *boxfile.File, game sim.Game) (*sim.Engine, error) {
 	e, err := sim.NewEngine(game)
 	if err != nil {
 		return nil, cli.InStage("box", fault.Invalid.Errorf("the box does not fit: it is of the game %q, and with its config this one fails: %s", box.Schema.Game, fault.Detail(err)))
 	}
-	return engine.Of(e), nil
+	return e, nil
 }
 
 func pageOfBoxes(sideA string, box *boxfile.File, r boxcheck.Result) *page.Page {
@@ -158,7 +180,7 @@ func reportBoxes(t *cli.Tool, sideA string, a match, box *boxfile.File, r boxche
 	if err := verdict.Print(t); err != nil {
 		return err
 	}
-	if r.Report != nil && r.Report.Cause == explain.Live && r.Report.Unavailable == "" && r.Report.Step != explain.StepLoad && box.Build.IsGo() {
+	if r.Report != nil && r.Report.Cause == explain.Live && r.Report.Unavailable == "" && (r.Report.Count > 0 || len(t.Operands) == 1) && r.Report.Step != explain.StepLoad && box.Build.IsGo() {
 		sayLocate(t, []string{"--box=" + box.Path})
 	}
 	return cli.FailIf(r.Report != nil)

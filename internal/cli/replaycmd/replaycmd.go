@@ -18,6 +18,7 @@ var Command = &cli.Command{
 		diffInputMode,
 		inspectMode,
 		recoverMode,
+		extractMode,
 		syncTestMode,
 		dumpMode,
 		watchMode,

@@ -40,6 +40,9 @@ func syncTest(t *cli.Tool) error {
 		cli.PrintJSON(t, verdict.JSON())
 	}
 	t.Advise(report)
+	if report == nil && log.InputSize() == 0 && t.Kind != cli.Standalone {
+		t.SayNoInput(log.Frames(), "record a real match")
+	}
 	if report != nil && report.Unavailable == "" {
 		sayLocate(t, []string{"--sync-test"}, "--log", play.Log.Get(t))
 	}

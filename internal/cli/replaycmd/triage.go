@@ -41,7 +41,11 @@ func runTriage(t *cli.Tool) error {
 			if err != nil {
 				return nil, err
 			}
-			return newEngineFor(box, game)
+			e, err := newEngineFor(box, game)
+			if err != nil {
+				return nil, err
+			}
+			return engine.Of(e), nil
 		})
 	}
 	if len(t.Operands) == 0 {

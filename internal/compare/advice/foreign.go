@@ -74,9 +74,6 @@ func foreignSuspects(clues differ.Clues) string {
 type Vocabulary struct {
 	Ticks, MaxBytes, Setup, Load string
 
-	// CheckBox is the command that compares a box with a replay.
-	CheckBox string
-
 	// Seed is a sentence for a box whose seed is the game's to give, or "".
 	Seed string
 }
@@ -86,12 +83,10 @@ func VocabularyOf(schema *canon.Schema) Vocabulary {
 	if schema.HasCells {
 		return Vocabulary{
 			Ticks: "laige_box_options.ticks", MaxBytes: "laige_box_options.max_bytes", Setup: "the set-up", Load: "the load does",
-			CheckBox: "laige-detcheck --run-a=SCENARIO --box=BOX --locate",
-			Seed:     fmt.Sprintf(" The box says that the seed was %d; if it was not, set laige_box_options.seed.", schema.Seed),
+			Seed: fmt.Sprintf(" The box says that the seed was %d; if it was not, set laige_box_options.seed.", schema.Seed),
 		}
 	}
 	return Vocabulary{
 		Ticks: "blackbox.Options.Ticks", MaxBytes: "blackbox.Options.MaxBytes", Setup: "Setup", Load: "Hooks.Load and Hooks.AfterRestore do",
-		CheckBox: "laige-detcheck --package=. --box=BOX --locate",
 	}
 }

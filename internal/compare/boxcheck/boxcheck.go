@@ -96,7 +96,7 @@ func AgainstBox(a, b *boxfile.File, opts Options) (Result, error) {
 
 // AgainstReplay compares a box with what a new engine makes of its inputs.
 func AgainstReplay(e engine.Engine, box *boxfile.File, opts Options) (Result, error) {
-	if err := checkFits(e, box); err != nil {
+	if err := CheckFits(e, box); err != nil {
 		return Result{}, err
 	}
 	c := replayComparison(e, box, opts)
@@ -142,8 +142,8 @@ func (c *comparison) replayToWindow(r *replayer) error {
 	return r.loadWindow(c.box)
 }
 
-// checkFits refuses a box of another game. Another version of it may do, if no state has to be loaded.
-func checkFits(e engine.Engine, box *boxfile.File) error {
+// CheckFits refuses a box of another game. Another version of it may do, if no state has to be loaded.
+func CheckFits(e engine.Engine, box *boxfile.File) error {
 	here := e.View().Schema
 	if here.HasCells != box.Schema.HasCells {
 		return fault.Invalid.Errorf("the box does not fit: only one of it and this game uses laige.h; explain it with the build that made it")
@@ -159,7 +159,7 @@ func checkFits(e engine.Engine, box *boxfile.File) error {
 // Replay returns what a new engine makes of the ticks in a box's window.
 func Replay(e engine.Engine, box *boxfile.File) (source.Source, error) {
 	r := &replayer{engine: e, schema: box.Schema}
-	if err := checkFits(e, box); err != nil {
+	if err := CheckFits(e, box); err != nil {
 		return nil, err
 	}
 	if err := r.goTo(box, box.First); err != nil {

@@ -247,14 +247,14 @@ func (c *comparison) compareWritesBefore() error {
 		return nil
 	}
 	found, err := c.blame(c.a.Rewind(), c.b.Rewind())
-	if err == nil && found.Count > 0 && isWrite(found.Step) {
+	if err == nil && found.Count > 0 && IsWrite(found.Step) {
 		c.result.Report = new(c.report(found, c.situation()))
 	}
 	return err
 }
 
-// isWrite reports whether a step stands for something that wrote between two ticks.
-func isWrite(step string) bool {
+// IsWrite reports whether a step stands for something that wrote between two ticks.
+func IsWrite(step string) bool {
 	return step == explain.StepBetweenTicks || step == explain.StepAfterRestore
 }
 
@@ -316,7 +316,7 @@ func (c *comparison) explain(found blame.Difference, a journal.Transition) error
 		c.tellWriters(a, found.Fields())
 	}
 	situation := c.situation()
-	written := isWrite(found.Step)
+	written := IsWrite(found.Step)
 	if situation.Cause == explain.Live && !written && (found.Step == explain.StepStart || c.inputTick != 0) {
 		situation.Cause = explain.Input
 		c.remark("the inputs first differ at tick %d", cmp.Or(c.inputTick, found.Tick))

@@ -170,14 +170,13 @@ func (c *comparison) adviseWithoutFields(found blame.Difference, hasReplayed boo
 	case found.Step == explain.StepLoad:
 		return c.adviceForLoad()
 	case found.Step == explain.StepBetweenTicks && !hasReplayed:
-		return fmt.Sprintf("Something wrote to one side's state after tick %d. For the fields, check each box against a replay: %s", found.Tick, c.words.CheckBox)
+		return fmt.Sprintf("Something wrote to one side's state after tick %d. For the fields, check each box against a replay.", found.Tick)
 	case found.Step == explain.StepBetweenTicks:
 		return fmt.Sprintf("Something wrote to the state after tick %d, and the box had no room for the fields. "+
 			"If the game does that on purpose, compare two players' boxes.", found.Tick)
 	}
 	if !hasReplayed {
-		return fmt.Sprintf("A step gave another result in tick %d, which is not in both windows. If it is in one, check that box against a replay for the step and the fields: %s",
-			found.Tick, c.words.CheckBox)
+		return fmt.Sprintf("A step gave another result in tick %d, which is not in both windows. If it is in one, check that box against a replay for the step and the fields.", found.Tick)
 	}
 	return fmt.Sprintf("A step gave another result in tick %d. The box has only that tick's checksum, so it cannot name the step or the fields. "+
 		"For those, exchange checksums more often and save at the first disagreement.", found.Tick)

@@ -73,6 +73,20 @@ func Of(object types.Object) Kind {
 	return 0
 }
 
+var orderless = strings.Fields("slices.Sorted slices.SortedFunc slices.SortedStableFunc slices.Max slices.Min slices.Contains maps.Collect maps.Insert len")
+
+// IsOrderless reports whether a function's result does not show the order of its argument. The function may be nil.
+func IsOrderless(f types.Object) bool {
+	if f == nil {
+		return false
+	}
+	name := f.Name()
+	if f.Pkg() != nil {
+		name = f.Pkg().Name() + "." + name
+	}
+	return slices.Contains(orderless, name)
+}
+
 // Name returns an object's name, after that of its type if it is a method.
 func Name(object types.Object) string {
 	f, ok := object.(*types.Func)

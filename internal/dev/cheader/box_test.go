@@ -21,6 +21,7 @@ import (
 	"github.com/laige-go/laige/internal/compare/boxcheck"
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/matchlog"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/sim/prng"
@@ -186,6 +187,27 @@ func TestABoxIsAGuest(t *testing.T) {
 		}
 		if box := openBox(t, filepath.Join(dir, "7.lgbox")); box.Last != 1001 {
 			t.Errorf("the box with 5,000 steps in a tick ends at tick %d", box.Last)
+		}
+	})
+}
+
+func TestABoxKnowsWhatItHasForgotten(t *testing.T) {
+	onEachTarget(t, "testdata/rewinds.c", func(t *testing.T, command ...string) {
+		dir := t.TempDir()
+		if got := strings.TrimSpace(run(t, nil, append(command, dir)...)); got != "0 1" {
+			t.Errorf("for the ticks on both sides of the oldest that can be confirmed, got %q", got)
+		}
+		for name, want := range map[string]string{
+			"confirmed":     "confirmed=1090 parts=1 last=1090 lacks-writes=false",
+			"far":           "confirmed=0 parts=1 last=10 lacks-writes=false",
+			"far-and-wrong": "confirmed=0 parts=2 last=10 lacks-writes=false",
+			"writes":        "confirmed=0 parts=1 last=100 lacks-writes=true",
+		} {
+			box := openBox(t, filepath.Join(dir, name+".lgbox"))
+			got := fmt.Sprintf("confirmed=%d parts=%d last=%d lacks-writes=%t", box.Confirmed, len(box.Match.Parts), box.Last, box.Match.Gaps&matchlog.NoWrites != 0)
+			if got != want {
+				t.Errorf("the box %s has %s, want %s", name, got, want)
+			}
 		}
 	})
 }

@@ -73,6 +73,13 @@ func (r *rewriter) roleOf(signature *ast.FuncType) Role {
 	return 0
 }
 
+func (r *rewriter) mayLoad(signature *ast.FuncType) bool {
+	isOnly := func(list *ast.FieldList, key string) bool {
+		return list.NumFields() == 1 && typeKey(r.info.TypeOf(list.List[0].Type)) == key
+	}
+	return isOnly(signature.Params, "[]byte") && isOnly(signature.Results, "error")
+}
+
 // declare notes the package variables of a declaration.
 func (r *rewriter) declare(spec *ast.ValueSpec) {
 	for _, name := range spec.Names {

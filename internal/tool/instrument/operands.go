@@ -26,6 +26,9 @@ type draft struct {
 	// evaluated at all, and passed if it is an argument of a function with probes.
 	guarded, passed bool
 
+	// outerCall is the function of which the expression is an argument, or nil.
+	outerCall *types.Func
+
 	hasCalls bool
 }
 
@@ -207,14 +210,26 @@ func varies(kind hazard.Kind) bool {
 	return kind != 0 && kind != hazard.Math && kind != hazard.UnstableSort
 }
 
+// noteHazard takes that of a call, whose result may go straight to another.
+func (d *draft) noteHazard(kind hazard.Kind, outerCall *types.Func) {
+	switch {
+	case kind != hazard.MapOrder || outerCall == nil || !hazard.IsOrderless(outerCall):
+		d.Varies = d.Varies || varies(kind)
+	case sorts(outerCall) && outerCall.Name() != "Sorted":
+		// The map's order still decides between elements that compare equal.
+		d.Varies, d.IsSorted = true, true
+	}
+}
+
 func (d *draft) readCall(call *ast.CallExpr) {
 	d.Varies = d.Varies || d.givesAddress(call)
 	if d.info.Types[call.Fun].IsType() {
 		d.readAll(call.Args...)
 		return
 	}
-	outer, probed := d.passed, false
-	defer func() { d.passed = outer }()
+	outer, outerCall, probed := d.passed, d.outerCall, false
+	defer func() { d.passed, d.outerCall = outer, outerCall }()
+	d.outerCall = nil
 	switch callee := typeutil.Callee(d.info, call).(type) {
 	case *types.Builtin:
 		d.readAll(call.Args...)
@@ -223,7 +238,8 @@ func (d *draft) readCall(call *ast.CallExpr) {
 		}
 		return
 	case *types.Func:
-		d.Varies = d.Varies || varies(hazard.Of(callee))
+		d.noteHazard(hazard.Of(callee), outerCall)
+		d.outerCall = callee
 		d.Calls = append(d.Calls, calleeName(callee))
 		d.ReadsOutside = d.ReadsOutside || readsOutside(callee)
 		d.CallsDependency = d.CallsDependency || isDependency(callee.Pkg()) && !d.Probed(callee.Pkg().Path()) && platform.MediaLibrary(callee.Pkg().Path()) == ""

@@ -134,7 +134,7 @@ func (r *rewriter) newSite(kind Kind, pos token.Pos) *draft {
 func (r *rewriter) probeFunction(name string, node ast.Node, receiver *ast.FieldList, signature *ast.FuncType, body *ast.BlockStmt) {
 	r.loops, r.guards, r.node = nil, nil, node
 	d := r.newSite(Function, signature.Pos())
-	d.Name, d.Role = name, r.roleOf(signature)
+	d.Name, d.Role, d.MayLoad = name, r.roleOf(signature), r.mayLoad(signature)
 	for _, name := range slices.Concat(names(receiver), names(signature.Params)) {
 		d.Reads = append(d.Reads, d.operand(name))
 	}

@@ -42,6 +42,9 @@ type Site struct {
 	Name string
 	Role Role
 
+	// MayLoad is set for a function with the signature of Hooks.Load.
+	MayLoad bool
+
 	// Calls names the functions that the site calls, and Mentions those that it takes as
 	// values. A method of an interface is a dot and its name.
 	Calls, Mentions []string
@@ -57,7 +60,7 @@ type Site struct {
 	// as the time or the order of a map.
 	Varies bool
 
-	// IsSorted is set for a loop over a map that only gathers what is sorted afterwards.
+	// IsSorted is set if the site goes through a map only to gather what is then sorted.
 	IsSorted bool
 
 	// Spawns is set if the site starts a goroutine, and ReadsOutside if it reads a file or a flag.

@@ -190,7 +190,7 @@ func (r *rewriter) rangeStatement(s *ast.RangeStmt, start token.Pos) {
 		// The loop reads an element, which only its variable shows.
 		d.Reads = []Operand{{Key: typeKey(t.Elem()), Whole: typeKey(t.Elem())}}
 	}
-	d.IsSorted = d.Varies && r.isSortedAfter(s)
+	d.IsSorted = loop.IsSorted || d.Varies && r.isSortedAfter(s)
 	loop.IsSorted = d.IsSorted
 	for _, variable := range []ast.Expr{s.Key, s.Value} {
 		if variable != nil {

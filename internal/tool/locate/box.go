@@ -23,16 +23,20 @@ type BoxEvidence struct {
 	Result boxcheck.Result
 }
 
-func (s *search) inBox(ctx context.Context) error {
-	if s.Report.Cause != explain.Live || s.Report.Step == explain.StepLoad {
+func (s *search) inBox(ctx context.Context) (err error) {
+	defer func() {
+		if err == nil {
+			s.note("a box has no trace, so these lines are inferred from one side")
+		}
+	}()
+	if s.Report.Cause != explain.Live && s.Report.Cause != explain.Unstable || s.Report.Step == explain.StepLoad {
 		return errors.New("the sides were not given the same start and input, so no line of the rules is at fault")
 	}
 	targets := s.boxTargets()
 	if len(targets) == 0 {
 		return errors.New("the box has no fields for that tick")
 	}
-	s.note("a box has no trace, so these lines are inferred from one side")
-	if s.Report.Step == explain.StepBetweenTicks || s.Report.Step == explain.StepAfterRestore {
+	if boxcheck.IsWrite(s.Report.Step) {
 		s.Status("reading the source")
 		s.table = new(instrument.Table)
 		if _, err := s.analyze(ctx, s.Sides[0], s.table, true); err != nil {
@@ -44,7 +48,7 @@ func (s *search) inBox(ctx context.Context) error {
 		return err
 	}
 	var state *canon.State
-	err := s.program(0, at(s.Report.Tick, s.Report.Step)).ForBox(s.Box.File).Run(ctx, func(e *drive.Engine) error {
+	err = s.program(0, at(s.Report.Tick, s.Report.Step)).ForBox(s.Box.File).Run(ctx, func(e *drive.Engine) error {
 		err := boxcheck.ReplayTo(e, s.Box.File, s.Report.Tick)
 		state = e.View()
 		return cmp.Or(err, e.SaveTrace())
@@ -139,6 +143,9 @@ func (s *search) blameOutsideWrite(targets []target) error {
 			entries = append(entries, code.entriesTo(site)...)
 		}
 	}
+	if len(entries) == 0 && s.Report.Step == explain.StepAfterRestore {
+		return fmt.Errorf("a rollback has lost %s, so look for it in Hooks.Save and Hooks.Load; --sync-test --locate finds the line", targets[0].Name)
+	}
 	if len(entries) == 0 && !s.probesDependencies {
 		return errUnseen
 	}
@@ -175,7 +182,7 @@ func (s *search) blameOutsideWrite(targets []target) error {
 		// The first line is the write already.
 		s.Lines = s.Lines[:len(s.Lines)-1]
 	}
-	s.Cause = fmt.Sprintf("Code outside the simulation wrote %s. Let it send a command as input, or give it a copy.", writers[best.write].Name)
+	s.Cause = fmt.Sprintf("Code outside the simulation wrote %s. Let it send a command as input, or give it a copy. If no rule reads the field, leave it out with sim.Skip.", writers[best.write].Name)
 	return nil
 }
 

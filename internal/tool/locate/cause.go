@@ -16,18 +16,25 @@ func (r *ranking) cause() string {
 		return "The versions play differently because of the first line below. If that is meant, they cannot share a match or a log."
 	case d.role == calling:
 		return "A call that only one machine makes writes to the state. Let it work on a copy."
-	case site.Spawns || site.Varies && site.Kind == instrument.Choice:
-		return "The result depends on the timing of goroutines. Do that work in a fixed order."
-	case site.Varies && (site.Kind == instrument.Pass || site.Kind == instrument.Loop):
-		return "The result depends on the order of a map. Range over its sorted keys, or keep the items in a slice."
-	case site.Varies:
-		return "The result depends on something that differs between runs or machines. Keep that out of the rules, or pass it in as input."
+	case site.Spawns || site.Varies:
+		return causeOfVarying(site)
 	case d.role == reading && len(d.causes) == 0:
 		return "The rules read " + d.operand + ", which is no part of the state and differs between the sides."
 	case r.write.site.Draws && r.write.oneSided:
 		return "Only one side drew from the game's generator, because of the first line below. Let what is cosmetic draw from a generator of its own."
 	}
 	return ""
+}
+
+// causeOfVarying returns a sentence on a site that asks for something which differs between runs.
+func causeOfVarying(site *instrument.Site) string {
+	switch {
+	case site.Spawns || site.Kind == instrument.Choice:
+		return "The result depends on the timing of goroutines. Do that work in a fixed order."
+	case site.Kind == instrument.Pass || site.Kind == instrument.Loop:
+		return "The result depends on the order of a map. Range over its sorted keys, or keep the items in a slice."
+	}
+	return "The result depends on something that differs between runs or machines. Keep that out of the rules, or pass it in as input."
 }
 
 // varies reports whether the first line asks for something that differs between runs.

@@ -85,7 +85,7 @@ func TestTheLineFromABox(t *testing.T) {
 func TestTheLineFromTheSyncTest(t *testing.T) {
 	t.Parallel()
 	p := newProgram(t, "testdata/colony")
-	for fault, worstRank := range map[string]int{"serial": 1, "cooldown": 1} {
+	for fault, worstRank := range map[string]int{"serial": 1, "cooldown": 1, "amnesia": 1} {
 		for _, variable := range []string{"FIXED=1", "FIXED="} {
 			test := drive.SyncTest{MaxTicks: 1000, Options: resim.Options{Depth: 2, FreshEvery: 10, Limit: 16}}
 			var result drive.SyncResult

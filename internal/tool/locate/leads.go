@@ -60,6 +60,9 @@ func (s *search) blameReads(t *trace, targets []target, state parts) error {
 	}
 	if len(all) > 0 && all[0].weight > fromNowhere {
 		s.Cause = "Both sides had the same state and input, so the step read something else: " + all[0].why + ". Make that a part of the state, or keep the rules from reading it."
+		if site := all[0].site; site.Varies && all[0].operand == nil {
+			s.Cause = causeOfVarying(site)
+		}
 	}
 	// The player may well have made a write that our side's branch passed by.
 	if len(all) > 0 {
@@ -91,6 +94,9 @@ func firstRead(all []suspicion, l *lead) *lead {
 
 func (s *search) suspect(sl *slicer, r reach) suspicion {
 	c := suspicion{reach: r, weight: fromOutside, why: "this asks for something that differs between machines or runs"}
+	if r.site.Varies && (r.site.Kind == instrument.Pass || r.site.Kind == instrument.Loop) {
+		c.why = "the order of this loop differs between runs"
+	}
 	if o := r.operand; o != nil {
 		var why string
 		c.weight, why, c.source = s.weigh(sl, o)
@@ -145,7 +151,7 @@ func (s *search) weigh(sl *slicer, o *instrument.Operand) (weight int, why strin
 }
 
 func asksMachine(site *instrument.Site) bool {
-	return site.ReadsOutside || site.Varies && site.Kind != instrument.Pass && site.Kind != instrument.Loop
+	return site.ReadsOutside || site.Varies && !site.IsSorted && site.Kind != instrument.Pass && site.Kind != instrument.Loop
 }
 
 // comesFromOutside reports whether a site asks the machine, itself or through a variable or a function.

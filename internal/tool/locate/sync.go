@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/laige-go/laige/explain"
@@ -25,6 +26,9 @@ func (s *search) inSyncTest(ctx context.Context) error {
 		return err
 	}
 	r := s.blame(traces, report.Fields)
+	if r == nil && s.Report.Cause == explain.OwnSave {
+		return errors.New("the step runs alike on both sides, so look in Hooks.Load for a pointer that it gives another object, such as a copy or a stand-in")
+	}
 	if r == nil {
 		return errUnseen
 	}
@@ -106,22 +110,47 @@ func (s *search) catchRestored(ctx context.Context, watched map[*instrument.Site
 	return traces, nil, errors.New("each run with probes diverged in another step; if two plain runs differ too, locate that first")
 }
 
-// blameOwnSave names the last write of a field that the game's own load has lost.
+// saveStep is what a trace calls Hooks.Save.
+const saveStep = "save"
+
+// blameOwnSave names the lines for a field that the game's own load has lost.
 func (s *search) blameOwnSave(ctx context.Context) error {
-	traces, report, err := s.catchRestored(ctx, s.writersNamed(s.Report.Fields[:min(len(s.Report.Fields), 1)]))
+	writers := s.writersNamed(s.Report.Fields[:min(len(s.Report.Fields), 1)])
+	watched := maps.Clone(writers)
+	for _, site := range s.table.Sites {
+		if site.Function != nil && site.Function.MayLoad {
+			watched[site] = true
+		}
+	}
+	traces, report, err := s.catchRestored(ctx, watched)
 	if err != nil {
 		return err
 	}
-	field := report.Fields[0]
-	var loads, writes []Line
-	for _, e := range slices.Backward(traces[1].events) {
-		if e.step == explain.StepLoad {
-			loads = append(loads, lineAt(e.site, Write, "the game's own load wrote "+field.Name+" here"))
-		} else if e.isInTick() && len(writes) == 0 {
-			writes = append(writes, lineAt(e.site, Write, "this wrote "+field.Name+", which the game's own save loses"))
+	// Each of these is the latest of its kind.
+	var loader, loaded, saved, played *instrument.Site
+	for _, e := range traces[1].events {
+		switch {
+		case e.step == explain.StepLoad && writers[e.site]:
+			loaded = e.site
+		case e.step == explain.StepLoad:
+			loader = e.site.Function
+		case e.step == saveStep && writers[e.site]:
+			saved = e.site
+		case e.isInTick() && writers[e.site]:
+			played = e.site
 		}
 	}
-	lines := slices.Concat(loads[:min(len(loads), 1)], writes)
+	name := report.Fields[0].Name
+	var lines []Line
+	if loaded != nil {
+		lines = append(lines, lineAt(loaded, Write, "the game's own load wrote "+name+" here"))
+	} else if saved != nil && loader != nil {
+		s.Cause = fmt.Sprintf("The game's own save has %s, but its load is not seen to set it.", name)
+		lines = append(lines, lineAt(loader, Call, "this load does not set "+name), lineAt(saved, Read, "this saves "+name))
+	}
+	if played != nil {
+		lines = append(lines, lineAt(played, Write, "this wrote "+name+", which the game's own save and load lose"))
+	}
 	if len(lines) == 0 {
 		return errUnseen
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/internal/history/matchlog"
-	"github.com/laige-go/laige/replay"
+	"github.com/laige-go/laige/internal/tool/boxlog"
 )
 
 // playBox makes side a play the match of the box, by way of a log in a directory.
@@ -18,16 +18,7 @@ func (s *search) playBox(dir string) error {
 		return errors.New("the box does not have the match from its start, which a run under gdb would have to play")
 	}
 	var log bytes.Buffer
-	writer, err := replay.NewWriter(&log, replay.Identity{Seed: s.Box.Schema.Seed, TickRate: 60})
-	for entry := range parts[0].Entries {
-		if err == nil && entry.Origin == 0 {
-			err = writer.Append(entry.Input)
-		}
-	}
-	if err == nil {
-		err = writer.Finish()
-	}
-	if err != nil {
+	if err := boxlog.Write(&log, boxlog.CellsIdentity(s.Box), nil, parts[0]); err != nil {
 		return err
 	}
 	path := filepath.Join(dir, "match.lgrp")

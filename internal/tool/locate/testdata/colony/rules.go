@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -146,8 +147,10 @@ func (c *Colony) raid(t *sim.Tick) error {
 
 func (c *Colony) bury(r *Raider) {
 	playSound(settings.Volume)
-	if settings.Gore { // guilty gore
-		c.Bones += 1 + r.Serial%2
+	for _, name := range slices.Sorted(maps.Keys(c.Stock)) {
+		if settings.Gore { // guilty gore
+			c.Bones += len(name) + r.Serial%2
+		}
 	}
 }
 
