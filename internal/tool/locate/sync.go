@@ -26,9 +26,6 @@ func (s *search) inSyncTest(ctx context.Context) error {
 		return err
 	}
 	r := s.blame(traces, report.Fields)
-	if r == nil && s.Report.Cause == explain.OwnSave {
-		return errors.New("the step runs alike on both sides, so look in Hooks.Load for a pointer that it gives another object, such as a copy or a stand-in")
-	}
 	if r == nil {
 		return errUnseen
 	}
@@ -150,6 +147,9 @@ func (s *search) blameOwnSave(ctx context.Context) error {
 	}
 	if played != nil {
 		lines = append(lines, lineAt(played, Write, "this wrote "+name+", which the game's own save and load lose"))
+	}
+	if len(lines) == 0 && loader != nil {
+		lines = append(lines, lineAt(loader, Call, "this load does not bring back "+name))
 	}
 	if len(lines) == 0 {
 		return errUnseen
