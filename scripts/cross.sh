@@ -56,6 +56,16 @@ prepare_wine() {
   echo "{\"Replace\": {\"$(go env GOROOT)/src/internal/syscall/windows/wine.go\": \"$cache/delete.go.txt\"}}" >"$cache/overlay.json"
 }
 
+# Linux may put Wine's heap at random on an address that Windows programs need, and about one
+# process in 8,000 then cannot start. Some containers do not allow turning that off.
+without_random_addresses() {
+  if setarch -R true 2>/dev/null; then
+    setarch -R "$@"
+  else
+    "$@"
+  fi
+}
+
 run_target() {
   case $target in
   amd64v1) ! needs "Linux on amd64" is_x86_linux || GOAMD64=v1 go test "${library[@]}" ;;
@@ -72,9 +82,9 @@ run_target() {
     needs "Wine (Debian: wine wine64 binutils-mingw-w64-x86-64)" has_wine || return 0
     prepare_wine
     # Wine takes the encoding of file names from the locale.
-    LC_ALL=C.UTF-8 GOOS=windows GOARCH=amd64 go test -overlay "$cache/overlay.json" -exec wine \
+    LC_ALL=C.UTF-8 GOOS=windows GOARCH=amd64 without_random_addresses go test -overlay "$cache/overlay.json" -exec wine \
       . ./detcheck ./examples/desync "${library[@]}"
-    LAIGE_WINE=1 go test -count=1 -run 'Box|Macro|Cells|EveryBuild' ./internal/dev/cheader
+    LAIGE_WINE=1 without_random_addresses go test -count=1 -run 'Box|Macro|Cells|EveryBuild' ./internal/dev/cheader
     ;;
   darwin)
     # These have all the code that depends on the system.
