@@ -189,6 +189,8 @@ func TestInputThatWasOnlyGuessedIsNoDesync(t *testing.T) {
 	}
 	long, short := blackbox.Options{}, blackbox.Options{Ticks: 2}
 	ahead := play(long, true, 25, "true", 0)
+	disputed := play(long, true, 19, "wrong", 0)
+	disputed.Alarm = &boxfile.Alarm{Tick: 20}
 	for name, c := range map[string]struct {
 		behind *boxfile.File
 		want   string
@@ -197,6 +199,7 @@ func TestInputThatWasOnlyGuessedIsNoDesync(t *testing.T) {
 		"a guess before the window": {play(short, true, 19, "guess", 0), "<nil>"},
 		"a write before a guess":    {play(long, true, 19, "guess", 1), "explain tick=19 step=between-ticks"},
 		"confirmed input":           {play(long, true, 20, "wrong", 0), "explain tick=20 step=start cause=input"},
+		"a disputed tick":           {disputed, "explain tick=20 step=start cause=input"},
 		"a game in lockstep":        {play(long, false, 19, "wrong", 0), "explain tick=20 step=start cause=input"},
 	} {
 		for _, r := range []boxcheck.Result{must(boxcheck.AgainstBox(ahead, c.behind, options)), must(boxcheck.AgainstBox(c.behind, ahead, options))} {

@@ -36,6 +36,7 @@ type Report struct {
 	Advice string
 
 	// The advice may tell of an error, which the tools word in their own way.
+	//lint:ignore U1000 Package fault reaches it through its unexported method.
 	errorCarrier
 }
 

@@ -75,7 +75,7 @@ func TestOnALaptop(t *testing.T) {
 
 	// The keys choose among the results, and the plot is then in view.
 	b.eval("search.focus()")
-	b.do(chromedp.KeyEvent("match.score"+kb.ArrowDown+kb.ArrowDown+kb.ArrowDown+kb.ArrowUp+kb.Enter))
+	b.do(chromedp.KeyEvent("match.score" + kb.ArrowDown + kb.ArrowDown + kb.ArrowDown + kb.ArrowUp + kb.Enter))
 	b.sees("#chosen", "entity[127].Match.Score[1]")
 	b.holds(isInView("graph"))
 	b.do(chromedp.KeyEvent(kb.ArrowDown))

@@ -100,7 +100,7 @@ func asUnstable(a, b boxcheck.Result, box *boxfile.File) boxcheck.Result {
 	}
 	a.Report.Cause = explain.Unstable
 	a.Report.Advice = "Look for a loop over a map, ordering by address, an unseeded generator, uninitialised memory, the clock or a thread."
-	a.Remarks = append(a.Remarks, "two replays here differ from each other, so the player's machine is not at fault",
+	a.Remarks = append(a.Remarks, "two replays here differ from each other, so the game does not repeat itself even on one machine",
 		"to compare two runs of this match, make its log with: "+cli.ExtractCommand(box))
 	return a
 }

@@ -180,7 +180,9 @@ func reportBoxes(t *cli.Tool, sideA string, a match, box *boxfile.File, r boxche
 	if err := verdict.Print(t); err != nil {
 		return err
 	}
-	if r.Report != nil && r.Report.Cause == explain.Live && r.Report.Unavailable == "" && (r.Report.Count > 0 || len(t.Operands) == 1) && r.Report.Step != explain.StepLoad && box.Build.IsGo() {
+	isLive := r.Report != nil && r.Report.Cause == explain.Live && r.Report.Unavailable == "" && r.Report.Step != explain.StepLoad
+	// Two boxes that give no fields get their commands from sayWhichToReplay.
+	if isLive && (r.Report.Count > 0 || len(t.Operands) == 1) && box.Build.IsGo() {
 		sayLocate(t, []string{"--box=" + box.Path})
 	}
 	return cli.FailIf(r.Report != nil)

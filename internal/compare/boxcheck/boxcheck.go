@@ -229,6 +229,9 @@ func replayComparison(e engine.Engine, box *boxfile.File, opts Options) *compari
 // follow takes in what a side's box says of its past.
 func (c *comparison) follow(box *boxfile.File) {
 	c.tellStory(box)
+	if box.Alarm != nil {
+		c.disputed = max(c.disputed, box.Alarm.Tick)
+	}
 	// In version 1, a game that never guesses has a confirmed tick too.
 	if box.Version > 1 && box.Confirmed != 0 {
 		c.confirmed = min(cmp.Or(c.confirmed, box.Confirmed), box.Confirmed)

@@ -32,6 +32,9 @@ type comparison struct {
 	// guessed is the first later tick whose input differs, where the comparison ends.
 	confirmed, guessed uint64
 
+	// disputed is the latest tick at which a side has heard another checksum from a peer. That was no guess.
+	disputed uint64
+
 	otherSeed bool
 	words     advice.Vocabulary
 
@@ -235,7 +238,7 @@ func (c *comparison) compareTicks() error {
 // isGuess reports whether a rollback may yet have mended a tick's input. Two healthy
 // players differ from there on, so nothing later can be compared.
 func (c *comparison) isGuess(tick uint64, inputA, inputB []byte) bool {
-	if c.confirmed != 0 && tick > c.confirmed && !bytes.Equal(inputA, inputB) {
+	if c.confirmed != 0 && tick > max(c.confirmed, c.disputed) && !bytes.Equal(inputA, inputB) {
 		c.guessed = tick
 	}
 	return c.guessed != 0
