@@ -16,6 +16,8 @@ demo: build ## record arena twice and compare; the logs differ, so the diff exit
 	bin/laige-replay --diff --entries 16 a.lgrp b.lgrp; test $$? -eq 1
 
 TEST_NEEDS = cc c++ gdb mcs rustc
+# These spend much of their time checking types, which is faster if Go collects less often.
+test extra lint: export GOGC = 400
 test: ## uncached, because scripts use files and programs that the cache cannot see
 	@for need in $(TEST_NEEDS); do command -v $$need >/dev/null || echo "SKIPPED: the tests that need $$need"; done
 	go test -count=1 ./...

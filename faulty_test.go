@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -89,7 +90,11 @@ var faultyGames = []sim.Game{
 	atFive("cancels", func(*counter) error { return context.Canceled }),
 	atFive("bot-panics", func(*counter) error { return nil }),
 	onKey("key-exits", func(*counter) { fmt.Println("bye"); os.Exit(0) }),
-	onKey("key-overflows", func(c *counter) { c.Sum = int32(recurse(0)) }),
+	onKey("key-overflows", func(c *counter) {
+		// Filling the default stack of a gigabyte takes seconds.
+		debug.SetMaxStack(1 << 20)
+		c.Sum = int32(recurse(0))
+	}),
 	onKey("key-leaks", func(c *counter) { outside++; c.Sum = outside }),
 	// It fails in every process but the tenth, which is confirming the shrunk case.
 	faulty("flaky", func(*sim.Tick, *counter) error {

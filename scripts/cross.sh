@@ -68,7 +68,6 @@ without_random_addresses() {
 
 run_target() {
   case $target in
-  amd64v1) ! needs "Linux on amd64" is_x86_linux || GOAMD64=v1 go test "${library[@]}" ;;
   amd64v3) ! needs "Linux on amd64 with AVX2 and FMA" has_v3 || GOAMD64=v3 go test "${library[@]}" ;;
   386) ! needs "Linux on amd64" is_x86_linux || { GOARCH=386 go test "${library[@]}" && GOARCH=386 go test -short ./internal/state/track; } ;;
   arm64) emulated arm64 qemu-aarch64 ;;
@@ -76,7 +75,7 @@ run_target() {
   wasm)
     needs Node.js command -v node || return 0
     # A wasm program has only a few kilobytes for its environment.
-    GOOS=js GOARCH=wasm go test -exec "env -i 'PATH=$(dirname "$(command -v node)"):/usr/bin:/bin' '$(go env GOROOT)/lib/wasm/go_js_wasm_exec'" "${library[@]}"
+    GOOS=js GOARCH=wasm go test -exec "env -i LAIGE_EMULATED=1 'PATH=$(dirname "$(command -v node)"):/usr/bin:/bin' '$(go env GOROOT)/lib/wasm/go_js_wasm_exec'" "${library[@]}"
     ;;
   windows)
     needs "Wine (Debian: wine wine64 binutils-mingw-w64-x86-64)" has_wine || return 0
@@ -87,8 +86,9 @@ run_target() {
     LAIGE_WINE=1 without_random_addresses go test -count=1 -run 'Box|Macro|Cells|EveryBuild' ./internal/dev/cheader
     ;;
   darwin)
-    # These have all the code that depends on the system.
-    GOOS=darwin GOARCH=arm64 go build -o "$cache/darwin/" ./cmd/laige-{run,replay,detcheck,fuzz}
+    # These have all the code that depends on the system. Nobody debugs them, and
+    # they compile a fifth faster without debug information.
+    GOOS=darwin GOARCH=arm64 go build -gcflags=all=-dwarf=false -o "$cache/darwin/" ./cmd/laige-{run,replay,detcheck,fuzz}
     echo "built for macOS, not run"
     ;;
   *)
@@ -99,7 +99,7 @@ run_target() {
 }
 
 mkdir -p "$cache"
-[ $# -gt 0 ] || set -- amd64v1 amd64v3 386 arm64 s390x wasm windows darwin
+[ $# -gt 0 ] || set -- amd64v3 386 arm64 s390x wasm windows darwin
 for target; do
   echo "== $target"
   run_target

@@ -63,7 +63,7 @@ func Run(t *testing.T, dir string, more ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := append(goEnvironment(), "PACKAGE="+here, "GORACE=atexit_sleep_ms=0 halt_on_error=1")
+	env := append(goEnvironment(), "PACKAGE="+here, "GOGC="+os.Getenv("GOGC"), "GORACE=atexit_sleep_ms=0 halt_on_error=1")
 	env = slices.Concat(env, rustEnvironment(), more)
 	testscript.Run(t, testscript.Params{
 		Dir:                 dir,
