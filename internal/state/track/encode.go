@@ -20,6 +20,11 @@ type encoder struct {
 	// reference to it that is written.
 	blocks []int32
 
+	// The hints need these, and each further pass over the spans would miss the cache again.
+	// mapBlocks has the blocks that are maps, and functionsSum adds up that of each block's shape.
+	mapBlocks    []int
+	functionsSum uint64
+
 	// writing is the span of the block that is being written.
 	writing int32
 
@@ -39,9 +44,10 @@ var errTooLarge = fault.Budget.Errorf("the tracked values take over %d bytes; le
 
 func (sc *scanner) encode() {
 	sc.blocks = append(sc.blocks[:0], 0)
+	sc.mapBlocks, sc.functionsSum = sc.mapBlocks[:0], 0
 	sc.boxes = sc.boxes[:0]
 	sc.image[graph.Text] = sc.image[graph.Text][:0]
-	data := sc.image[graph.Data][:0]
+	data, list := sc.image[graph.Data][:0], sc.image[graph.Blocks][:0]
 	for b := 0; b < len(sc.blocks) && sc.err == nil; b++ {
 		sp := &sc.spans[sc.blocks[b]]
 		s, start := sp.shape, len(data)
@@ -53,7 +59,12 @@ func (sc *scanner) encode() {
 		if r := &sc.mirror.revision; sc.mirror.isWanted {
 			r.Objects = append(r.Objects, graph.Object{ID: sp.id(), Data: int32(start), Text: int32(len(sc.image[graph.Text]))})
 		}
-		if sp.role == graph.Box && !slices.Contains(sc.boxes, s) {
+		list = le.AppendUint64(list, uint64(s.id)|uint64(sp.count)<<32)
+		sc.functionsSum += s.functionsSum
+		switch {
+		case sp.role == graph.Entries:
+			sc.mapBlocks = append(sc.mapBlocks, b)
+		case sp.role == graph.Box && !slices.Contains(sc.boxes, s):
 			sc.boxes = append(sc.boxes, s)
 		}
 		if s.bulk && sp.role != graph.Entries {
@@ -66,14 +77,18 @@ func (sc *scanner) encode() {
 			sc.write(data[start+i*s.size.image:], s, sc.element(sp, i))
 		}
 	}
-	sc.image[graph.Data] = data
+	sc.image[graph.Data], sc.image[graph.Blocks] = data, list
 	sc.writeTypes()
-	list := le.AppendUint64(sc.image[graph.Blocks][:0], 1<<32)
-	for _, index := range sc.blocks[1:] {
-		sp := &sc.spans[index]
-		list = le.AppendUint64(list, uint64(sc.typeIndexes[sp.shape.id])|uint64(sp.count)<<32)
+	sc.numberTypes(list)
+}
+
+// numberTypes replaces the ids of shapes in the list of blocks by the indexes of
+// their types, which are known only now. The list of roots is always type 0.
+func (sc *scanner) numberTypes(list []byte) {
+	le.PutUint32(list, 0)
+	for rest := list[8:]; len(rest) > 0; rest = rest[8:] {
+		le.PutUint32(rest, sc.typeIndexes[le.Uint32(rest)])
 	}
-	sc.image[graph.Blocks] = list
 }
 
 // write writes one value at the start of out.

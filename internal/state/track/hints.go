@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 	"unsafe"
-
-	"github.com/laige-go/laige/internal/state/graph"
 )
 
 // Hints go with an image. They hold what is no state, and so counts in no checksum,
@@ -42,7 +40,7 @@ func (t *Tracker) AppendHints(b []byte) []byte {
 		return b
 	}
 	b = le.AppendUint64(b, t.setup.sum)
-	b = le.AppendUint64(b, sc.functionsSum())
+	b = le.AppendUint64(b, sc.functionsSum)
 	countAt := len(b)
 	b = le.AppendUint32(b, 0)
 	b = sc.appendOrigins(b, t.setup)
@@ -78,14 +76,6 @@ func (sc *scanner) eachHint(visit func(sp *span, o *op, slot unsafe.Pointer)) {
 	}
 }
 
-func (sc *scanner) functionsSum() uint64 {
-	var sum uint64
-	for _, index := range sc.blocks {
-		sum += sc.spans[index].shape.functionsSum
-	}
-	return sum
-}
-
 // appendOrigins says for each block which of Setup's objects it lies in. The index
 // is written less that of the block, since equal numbers compress well. The offset
 // is written plus one, which leaves 0 for a block that Setup did not make.
@@ -97,11 +87,9 @@ func (sc *scanner) appendOrigins(b []byte, setup *setupState) []byte {
 		le.PutUint32(b[start+8*block:], uint32(object-block))
 		le.PutUint32(b[start+8*block+4:], uint32(offset+1))
 	}
-	for block := 0; block < len(sc.blocks) && len(setup.maps) > 0; block++ {
-		if sp := &sc.spans[sc.blocks[block]]; sp.role == graph.Entries {
-			if object, ok := setup.maps[sp.identity]; ok {
-				put(block, object, 0)
-			}
+	for _, block := range sc.mapBlocks {
+		if object, ok := setup.maps[sc.spans[sc.blocks[block]].identity]; ok {
+			put(block, object, 0)
 		}
 	}
 	// Both lists are sorted by address, so one pass finds the last object at or before each span.
@@ -118,7 +106,7 @@ func (sc *scanner) appendOrigins(b []byte, setup *setupState) []byte {
 		if distance >= uint64(object.size().memory) || sp.host != it.index {
 			continue
 		}
-		if distance == 0 && sp.run == object.run {
+		if distance == 0 && sp.shape == object.shape && sp.count <= object.count {
 			put(int(sp.block), int(objects[0].index), 0)
 		} else if offset, ok := object.find(sp.run, int(distance), inMemory); ok {
 			put(int(sp.block), int(objects[0].index), offset.image)

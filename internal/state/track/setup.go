@@ -44,7 +44,7 @@ type setupObject struct {
 // describeSetup takes what the latest scan found as the work of Setup.
 func (sc *scanner) describeSetup() *setupState {
 	s := &setupState{
-		sum: sc.functionsSum(), objects: make([]setupObject, len(sc.blocks)),
+		sum: sc.functionsSum, objects: make([]setupObject, len(sc.blocks)),
 		maps: map[unsafe.Pointer]int{}, functionAt: map[unsafe.Pointer]int{}, functionByID: map[uint64]int{},
 	}
 	for _, part := range sc.image {

@@ -2,6 +2,7 @@ package track
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/laige-go/laige/internal/state/graph"
@@ -71,7 +72,10 @@ func (s *Snapshot) fill(sc *scanner) {
 			saved, _, _ = s.copies.take(sp.run)
 			sp.assign(saved, sp.start)
 		}
-		s.blocks = append(s.blocks, savedBlock{run: sp.run, identity: sp.identity, saved: saved, index: block})
+		// As in scanner.add, this is much faster than appending a literal.
+		s.blocks = slices.Grow(s.blocks, 1)[:len(s.blocks)+1]
+		b := &s.blocks[len(s.blocks)-1]
+		b.run, b.identity, b.saved, b.index = sp.run, sp.identity, saved, block
 		if sp.role == graph.Memory && sp.shape.functionsSum != 0 {
 			s.functions = sp.appendFunctions(s.functions, block, &s.copies)
 		}
