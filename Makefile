@@ -42,7 +42,7 @@ release: ## check today's tools against the released ones; needs the Git history
 	go test -count=1 -v -run TestRelease ./internal/dev/release -build
 
 race: ## the packages that have goroutines or unsafe code, or run those that do
-	go test -race -short . ./sim ./replay/... ./blackbox ./detcheck ./examples/netplay ./internal/state/track ./internal/cli/... ./internal/tool/gamefuzz
+	GORACE=atexit_sleep_ms=0 go test -race -short . ./sim ./replay/... ./blackbox ./detcheck ./examples/netplay ./internal/state/track ./internal/cli/... ./internal/tool/gamefuzz
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }

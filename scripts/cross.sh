@@ -80,10 +80,12 @@ run_target() {
   windows)
     needs "Wine (Debian: wine wine64 binutils-mingw-w64-x86-64)" has_wine || return 0
     prepare_wine
+    # The header's tests mostly wait for Wine to start, so they run beside the others.
+    LAIGE_WINE=1 without_random_addresses go test -count=1 -run 'Box|Macro|Cells|EveryBuild' ./internal/dev/cheader &
     # Wine takes the encoding of file names from the locale.
     LC_ALL=C.UTF-8 GOOS=windows GOARCH=amd64 without_random_addresses go test -overlay "$cache/overlay.json" -exec wine \
       . ./detcheck ./examples/desync "${library[@]}"
-    LAIGE_WINE=1 without_random_addresses go test -count=1 -run 'Box|Macro|Cells|EveryBuild' ./internal/dev/cheader
+    wait $!
     ;;
   darwin)
     # These have all the code that depends on the system. Nobody debugs them, and
