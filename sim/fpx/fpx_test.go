@@ -31,7 +31,7 @@ func TestValues(t *testing.T) {
 		{r(r(0x18000).Round()), r(2)},
 		{r(highest.Round()), r(32768)},
 		{lowest.Neg(), highest},
-		{lowest.Lerp(highest, r(0x8000)), r(-1073741824)},
+		{lowest.Lerp(highest, r(0x8000)), r(0)},
 		{unit.X, r(39322)},
 		{unit.Y, r(52429)},
 		// Read from its source.
@@ -46,7 +46,7 @@ func TestValues(t *testing.T) {
 		{FromFloat(3e9), highest},
 		{FromFloat(2.5 / 65536), r(2)},
 		{n(5).Clamp(n(9), n(1)), n(1)},
-		{Vec2{n(300), n(400)}.Length(), highest.Sqrt()},
+		{Vec2{n(300), n(400)}.Length(), n(500)},
 		{Vec3{n(2), n(3), n(6)}.Length(), n(7)},
 		{Vec3{}.Normalize().Z, r(0)},
 		{Vec3{Z: n(-9)}.Normalize().Z, n(-1)},

@@ -44,6 +44,12 @@ func root(n uint64) Scalar {
 
 func square(x Scalar) uint64 { return uint64(int64(x.raw) * int64(x.raw)) }
 
+// squaresSaturate reports whether the dot product of a vector with itself is out of range.
+func squaresSaturate(x, y, z Scalar) bool {
+	rounded := func(part Scalar) int64 { return shiftRound(int64(square(part)), fracBits) }
+	return rounded(x)+rounded(y)+rounded(z) > math.MaxInt32
+}
+
 // unit returns v with length 1; a Vec2 leaves the third part zero. It first
 // scales v to 30 bits, so that its length is precise.
 func unit(v [3]Scalar) [3]Scalar {

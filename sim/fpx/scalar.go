@@ -127,6 +127,9 @@ func (x Scalar) Clamp(lo, hi Scalar) Scalar {
 	return x.Max(lo)
 }
 
-// Lerp returns x + (y-x)*t. Each operation saturates, so the result is wrong
-// if x and y are more than 32768 apart, even for a t of 1.
-func (x Scalar) Lerp(y, t Scalar) Scalar { return x.Add(y.Sub(x).Mul(t)) }
+// Lerp returns x + (y-x)*t. Only the result saturates.
+func (x Scalar) Lerp(y, t Scalar) Scalar {
+	// The gap has 32 bits and a sign, so its product with t fits.
+	gap := int64(y.raw) - int64(x.raw)
+	return saturate(int64(x.raw) + shiftRound(gap*int64(t.raw), fracBits))
+}

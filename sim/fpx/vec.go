@@ -12,15 +12,20 @@ func (v Vec2) Sub(w Vec2) Vec2 { return Vec2{v.X.Sub(w.X), v.Y.Sub(w.Y)} }
 // Scale returns v*s.
 func (v Vec2) Scale(s Scalar) Vec2 { return Vec2{v.X.Mul(s), v.Y.Mul(s)} }
 
-// Lerp returns v + (w-v)*t. It saturates as [Scalar.Lerp] does.
-func (v Vec2) Lerp(w Vec2, t Scalar) Vec2 { return v.Add(w.Sub(v).Scale(t)) }
+// Lerp returns v + (w-v)*t. Only the result saturates.
+func (v Vec2) Lerp(w Vec2, t Scalar) Vec2 { return Vec2{v.X.Lerp(w.X, t), v.Y.Lerp(w.Y, t)} }
 
 // Dot returns the dot product, rounding after each operation.
 func (v Vec2) Dot(w Vec2) Scalar { return v.X.Mul(w.X).Add(v.Y.Mul(w.Y)) }
 
-// Length returns the square root of v.Dot(v), as the C++ engine does. The
-// square saturates, so lengths stop near 181; [Vec2.Hypot] does not.
-func (v Vec2) Length() Scalar { return v.Dot(v).Sqrt() }
+// Length returns the length of v. Up to 181 it is the square root of v.Dot(v), as in
+// the C++ engine. Beyond that the square would saturate, so it is [Vec2.Hypot].
+func (v Vec2) Length() Scalar {
+	if squaresSaturate(v.X, v.Y, Scalar{}) {
+		return v.Hypot()
+	}
+	return v.Dot(v).Sqrt()
+}
 
 // Hypot returns the length of v, correctly rounded over the whole range.
 func (v Vec2) Hypot() Scalar { return root(square(v.X) + square(v.Y)) }
@@ -31,10 +36,13 @@ func (v Vec2) Unit() Vec2 {
 	return Vec2{u[0], u[1]}
 }
 
-// Normalize divides v by its [Vec2.Length], as the C++ engine does, which is wrong
-// past a length of 181 and coarse below 0.1; prefer [Vec2.Unit].
-// Length 0 gives the zero vector.
+// Normalize returns the direction of v with length 1. Up to a length of 181 it divides
+// by [Vec2.Length], as the C++ engine does, and length 0 gives the zero vector. That is
+// coarse below a length of 0.1, where [Vec2.Unit] is precise.
 func (v Vec2) Normalize() Vec2 {
+	if squaresSaturate(v.X, v.Y, Scalar{}) {
+		return v.Unit()
+	}
 	length := v.Length()
 	if length.raw == 0 {
 		return Vec2{}
@@ -54,15 +62,22 @@ func (v Vec3) Sub(w Vec3) Vec3 { return Vec3{v.X.Sub(w.X), v.Y.Sub(w.Y), v.Z.Sub
 // Scale returns v*s.
 func (v Vec3) Scale(s Scalar) Vec3 { return Vec3{v.X.Mul(s), v.Y.Mul(s), v.Z.Mul(s)} }
 
-// Lerp returns v + (w-v)*t. It saturates as [Scalar.Lerp] does.
-func (v Vec3) Lerp(w Vec3, t Scalar) Vec3 { return v.Add(w.Sub(v).Scale(t)) }
+// Lerp returns v + (w-v)*t. Only the result saturates.
+func (v Vec3) Lerp(w Vec3, t Scalar) Vec3 {
+	return Vec3{v.X.Lerp(w.X, t), v.Y.Lerp(w.Y, t), v.Z.Lerp(w.Z, t)}
+}
 
 // Dot returns the dot product, rounding after each operation.
 func (v Vec3) Dot(w Vec3) Scalar { return v.X.Mul(w.X).Add(v.Y.Mul(w.Y)).Add(v.Z.Mul(w.Z)) }
 
-// Length returns the square root of v.Dot(v), as the C++ engine does. The
-// square saturates, so lengths stop near 181; [Vec3.Hypot] does not.
-func (v Vec3) Length() Scalar { return v.Dot(v).Sqrt() }
+// Length returns the length of v. Up to 181 it is the square root of v.Dot(v), as in
+// the C++ engine. Beyond that the square would saturate, so it is [Vec3.Hypot].
+func (v Vec3) Length() Scalar {
+	if squaresSaturate(v.X, v.Y, v.Z) {
+		return v.Hypot()
+	}
+	return v.Dot(v).Sqrt()
+}
 
 // Hypot returns the length of v, correctly rounded over the whole range.
 func (v Vec3) Hypot() Scalar { return root(square(v.X) + square(v.Y) + square(v.Z)) }
@@ -73,10 +88,13 @@ func (v Vec3) Unit() Vec3 {
 	return Vec3{u[0], u[1], u[2]}
 }
 
-// Normalize divides v by its [Vec3.Length], as the C++ engine does, which is wrong
-// past a length of 181 and coarse below 0.1; prefer [Vec3.Unit].
-// Length 0 gives the zero vector.
+// Normalize returns the direction of v with length 1. Up to a length of 181 it divides
+// by [Vec3.Length], as the C++ engine does, and length 0 gives the zero vector. That is
+// coarse below a length of 0.1, where [Vec3.Unit] is precise.
 func (v Vec3) Normalize() Vec3 {
+	if squaresSaturate(v.X, v.Y, v.Z) {
+		return v.Unit()
+	}
 	length := v.Length()
 	if length.raw == 0 {
 		return Vec3{}
