@@ -32,6 +32,9 @@ extra: ## the nested modules, whose tests need other modules
 	go test -C extra -count=1 ./examples/... ./kubernetes
 	go test -C extra/donburisim -count=1 .
 
+soak: ## 20,000 verdicts on random rollback matches, in Go and in C
+	go test -count=1 -v -timeout 1h ./internal/dev/soak -verdicts 20000
+
 web: ## lint and type-check the page's script and style, and try it in Chromium; needs npm
 	cd extra/page && npm ci --no-audit --no-fund && npx tsc
 	mkdir -p .cache/web && cd internal/tool/page && cp page.css ../../../.cache/web && cat film.js table.js unit.js listing.js map.js plot.js clock.js page.js > ../../../.cache/web/script.js

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/laige-go/laige/internal/cli/play"
 )
 
 // fakeScenario does as its arguments say, in order. It stands in for shell
@@ -81,13 +83,13 @@ func fakeScenario(args []string) {
 			if stepping {
 				data, _ := os.ReadFile(value)
 				os.Stdout.Write(data)
-				bufio.NewReader(os.Stdin).ReadString('\n')
+				bufio.NewReader(play.Commands()).ReadString('\n')
 				return
 			}
 		case "unflushed": // under the step protocol, wait for a command with the output still buffered
 			if stepping {
 				out.WriteString("laige-step 1\n0 0000000000000001\n")
-				bufio.NewReader(os.Stdin).ReadString('\n')
+				bufio.NewReader(play.Commands()).ReadString('\n')
 				out.Flush()
 				return
 			}

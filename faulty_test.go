@@ -3,6 +3,7 @@
 package laige_test
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ type counter struct{ Ticks, Sum, Progress int32 }
 // presses one of eight keys on each tick.
 func faulty(name string, act func(t *sim.Tick, c *counter) error) sim.Game {
 	return sim.Game{
-		Name: name, Config: sim.Config{TickRate: 120, Capacity: 4, Seed: 1}, Ticks: 400,
+		Name: name, Edition: sim.EditionCPP, Config: sim.Config{TickRate: 120, Capacity: 4, Seed: 1}, Ticks: 400,
 		Setup: func(w *sim.World) error {
 			c := sim.Singleton[counter](w)
 			w.AddSystem(sim.System{Name: "count", Run: func(*sim.Tick) error { c.Ticks++; return nil }})
@@ -87,6 +88,28 @@ var faultyGames = []sim.Game{
 			fmt.Fprintln(startingStdout, "still looking")
 		}
 	}),
+	atFive("rolls", func(c *counter) error { c.Sum = int32(time.Now().UnixNano() >> 8 & 0xffffff); return nil }),
+	// From its third start on, a process with $STARTS dies.
+	atFive("locks", func(c *counter) error {
+		dir := os.Getenv("STARTS")
+		if dir == "" {
+			return nil
+		}
+		c.Sum++
+		if file, err := os.CreateTemp(dir, ""); err == nil {
+			file.Close()
+		}
+		if starts, _ := os.ReadDir(dir); len(starts) > 2 {
+			fmt.Fprintln(os.Stderr, "the config is locked")
+			os.Exit(3)
+		}
+		return nil
+	}),
+	atFive("console", func(c *counter) error {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		c.Sum = int32(len(line + os.Getenv("TYPED")))
+		return nil
+	}),
 	atFive("cancels", func(*counter) error { return context.Canceled }),
 	atFive("bot-panics", func(*counter) error { return nil }),
 	onKey("key-exits", func(*counter) { fmt.Println("bye"); os.Exit(0) }),
@@ -118,7 +141,7 @@ var faultyGames = []sim.Game{
 		return nil
 	}),
 	// It hangs while it changes the world, which nothing else may then touch.
-	{Name: "spins", Config: sim.Config{TickRate: 60, Capacity: 4}, Ticks: 9, Setup: func(w *sim.World) error {
+	{Name: "spins", Edition: sim.EditionCPP, Config: sim.Config{TickRate: 60, Capacity: 4}, Ticks: 9, Setup: func(w *sim.World) error {
 		w.AddSystem(sim.System{Name: "spin", Run: func(t *sim.Tick) error {
 			for t.Number == 5 {
 				e, _ := w.Create()
@@ -164,7 +187,7 @@ var faultyGames = []sim.Game{
 		return nil
 	}},
 	// $LUCKY says which of four equal players gets the shield, which no hash of the C++ engine sees.
-	{Name: "shield", Config: sim.Config{TickRate: 60, Capacity: 4}, Ticks: 9, Setup: func(w *sim.World) error {
+	{Name: "shield", Edition: sim.EditionCPP, Config: sim.Config{TickRate: 60, Capacity: 4}, Ticks: 9, Setup: func(w *sim.World) error {
 		type Shield struct{}
 		shield := sim.Register[Shield](w)
 		lucky, _ := strconv.Atoi(os.Getenv("LUCKY"))

@@ -32,17 +32,17 @@ package blackbox
 import (
 	"cmp"
 	"log/slog"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/matchlog"
 	"github.com/laige-go/laige/internal/history/window"
+	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -85,14 +85,17 @@ type Box struct {
 	match     *matchlog.Writer
 	pace      pacer
 	checksums checksumLog
-	notes     []platform.Fact
+	notes     notes
 	logger    *slog.Logger
+
+	// edition is that of the states in the match.
+	edition ecs.Edition
 
 	// fromSetup is set while the window starts at the state that Setup left.
 	fromSetup bool
 
-	// stopped is set by Detach, or by the error in err. The world had then been
-	// restored so many times.
+	// stopped is set by Detach, or by the error in err. restores is the world's
+	// restore count when recording stopped.
 	stopped  bool
 	err      error
 	restores uint64
@@ -145,28 +148,46 @@ var errNotAttached = fault.Invalid.Errorf("the box is not attached; make one wit
 
 // startWindow empties the window, which then starts at the world's present state.
 func (b *Box) startWindow() {
-	tick, sum := b.journal.State().Tick, b.journal.Checksum()
-	b.window.Reset(tick, b.engine.TickID())
-	b.fromSetup = tick == 0 && sum == b.engine.SetupChecksum()
+	state := b.journal.State()
+	own := ownChecksum{checksum: checksum{state.Tick, b.journal.Checksum()}, tickID: b.engine.TickID()}
+	b.window.Reset(own.tick, own.tickID)
+	b.fromSetup = own.tick == 0 && own.sum == b.engine.SetupChecksum()
 	// A rollback may go back further than the window, and is still no load.
-	isRollback := b.checksums.lookUp(tick) == sum && b.match.Rewind(tick)
-	b.checksums.enter(tick, b.engine.TickID(), sum)
-	if !isRollback {
-		b.startMatch(sum)
+	if b.isRollback(own.tick) && b.checksums.lookUp(own.tick) == own.sum && b.match.Rewind(own.tick) {
+		b.checksums.rollBack(own.tick)
+	} else {
+		b.startStretch(own)
 	}
 	b.chooseHints()
 }
 
-// startMatch adds the world's present state to the match.
-func (b *Box) startMatch(checksum uint64) {
+// isRollback reports whether the world has been restored to one of its own recent ticks, so
+// that the later ones can be dropped. Those that show a desync must stay.
+func (b *Box) isRollback(tick uint64) bool {
+	l := &b.checksums
+	return l.hasRun(tick, b.engine.TickID()) && l.isWithinReach(tick) && !l.undoesAlarm(tick)
+}
+
+// startStretch adds the world's present state to the match.
+func (b *Box) startStretch(own ownChecksum) {
+	state := b.journal.State()
 	origin, hints := matchlog.Setup, []byte(nil)
 	if !b.fromSetup && b.match != nil {
-		origin, hints = matchlog.Loaded, b.engine.AppendHints(nil)
+		hints = b.engine.AppendHints(nil)
+	}
+	if !b.fromSetup {
+		origin = matchlog.Loaded
 	}
 	if !b.fromSetup && b.engine.Feed().Restores == 0 {
 		origin = matchlog.Attached
 	}
-	b.match.Start(origin, b.journal.State(), hints, checksum)
+	if b.edition != state.Schema.Edition() {
+		// A file has one schema, and a save has brought another.
+		b.edition = state.Schema.Edition()
+		b.match.Clear()
+	}
+	b.match.Start(origin, state, hints, own.sum)
+	b.checksums.startStretch(own, origin == matchlog.Loaded)
 }
 
 // chooseHints follows the hints only if a replay will have to load the window's first state.
@@ -190,7 +211,7 @@ func (b *Box) keep(tick *journal.Tick) {
 	if !tick.Unseen {
 		sum = b.journal.Checksum()
 	}
-	b.checksums.enter(tick.Number, b.engine.TickID(), sum)
+	b.checksums.enter(ownChecksum{checksum{tick.Number, sum}, b.engine.TickID(), xxh3.Hash(tick.Input)}, b.engine.MayRollBack())
 	b.match.Add(tick, sum)
 	b.chooseHints()
 	if b.pace.afterTick(&b.journal) {
@@ -209,10 +230,10 @@ func (b *Box) warnShort(tick uint64, kept int, why string) {
 // rollback does, the later ticks are dropped. For any other state the journal
 // starts afresh, and so does the window.
 func (b *Box) rewind(tick uint64) bool {
-	b.checksums.restored(tick, b.engine.TickID())
-	if !b.window.Has(tick, b.engine.TickID()) {
+	if !b.isRollback(tick) || !b.window.Has(tick, b.engine.TickID()) {
 		return false
 	}
+	b.checksums.rollBack(tick)
 	if pending := b.journal.Latest(); !pending.Ran {
 		b.journal.Undo(pending)
 	}
@@ -259,24 +280,5 @@ func (b *Box) Detach() {
 func (b *Box) catchUp() {
 	if !b.stopped && !b.journal.InTick() {
 		b.journal.CatchUp()
-	}
-}
-
-// Note adds a line of the game's own to the file, such as the map or a digest of
-// the data files. A report shows the notes that differ between two boxes.
-//
-// A later note replaces one of the same name. A box keeps 64 notes, and cuts
-// each name and value to 4,096 bytes.
-func (b *Box) Note(name, value string) {
-	if !b.isAttached() {
-		return
-	}
-	cut := func(s string) string { return strings.ToValidUTF8(s[:min(len(s), boxfile.MaxNoteBytes)], "") }
-	note := platform.Fact{Name: cut(name), Value: cut(value)}
-	switch i := slices.IndexFunc(b.notes, func(n platform.Fact) bool { return n.Name == note.Name }); {
-	case i >= 0:
-		b.notes[i] = note
-	case len(b.notes) < boxfile.MaxNotes:
-		b.notes = append(b.notes, note)
 	}
 }

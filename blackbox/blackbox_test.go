@@ -299,9 +299,10 @@ func TestTwoBoxes(t *testing.T) {
 	}
 	short, brief := blackbox.Options{Ticks: 8, WindowOnly: true}, blackbox.Options{Ticks: 8}
 	for want, pair := range map[string][2]*boxfile.File{
-		"explain tick=10 step=start cause=input":                          {play(12, short, 0, ""), play(14, short, 0, "x")},
-		"explain tick=9 step=between-ticks cause=live":                    {play(9, short, 0, ""), play(9, short, 1, "")},
-		"explain tick=9 step=between-ticks":                               {play(12, short, 1, ""), play(12, blackbox.Options{WholeTicks: true}, 2, "")},
+		"explain tick=10 step=start cause=input":       {play(12, short, 0, ""), play(14, short, 0, "x")},
+		"explain tick=9 step=between-ticks cause=live": {play(10, short, 0, ""), play(10, short, 1, "")},
+		"<ni":                               {play(9, short, 0, ""), play(9, short, 1, "")}, // The first game may have been about to write too.
+		"explain tick=9 step=between-ticks": {play(12, short, 1, ""), play(12, blackbox.Options{WholeTicks: true}, 2, "")},
 		"explain unavailable reason=before_window":                        {play(20, short, 0, ""), play(20, short, 1, "")},
 		"explain tick=9 step=between-ticks cause=live differing_fields=0": {play(20, brief, 0, ""), play(40, brief, 1, "")},
 		"explain tick=10 step=start":                                      {play(20, brief, 0, ""), play(40, brief, 0, "x")},
@@ -347,8 +348,9 @@ func TestTheBooks(t *testing.T) {
 		t.Errorf("the disagreement is with peer %d at tick %d", peer, tick)
 	}
 
-	// One that is later than the window still counts, and so does one that nobody confirmed.
+	// One that is later than the window still counts.
 	run(t, e, 596)
+	box.Checksum(600)
 	if !box.Disagrees(3, 1, 99) || !box.Disagrees(4, 400, 99) || box.Disagrees(5, 400, sums[400]) {
 		t.Error("a late checksum was judged wrongly")
 	}
@@ -397,5 +399,6 @@ func skipIfSlow(t *testing.T) {
 }
 
 func againstReplay(box *boxfile.File, game sim.Game, opts boxcheck.Options) (boxcheck.Result, error) {
-	return boxcheck.AgainstReplay(engine.Of(must(sim.NewEngine(game))), box, opts)
+	opts.Replays = 1
+	return boxcheck.Check(box, func(use func(engine.Engine) error) error { return use(engine.Of(must(sim.NewEngine(game)))) }, opts)
 }

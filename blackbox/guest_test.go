@@ -2,6 +2,7 @@ package blackbox_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -9,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/blackbox"
-	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/sim"
 )
@@ -202,16 +202,19 @@ func boxOf(t *testing.T, game sim.Game) *boxfile.File {
 	return reopen(t, box)
 }
 
-func TestAPlayerIsAccusedOnlyByAReplayThatLostNothing(t *testing.T) {
+func TestAPlayerIsAccusedOnlyByAReplayFromSetup(t *testing.T) {
 	healthy := emulator(0, 0)
 	if r := must(againstReplay(boxOf(t, healthy), healthy, options)); r.Report != nil || r.First == 0 {
 		t.Errorf("a healthy box gives %+v", r)
 	}
-	if r := must(againstReplay(boxOf(t, emulator(0, 30)), healthy, options)).Report; r == nil || r.Tick != 30 || r.Cause != explain.Live {
-		t.Errorf("a faulty box gives %v", r)
+	_, err := againstReplay(boxOf(t, emulator(0, 30)), healthy, options)
+	for _, want := range []string{"no verdict", "at tick 30 (step play, game.CPU.Cycles a=30 b=31)", "not from Setup", "rolled back 40 times"} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %v, want one with %q", err, want)
+		}
 	}
 	alarmed := emulator(10, 0)
-	_, err := againstReplay(boxOf(t, alarmed), alarmed, options)
+	_, err = againstReplay(boxOf(t, alarmed), alarmed, options)
 	for _, want := range []string{"no verdict", "at tick 35", "game.Alarm is a function, which no save brings back", "give a log", "a peer's box"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %q", err, want)
@@ -247,8 +250,11 @@ func TestGoldenBoxWithHints(t *testing.T) {
 	}
 	golden := must(boxfile.Open(path, 0))
 	defer golden.Close()
-	if r := must(againstReplay(golden, emulator(0, 0), options)).Report; golden.Version != 2 || r == nil || r.Tick != 30 || r.Cause != explain.Live {
-		t.Errorf("version %d gives %v", golden.Version, r)
+	if r := must(againstReplay(golden, emulator(0, 30), options)); golden.Version != 2 || r.Report != nil {
+		t.Errorf("version %d gives %v", golden.Version, r.Report)
+	}
+	if _, err := againstReplay(golden, emulator(0, 0), options); !strings.Contains(fmt.Sprint(err), "at tick 30 (step play, game.CPU.Cycles a=30 b=31)") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -189,18 +189,15 @@ func TestInputThatWasOnlyGuessedIsNoDesync(t *testing.T) {
 	}
 	long, short := blackbox.Options{}, blackbox.Options{Ticks: 2}
 	ahead := play(long, true, 25, "true", 0)
-	disputed := play(long, true, 19, "wrong", 0)
-	disputed.Alarm = &boxfile.Alarm{Tick: 20}
 	for name, c := range map[string]struct {
 		behind *boxfile.File
 		want   string
 	}{
-		"a guess":                   {play(long, true, 19, "guess", 0), "<nil>"},
-		"a guess before the window": {play(short, true, 19, "guess", 0), "<nil>"},
-		"a write before a guess":    {play(long, true, 19, "guess", 1), "explain tick=19 step=between-ticks"},
-		"confirmed input":           {play(long, true, 20, "wrong", 0), "explain tick=20 step=start cause=input"},
-		"a disputed tick":           {disputed, "explain tick=20 step=start cause=input"},
-		"a game in lockstep":        {play(long, false, 19, "wrong", 0), "explain tick=20 step=start cause=input"},
+		"a guess":                     {play(long, true, 19, "guess", 0), "<nil>"},
+		"a guess before the window":   {play(short, true, 19, "guess", 0), "<nil>"},
+		"a write before a guess":      {play(long, true, 19, "guess", 1), "explain tick=19 step=between-ticks"},
+		"confirmed input":             {play(long, true, 20, "wrong", 0), "explain tick=20 step=start cause=input"},
+		"a guess before any rollback": {play(long, false, 19, "guess", 0), "<nil>"},
 	} {
 		for _, r := range []boxcheck.Result{must(boxcheck.AgainstBox(ahead, c.behind, options)), must(boxcheck.AgainstBox(c.behind, ahead, options))} {
 			if got := fmt.Sprint(r.Report); !strings.HasPrefix(got, c.want) || r.Report == nil && r.Last != 19 {

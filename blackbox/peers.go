@@ -20,13 +20,17 @@ func (b *Box) Checksum(tick uint64) uint64 {
 }
 
 // Disagrees takes a peer's checksum of a tick, and reports whether that peer has
-// been found to differ. It does so once for each peer, so that a game which goes
-// on does not save over the box that shows the cause.
+// come to differ. It does so once for each desync, so that a game which goes on does not
+// save over the box that shows the cause. After a load, or once the peer has agreed
+// again, the next desync is reported too.
 //
 // Checksums may come in any order, early or late. One that is early waits until
-// [Box.Checksum] has confirmed its tick, or until that is half of Options.Ticks
-// old and at least 128. So the answer may come with the peer's next one, or from
-// [Box.Disagreement].
+// [Box.Checksum] has confirmed its tick, so the answer may come with the peer's next
+// one, or from [Box.Disagreement]. In a game that never calls Checksum, it waits until
+// its tick is half of Options.Ticks old and at least 128, or 1,024 if the game takes snapshots.
+//
+// After a load, a peer's checksums from before it may still be on their way. So one that differs is
+// not judged if it is of a tick near the one at which the game was, unless the peer is known to have the loaded state.
 //
 // The tick and the sum may be anything. A sum of 0, or a tick that this box does
 // not know, is not checked. The first such one logs blackbox/checksum_not_checked.
@@ -35,11 +39,13 @@ func (b *Box) Disagrees(peer int, tick, sum uint64) bool {
 		return false
 	}
 	b.forgetIfRestored()
+	p := b.checksums.peer(peer)
 	if b.stopped && tick > b.checksums.latest {
 		b.checksums.warnUnchecked(peer, tick, "this box has stopped")
-		return b.checksums.hasNews(b.checksums.peer(peer))
+	} else {
+		b.checksums.hear(p, checksum{tick, sum})
 	}
-	return b.checksums.hear(peer, tick, sum)
+	return p.takeNews()
 }
 
 // forgetIfRestored drops the checksums of a box that has stopped, once the world has
@@ -51,8 +57,8 @@ func (b *Box) forgetIfRestored() {
 	}
 }
 
-// Disagreement returns the earliest tick at which a peer is known to differ. Ask
-// it at the end of a match, when no more checksums will come.
+// Disagreement returns the earliest tick at which a peer is known to differ, since the
+// latest load. Ask it at the end of a match, when no more checksums will come.
 func (b *Box) Disagreement() (peer int, tick uint64, ok bool) {
 	if b == nil || b.checksums.alarm == nil {
 		return 0, 0, false

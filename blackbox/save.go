@@ -80,21 +80,23 @@ func (b *Box) capture() (c *Capture) {
 	}
 	c = &Capture{header: boxfile.Header{
 		Build:      platform.Here(),
-		Notes:      slices.Clone(b.notes),
+		Notes:      b.notes.forFile(),
 		FromSetup:  b.fromSetup && b.window.First() == 0,
 		LeftOut:    b.engine.Traits().LeftOut,
-		Alarm:      b.checksums.alarm,
+		Alarm:      b.checksums.firstAlarm,
+		Confirms:   b.checksums.confirms,
+		Stretches:  append(slices.Clone(b.checksums.earlier), b.checksums.stretch),
 		MatchBytes: b.match.Bytes(),
 	}}
-	if b.checksums.hasRolledBack {
-		c.header.Confirmed = b.checksums.confirmed
-	}
 	if b.err != nil {
 		c.header.Stopped = fault.Detail(b.err)
 	}
 	defer catchPanic(&c.err)
 	c.onShort = func(kept int) { b.warnShort(c.last.Tick, kept, fileIsFull) }
 	c.last, c.ticks = b.contents()
+	if names := c.last.ConstantNames; names != nil {
+		c.header.ConstantNames = slices.Clone(names(false))
+	}
 	return c
 }
 
@@ -133,7 +135,18 @@ func (c *Capture) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	return safefile.WriteFile(path, filekind.Box, data)
+	file, err := safefile.Prepare(path, filekind.Box, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := file.Publish(); err != nil {
+		// Another program may hold the old file open, and the desync will not happen again.
+		return fault.At("the box has stayed in "+file.Path(), err)
+	}
+	return nil
 }
 
 // WriteTo is [Box.WriteTo] for what was captured.

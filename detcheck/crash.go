@@ -21,7 +21,7 @@ func (p *pair) addDivergence(ctx context.Context, err error, runs int) {
 	if failure.Side == sideNames[0] && b.hashes.Len() < a.hashes.Len() {
 		p.catchUp(ctx)
 	}
-	result, err := compare(&a.hashes, &b.hashes)
+	result, err := p.compareHashes()
 	if err == nil && result.Diverged && !result.LengthDiffers() && a.start == b.start {
 		failure.Divergence = new(p.finish(ctx, result, runs))
 	}

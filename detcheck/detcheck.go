@@ -19,6 +19,7 @@ import (
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/history/hashstream"
 )
 
@@ -38,13 +39,14 @@ type Scenario struct {
 
 // Defaults of [Options].
 const (
-	DefaultMaxTicks = 65536
-	DefaultTimeout  = 10 * time.Minute
+	DefaultMaxTicks = drive.DefaultMaxLines
+	DefaultTimeout  = drive.DefaultTimeout
 )
 
 // Options configure [Run]. The zero value is a plain check.
 type Options struct {
-	// MaxTicks bounds the length of a stream. 0 means [DefaultMaxTicks].
+	// MaxTicks bounds the length of a stream. With 0, a program that is built with laige.Main or
+	// laige.h may run as long as it says that it will, and any other has [DefaultMaxTicks].
 	MaxTicks uint64
 
 	// Timeout bounds a scenario's silence. 0 means [DefaultTimeout].
@@ -148,10 +150,10 @@ func onSide(side int, err error) error {
 // and a divergence has those in place of the hashes. If ctx ends while a
 // divergence is being explained, Run still returns that verdict.
 func Run(ctx context.Context, a, b Scenario, opts Options) (Result, error) {
-	opts.MaxTicks = cmp.Or(opts.MaxTicks, DefaultMaxTicks)
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
+	limits := [2]*drive.Limit{a.limit(ctx, opts), b.limit(ctx, opts)}
 	for runs := 1; ; runs++ {
-		p := pair{sides: [2]Scenario{a, b}, opts: opts}
+		p := pair{sides: [2]Scenario{a, b}, limits: limits, opts: opts}
 		result, err := p.check(ctx, runs)
 		if err != nil || result.Diverged || runs >= opts.Repeat {
 			return result, err

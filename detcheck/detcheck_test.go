@@ -75,13 +75,14 @@ func TestTheEnvironmentTellsSidesApart(t *testing.T) {
 	} {
 		p := pair{sides: [2]Scenario{c.a, c.b}, opts: Options{MaxTicks: DefaultMaxTicks, Timeout: DefaultTimeout}}
 		for side := range p.plain {
+			p.limits[side] = p.sides[side].limit(t.Context(), p.opts)
 			defer p.plain[side].close()
 		}
 		if err := p.both(t.Context(), func(ctx context.Context, side int) error { return p.record(ctx, side, &p.plain[side]) }); err != nil {
 			t.Fatal(err)
 		}
-		if got := p.cause(t.Context(), 0); got != c.want {
-			t.Errorf("got cause %s, want %s", got, c.want)
+		if got, err := p.cause(t.Context(), 0); got != c.want || err != nil {
+			t.Errorf("got cause %s and %v, want %s", got, err, c.want)
 		}
 	}
 }

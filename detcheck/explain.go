@@ -41,13 +41,22 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	// the product from overflowing.
 	attempts := max(minAttempts, 4*min(p.opts.Repeat, 1<<20))
 	found, err := s.catch(ctx, attempts)
+	var cause explain.Cause
+	var errRerun error
+	if err == nil {
+		cause, errRerun = p.cause(ctx, first.Tick)
+	}
 
 	var report explain.Report
 	var failure error
 	switch {
+	case errRerun != nil:
+		report.Unavailable = explain.Failed
+		failure = fmt.Errorf("the sides part at tick %d in %s, where %s differs. The cause is unknown, because a later run failed: %w",
+			found.Tick, text.Word(found.Step), found.First(), errRerun)
 	case err == nil:
 		situation := p.situation(found)
-		situation.Cause = p.cause(ctx, first.Tick)
+		situation.Cause = cause
 		report = advice.Report(found.Difference, situation)
 		oneSided := func(f fields.Pair) bool { return f.Path.Root() == ecs.EntityRoot && f.A.Exists() != f.B.Exists() }
 		if !p.opts.filter().IsZero() && report.Step == explain.StepSetup && slices.ContainsFunc(found.Fields(), oneSided) {
@@ -82,14 +91,17 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	return report
 }
 
-// cause tells a flaky program from two steady ones that disagree.
-func (p *pair) cause(ctx context.Context, divergence uint64) explain.Cause {
+// cause tells a flaky program from two steady ones that disagree. A run that fails is no
+// evidence of either, and is an error.
+func (p *pair) cause(ctx context.Context, divergence uint64) (explain.Cause, error) {
 	// One command that disagrees with itself needs no more proof.
 	if p.sides[0].sameAs(p.sides[1]) {
-		return explain.Unstable
+		return explain.Unstable, nil
 	}
 	// The reruns would only print the same messages again.
-	p.opts.Stderr = nil
+	transcript := proc.NewTranscript()
+	defer transcript.Close()
+	p.opts.Stderr = transcript.File()
 	// The verdict has read both tapes, so there is no error.
 	_, hashesDiffer, _ := hashstream.FirstDifference(&p.plain[0].hashes, &p.plain[1].hashes)
 	rerun := func(ctx context.Context, side int) error {
@@ -102,26 +114,37 @@ func (p *pair) cause(ctx context.Context, divergence uint64) explain.Cause {
 		return p.rerunHashes(ctx, side, divergence)
 	}
 	for range reruns {
-		if err := p.both(ctx, rerun); err != nil {
-			return explain.Unstable
+		transcript.Reset()
+		err := p.both(ctx, rerun)
+		if errors.Is(err, errUnstable) {
+			return explain.Unstable, nil
+		}
+		if err != nil {
+			return "", transcript.Explain(err)
 		}
 	}
-	return explain.SidesDiffer
+	return explain.SidesDiffer, nil
 }
 
 // rerunHashes checks that a side repeats its first stream up to a tick.
 func (p *pair) rerunHashes(ctx context.Context, side int, last uint64) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r, err := p.sides[side].start(ctx, p.opts, request{})
+	r, err := p.start(ctx, side, p.opts, request{})
 	if err != nil {
 		return err
 	}
 	defer r.Close()
 	for tick := uint64(0); tick <= last; tick++ {
-		got, errRun := p.next(r, side)
-		want, errTape := p.plain[side].hashes.At(tick)
-		if errRun != nil || errTape != nil || got != want {
+		got, err := p.next(r, side)
+		if err != nil {
+			return unexpected(err)
+		}
+		want, err := p.plain[side].hashes.At(tick)
+		if err != nil {
+			return err
+		}
+		if got != want {
 			return errUnstable
 		}
 	}

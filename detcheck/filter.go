@@ -116,7 +116,7 @@ func unexpected(err error) error {
 
 // greet starts a side under the step protocol.
 func (p *pair) greet(ctx context.Context, side, version int) (*run, string, error) {
-	r, err := p.sides[side].start(ctx, p.opts, request{stepVersion: version, side: side})
+	r, err := p.start(ctx, side, p.opts, request{stepVersion: version})
 	if err != nil {
 		return nil, "", err
 	}
@@ -143,7 +143,7 @@ func missedByBoth(a, b []pattern.Miss) []pattern.Miss {
 // run, so each tick whose hashes differ takes a run of its own.
 func (p *pair) checkByDumps(ctx context.Context, runs int) (Result, error) {
 	matcher := pattern.NewMatcher(p.opts.filter())
-	plain := &pair{sides: p.sides, opts: p.opts}
+	plain := &pair{sides: p.sides, limits: p.limits, opts: p.opts}
 	plain.opts.Only, plain.opts.Ignore = nil, nil
 	defer plain.plain[0].close()
 	defer plain.plain[1].close()

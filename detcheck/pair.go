@@ -10,6 +10,7 @@ import (
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/history/checksums"
 	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/internal/state/pattern"
@@ -17,8 +18,9 @@ import (
 
 // A pair is one run of each side.
 type pair struct {
-	sides [2]Scenario
-	opts  Options
+	sides  [2]Scenario
+	limits [2]*drive.Limit
+	opts   Options
 
 	// plain holds the plain runs, and took is how long those lasted together.
 	// An explanation scales its waits by that.
@@ -32,6 +34,9 @@ type recording struct {
 
 	// checksums is empty unless the scenario is a Go game that left them.
 	checksums hashstream.Tape
+
+	// signless is empty unless the scenario uses laige.h, and left its hashes without the signs of types.
+	signless hashstream.Tape
 
 	// leftOut says what a Go game leaves out of its state.
 	leftOut string
@@ -49,6 +54,7 @@ type recording struct {
 func (r *recording) close() {
 	r.hashes.Close()
 	r.checksums.Close()
+	r.signless.Close()
 }
 
 // check records both sides and compares them. It also explains a divergence,
@@ -105,7 +111,7 @@ func (p *pair) recordBoth(ctx context.Context) error {
 // does it ask the checksums, which see more.
 func (p *pair) judge() (Result, error) {
 	a, b := &p.plain[0], &p.plain[1]
-	result, err := compare(&a.hashes, &b.hashes)
+	result, err := p.compareHashes()
 	if err != nil || result.Diverged {
 		return result, err
 	}
@@ -122,6 +128,27 @@ func (p *pair) judge() (Result, error) {
 	}
 	if what := cmp.Or(b.leftOut, a.leftOut); what != "" && !result.Diverged {
 		result.Warning = cmp.Or(result.Warning, advice.LeftOut(what))
+	}
+	return result, err
+}
+
+// ignoresSigns reports whether both sides have left hashes that do not depend on their compilers.
+func (p *pair) ignoresSigns() bool {
+	return p.plain[0].signless.Len() > 0 && p.plain[1].signless.Len() > 0
+}
+
+// compareHashes goes by those hashes if it can. The result has the ones that were printed.
+func (p *pair) compareHashes() (Result, error) {
+	a, b := &p.plain[0], &p.plain[1]
+	if !p.ignoresSigns() {
+		return compare(&a.hashes, &b.hashes)
+	}
+	result, err := compare(&a.signless, &b.signless)
+	if err == nil && result.Diverged && !result.LengthDiffers() {
+		var errA, errB error
+		result.A.Hash, errA = a.hashes.At(result.Tick)
+		result.B.Hash, errB = b.hashes.At(result.Tick)
+		err = cmp.Or(errA, errB)
 	}
 	return result, err
 }
@@ -154,7 +181,7 @@ func (p *pair) record(ctx context.Context, side int, into *recording) error {
 	// Without a temporary directory, the hashes still give a verdict.
 	dir, _ := os.MkdirTemp("", "laige-checksums-")
 	defer os.RemoveAll(dir)
-	r, err := p.sides[side].start(ctx, p.opts, request{checksums: dir})
+	r, err := p.start(ctx, side, p.opts, request{checksums: dir})
 	if err != nil {
 		return err
 	}
@@ -163,6 +190,7 @@ func (p *pair) record(ctx context.Context, side int, into *recording) error {
 		hash, err := p.next(r, side)
 		if err != nil {
 			into.start = checksums.ReadStart(dir)
+			err = cmp.Or(checksums.LoadSignless(dir, &into.hashes, &into.signless), err)
 		}
 		if err == io.EOF {
 			into.leftOut = checksums.ReadLeftOut(dir)

@@ -16,6 +16,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/checksums"
 	"github.com/laige-go/laige/internal/history/hashstream"
@@ -31,8 +32,8 @@ type run struct {
 	hashes *hashstream.Reader
 
 	// ticks counts the hashes read so far.
-	ticks    uint64
-	maxTicks uint64
+	ticks uint64
+	limit *drive.Limit
 }
 
 // A request is what a run is asked for besides its hash stream.
@@ -40,8 +41,8 @@ type request struct {
 	// stepVersion is the highest version of the step protocol, or 0 for a plain run.
 	stepVersion int
 
-	// side is that of a run under the step protocol.
-	side int
+	// ignoresSigns asks a stepped program that uses laige.h for its hashes without the signs of types.
+	ignoresSigns bool
 
 	// checksums is a directory for a Go game's checksums.
 	checksums string
@@ -56,19 +57,29 @@ func (s Scenario) environment() []string {
 	}
 	return slices.DeleteFunc(slices.Clone(env), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return name == step.Variable || name == step.Offer || name == step.Filter || name == step.Config || name == step.Seed || name == checksums.Variable
+		return name == step.Variable || name == step.Offer || name == step.Filter || name == step.Config || name == step.Seed || name == step.Signless || name == checksums.Variable
 	})
 }
 
-// start runs the scenario.
-func (s Scenario) start(ctx context.Context, opts Options, req request) (*run, error) {
+// limit returns the bound on the scenario's runs.
+func (s Scenario) limit(ctx context.Context, opts Options) *drive.Limit {
+	s.Env = s.environment()
+	return drive.Program{Scenario: drive.Scenario(s), Timeout: opts.Timeout}.Limit(ctx, opts.MaxTicks)
+}
+
+// start runs one side.
+func (p *pair) start(ctx context.Context, side int, opts Options, req request) (*run, error) {
+	s := p.sides[side]
 	env := s.environment()
 	longest := hashstream.MaxLine
 	if req.checksums != "" {
 		env = append(env, checksums.Variable+"="+req.checksums)
 	}
+	if req.ignoresSigns {
+		env = append(env, step.Signless+"=1")
+	}
 	if req.stepVersion > 0 {
-		env = append(env, step.Variable+"=1", step.Offer+"="+strconv.Itoa(req.stepVersion), step.Side+"="+step.SideName(req.side))
+		env = append(env, step.Variable+"=1", step.Offer+"="+strconv.Itoa(req.stepVersion), step.Side+"="+step.SideName(side))
 		longest = step.MaxLine
 		if filter := opts.filter(); !filter.IsZero() {
 			patterns, _ := json.Marshal(filter) // They are strings.
@@ -76,12 +87,12 @@ func (s Scenario) start(ctx context.Context, opts Options, req request) (*run, e
 		}
 	}
 	argv := slices.Concat(s.Launcher, []string{proc.Locate(s.Path)}, s.Args)
-	p, err := proc.Start(ctx, proc.Command{Argv: argv, Env: env, Stdin: req.stepVersion > 0, Stderr: opts.Stderr, Silence: opts.Timeout})
+	process, err := proc.Start(ctx, proc.Command{Argv: argv, Env: env, Stdin: req.stepVersion > 0, Stderr: opts.Stderr, Silence: opts.Timeout})
 	if err != nil {
 		return nil, cannotStart(argv[0], err)
 	}
-	lines := text.NewLines(p, longest)
-	return &run{Process: p, lines: lines, hashes: hashstream.NewLive(lines), maxTicks: opts.MaxTicks}, nil
+	lines := text.NewLines(process, longest)
+	return &run{Process: process, lines: lines, hashes: hashstream.NewLive(lines), limit: p.limits[side]}, nil
 }
 
 func cannotStart(program string, err error) error {
@@ -120,11 +131,9 @@ func (r *run) count(hash uint64, err error) (uint64, error) {
 		return 0, errors.New("no ticks emitted")
 	case err != nil:
 		return 0, err
-	case r.ticks == r.maxTicks:
-		return 0, r.tooLong()
 	}
 	r.ticks++
-	return hash, nil
+	return hash, r.limit.Check(r.ticks)
 }
 
 // sameAs reports whether two scenarios are one command, even if they reach
@@ -138,8 +147,4 @@ func (s Scenario) sameAs(t Scenario) bool {
 
 func (r *run) timedOut(err error) error {
 	return fmt.Errorf("scenario %w after %d ticks; if it is only slow, %w", err, r.ticks, fault.RaiseTimeout)
-}
-
-func (r *run) tooLong() error {
-	return fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or %w", r.maxTicks, fault.RaiseMaxTicks)
 }

@@ -56,10 +56,13 @@ type catch struct {
 
 // catch makes attempts until the sides diverge. It returns errAgreed if they never do.
 func (s *stepper) catch(ctx context.Context, attempts int) (catch, error) {
+	transcript := proc.NewTranscript()
+	defer transcript.Close()
 	for attempt := 1; ; attempt++ {
+		transcript.Reset()
 		found, err := s.attempt(ctx)
 		// Later runs would only print the same messages again.
-		s.stepping.Stderr = nil
+		s.stepping.Stderr = transcript.File()
 		if err == errMixed && s.version > 1 {
 			s.version = 1
 			continue
@@ -72,7 +75,7 @@ func (s *stepper) catch(ctx context.Context, attempts int) (catch, error) {
 			continue
 		}
 		if err != errAgreed || attempt >= attempts {
-			return found, err
+			return found, transcript.Explain(err)
 		}
 	}
 }
@@ -82,7 +85,7 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 	var runs [2]*run
 	var greetings [2]string
 	for side := range runs {
-		r, err := s.sides[side].start(ctx, s.stepping, request{stepVersion: s.version, side: side})
+		r, err := s.start(ctx, side, s.stepping, request{stepVersion: s.version, ignoresSigns: s.ignoresSigns()})
 		if err != nil {
 			return catch{}, onSide(side, err)
 		}

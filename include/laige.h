@@ -121,7 +121,7 @@
 #endif
 
 /* laige_version goes up when a function or a field of a struct is added, so that a binding can check its library. */
-LAIGE_API_ int laige_version(void) { return 3; }
+LAIGE_API_ int laige_version(void) { return 4; }
 
 /* The system's own headers hide these functions from strict C99, and would take
  * names that games use, such as link, pause and close. So they get names of ours. */
@@ -145,6 +145,7 @@ int laige_chmod_(const char *path, unsigned mode) LAIGE_SYMBOL_("chmod");
 int laige_dup_(int descriptor) LAIGE_SYMBOL_("_dup");
 int laige_dup2_(int descriptor, int to) LAIGE_SYMBOL_("_dup2");
 #define laige_fdopen_ _fdopen
+#define laige_fileno_ _fileno
 
 #elif defined(_WIN32)
 /* MSVC cannot rename a symbol. */
@@ -152,12 +153,66 @@ int laige_dup2_(int descriptor, int to) LAIGE_SYMBOL_("_dup2");
 #define laige_dup_ _dup
 #define laige_dup2_ _dup2
 #define laige_fdopen_ _fdopen
+#define laige_fileno_ _fileno
 #endif
 
 #ifdef _WIN32
-/* This agrees with <windows.h>, which may come before or after. */
-LAIGE_EXTERN_ __declspec(dllimport) int __stdcall MoveFileExA(const char *from, const char *to, unsigned long flags);
+/* These agree with <windows.h>, which may come before or after. */
+LAIGE_EXTERN_ __declspec(dllimport) int __stdcall MoveFileExW(const wchar_t *from, const wchar_t *to, unsigned long flags);
+LAIGE_EXTERN_ __declspec(dllimport) int __stdcall MultiByteToWideChar(unsigned page, unsigned long flags, const char *from, int size, wchar_t *to, int room);
+
+typedef struct {
+    wchar_t text[4096];
+} laige_wide_;
+
+/* laige_widen_ takes a path as UTF-8 if it is that, and else in the system's code page, as main's
+ * arguments are. One that is too long becomes empty, which names no file. */
+static inline const wchar_t *laige_widen_(laige_wide_ *to, const char *path) {
+    enum { LAIGE_SYSTEM_PAGE_ = 0, LAIGE_UTF8_ = 65001, LAIGE_ONLY_VALID_ = 8, LAIGE_ROOM_ = sizeof to->text / sizeof *to->text };
+    if (!MultiByteToWideChar(LAIGE_UTF8_, LAIGE_ONLY_VALID_, path, -1, to->text, LAIGE_ROOM_) &&
+        !MultiByteToWideChar(LAIGE_SYSTEM_PAGE_, 0, path, -1, to->text, LAIGE_ROOM_)) {
+        to->text[0] = 0;
+    }
+    return to->text;
+}
+
+LAIGE_APART_ FILE *laige_fopen_(const char *path, const char *mode) {
+    laige_wide_ wide;
+    const wchar_t wide_mode[3] = {(wchar_t)mode[0], (wchar_t)mode[1], 0};
+    return _wfopen(laige_widen_(&wide, path), wide_mode);
+}
+
+LAIGE_APART_ int laige_remove_(const char *path) {
+    laige_wide_ wide;
+    return _wremove(laige_widen_(&wide, path));
+}
+#define LAIGE_NOTHING_ "NUL"
+#else
+#define laige_fopen_ fopen
+#define laige_remove_ remove
+#define LAIGE_NOTHING_ "/dev/null"
 #endif
+
+/* laige_take_stdin_ returns a stream with what stdin had, and leaves stdin empty, so that a game's
+ * console cannot read the checker's commands. Where that cannot be done, it returns stdin itself. */
+static inline FILE *laige_take_stdin_(void) {
+#if defined(LAIGE_POSIX_) || defined(_WIN32)
+    static FILE *taken;
+    FILE *nothing = taken ? NULL : fopen(LAIGE_NOTHING_, "r");
+    if (nothing) {
+        int copy = laige_dup_(0);
+        taken = copy < 0 ? NULL : laige_fdopen_(copy, "r");
+        if (taken) {
+            laige_dup2_(laige_fileno_(nothing), 0);
+        }
+        fclose(nothing);
+    }
+    if (taken) {
+        return taken;
+    }
+#endif
+    return stdin;
+}
 
 /* laige_take_stdout_ returns a stream that goes where stdout went, and points stdout
  * at stderr. Where that cannot be done, it returns stdout itself. */
@@ -408,11 +463,13 @@ static inline bool laige_grow_table_(laige_buffer_ *table) {
     return true;
 }
 
-/* laige_learn_name_ returns a key without its kind. That of the empty name is 0. If there is
- * no room for a new name, the dictionary's text has failed. */
+/* laige_hash_name_ returns a key without its kind. That of the empty name is 0. */
+static inline uint64_t laige_hash_name_(const char *name) { return (laige_fnv_(LAIGE_FNV_OFFSET_, name, strlen(name)) ^ LAIGE_FNV_OFFSET_) & ~UINT64_C(0xff); }
+
+/* laige_learn_name_ returns the same. If there is no room for a new name, the dictionary's text has failed. */
 static inline uint64_t laige_learn_name_(laige_dictionary_ *d, const char *name) {
     size_t size = strlen(name) + 1;
-    uint64_t hash = (laige_fnv_(LAIGE_FNV_OFFSET_, name, size - 1) ^ LAIGE_FNV_OFFSET_) & ~UINT64_C(0xff);
+    uint64_t hash = laige_hash_name_(name);
     if (hash == 0 || d->text.failed) {
         return hash;
     }
@@ -451,6 +508,12 @@ typedef struct {
     uint64_t hash_;
     laige_buffer_ *records_; /* This is NULL if only the hash is wanted. */
     bool wants_addresses_;
+
+    /* is_signless_ makes the hash count a whole number as a cell does. */
+    bool is_signless_;
+
+    /* A visitor with target_ gives the fields the values of those cells, up to target_end_. */
+    const laige_cell_ *target_, *target_end_;
 } laige_visitor;
 
 /* A visit calls the functions below for each part of the state, in an order that
@@ -461,7 +524,7 @@ typedef void (*laige_visit)(laige_visitor *v, const void *state);
 enum { LAIGE_SECTION_ = 's', LAIGE_ADDRESS_ = '@' };
 
 static inline laige_visitor laige_new_visitor_(laige_buffer_ *records) {
-    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false};
+    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, NULL, NULL};
     return v;
 }
 
@@ -500,13 +563,55 @@ LAIGE_APART_ bool laige_make_room_(laige_visitor *v, size_t count) {
 }
 
 /* In a cell, a whole number is signed if it fits. Compilers disagree on the sign of an enum. */
+LAIGE_HOT_ int laige_signless_(int kind, uint64_t value) { return kind == LAIGE_UINT_ && value >> 63 == 0 ? (int)LAIGE_INT_ : kind; }
+
 LAIGE_HOT_ void laige_add_cell_(laige_visitor *v, int kind, uint64_t name, uint64_t value) {
     laige_cell_ *cell = v->next_++;
-    cell->key = name | (uint64_t)(kind == LAIGE_UINT_ && value >> 63 == 0 ? (int)LAIGE_INT_ : kind);
+    cell->key = name | (uint64_t)laige_signless_(kind, value);
     cell->value = value;
 }
 
+/* laige_poke_ stores the low bytes of a value in a field. */
+static inline void laige_poke_(const volatile void *address, size_t width, uint64_t value) {
+    const uint8_t one = (uint8_t)value;
+    const uint16_t two = (uint16_t)value;
+    const uint32_t four = (uint32_t)value;
+    const void *bytes[] = {NULL, &one, &two, NULL, &four, NULL, NULL, NULL, &value};
+    if (width <= 8 && bytes[width]) {
+        memcpy((void *)(uintptr_t)address, bytes[width], width);
+    }
+}
+
+/* laige_take_target_ gives a field the value of the next target cell. The cells come from a
+ * player's file, so it stops for good once the visit has left their order. */
+static inline void laige_take_target_(laige_visitor *v, int kind, const char *name, uint64_t value, const volatile void *address, size_t width) {
+    const laige_cell_ *cell = v->target_;
+    bool is_number = address && kind != LAIGE_TEXT_ && kind != LAIGE_BYTES_;
+    if (cell == v->target_end_ || cell->key >> 8 != laige_hash_name_(name) >> 8 || (!is_number && cell->value != value)) {
+        v->target_ = v->target_end_;
+        return;
+    }
+    if (cell->value != value) {
+        laige_poke_(address, width, kind == LAIGE_BOOL_ ? cell->value != 0 : cell->value);
+    }
+    v->target_++;
+}
+
+/* laige_take_target_bytes_ follows that for text or raw memory. Text may be a literal, so it is left alone. */
+static inline void laige_take_target_bytes_(laige_visitor *v, int kind, const unsigned char *bytes, size_t size) {
+    for (size_t at = 0; at < size && v->target_ != v->target_end_; at += 8, v->target_++) {
+        int count = size - at < 8 ? (int)(size - at) : 8;
+        if (kind == LAIGE_BYTES_ && laige_get_(bytes + at, count) != v->target_->value) {
+            laige_put_((unsigned char *)(uintptr_t)(bytes + at), v->target_->value, count);
+        }
+    }
+}
+
 LAIGE_APART_ void laige_take_slowly_(laige_visitor *v, int kind, const char *name, uint64_t value, const volatile void *address, size_t width) {
+    if (v->target_) {
+        laige_take_target_(v, kind, name, value, address, width);
+        return;
+    }
     if (v->cells_) {
         if (v->next_ != v->end_ || laige_make_room_(v, 1)) {
             laige_add_cell_(v, kind, laige_learn_name_(v->names_, name), value);
@@ -517,7 +622,7 @@ LAIGE_APART_ void laige_take_slowly_(laige_visitor *v, int kind, const char *nam
         const char digit[2] = {(char)('0' + width), 0};
         laige_emit_record_(v, LAIGE_ADDRESS_, digit, (uintptr_t)address);
     }
-    laige_emit_record_(v, kind, name, value);
+    laige_emit_record_(v, v->is_signless_ ? laige_signless_(kind, value) : kind, name, value);
 }
 
 /* laige_take_ takes one call of a visit, whose address may be NULL. For a literal name,
@@ -537,6 +642,10 @@ LAIGE_HOT_ void laige_take_(laige_visitor *v, int kind, const char *name, uint64
 static inline void laige_take_bytes_(laige_visitor *v, int kind, const char *name, const void *data, size_t size) {
     const unsigned char *bytes = (const unsigned char *)data;
     laige_take_(v, kind, name, size, data, 1);
+    if (v->target_) {
+        laige_take_target_bytes_(v, kind, bytes, size);
+        return;
+    }
     if (!v->cells_) {
         laige_emit_(v, data, size);
         return;
@@ -618,13 +727,16 @@ LAIGE_HOT_API_ void laige_leave(laige_visitor *v) {
     laige_take_(v, LAIGE_LEAVE_, "", 0, NULL, 0);
 }
 
-/* laige_hash returns the hash of a state. It is the same on every platform and in
- * every release, so peers can exchange it. */
-LAIGE_API_ uint64_t laige_hash(laige_visit visit, const void *state) {
+static inline uint64_t laige_hash_(laige_visit visit, const void *state, bool is_signless) {
     laige_visitor v = laige_new_visitor_(NULL);
+    v.is_signless_ = is_signless;
     visit(&v, state);
     return v.hash_;
 }
+
+/* laige_hash returns the hash of a state. It is the same on every platform and in
+ * every release, so peers can exchange it. */
+LAIGE_API_ uint64_t laige_hash(laige_visit visit, const void *state) { return laige_hash_(visit, state, false); }
 
 /* laige_capture_ fills a buffer with the cells of a state, or returns why it cannot. */
 LAIGE_APART_ const char *laige_capture_(laige_visit visit, const void *state, laige_dictionary_ *names, laige_buffer_ *cells) {
@@ -932,7 +1044,7 @@ static inline void laige_add_section_(laige_buffer_ *records, const char *label,
 /* This is the most bytes of input that one tick can have. */
 #define LAIGE_MAX_INPUT (1 << 20)
 
-enum { LAIGE_HEADER_SIZE_ = 40, LAIGE_FRAME_HEAD_SIZE_ = 12, LAIGE_TRAILER_SIZE_ = 16 };
+enum { LAIGE_HEADER_SIZE_ = 40, LAIGE_FRAME_HEAD_SIZE_ = 12, LAIGE_TRAILER_SIZE_ = 16, LAIGE_CHECKSUM_SIZE_ = 28 };
 
 /* An identity is the header of a log. What the two hashes cover is up to the engine. */
 typedef struct {
@@ -967,6 +1079,11 @@ static inline bool laige_refuse_(laige_reader *r, size_t offset, const char *err
     return false;
 }
 
+/* A Go game's log has its checksums between the frames. They mean nothing to another engine. */
+static inline bool laige_is_checksum_(const unsigned char *head) {
+    return laige_get_(head, 8) == UINT64_MAX && laige_get_(head + 8, 4) == LAIGE_CHECKSUM_SIZE_ - LAIGE_FRAME_HEAD_SIZE_;
+}
+
 /* laige_reader_parse reads a log in memory, which may come from anyone and must outlast the reader. */
 LAIGE_API_ bool laige_reader_parse(laige_reader *r, const void *log, size_t size) {
     const char *cut_off = "the log is cut off or damaged; laige-replay --recover keeps its whole frames";
@@ -976,29 +1093,34 @@ LAIGE_API_ bool laige_reader_parse(laige_reader *r, const void *log, size_t size
         return laige_refuse_(r, 0, "this is not a replay log");
     }
     uint64_t version = laige_get_(data + 4, 4);
-    if (version != 1 && version != 2) {
+    if (version < 1 || version > 3) {
         return laige_refuse_(r, 4, "the log has a version that this laige.h does not know");
     }
     if (size < LAIGE_HEADER_SIZE_ + LAIGE_TRAILER_SIZE_) {
         return laige_refuse_(r, size, cut_off);
     }
     size_t next = LAIGE_HEADER_SIZE_, trailer = size - LAIGE_TRAILER_SIZE_;
-    r->has_start = version == 2;
-    if (r->has_start) {
+    if (version > 1) {
         uint64_t save = laige_get_(data + next, 4);
-        if (save + 4 > trailer - next || save < 4 || memcmp(data + next + 4, "LGSV", 4) != 0) {
-            return laige_refuse_(r, next, "the log has version 2, but no save to start from");
+        r->has_start = version == 2 || save > 0;
+        if (save + 4 > trailer - next || (r->has_start && (save < 4 || memcmp(data + next + 4, "LGSV", 4) != 0))) {
+            return laige_refuse_(r, next, "the save that the log starts from is missing or cut off");
         }
         next += (size_t)save + 4;
     }
     r->offset = next;
-    for (; next < trailer; r->frames++) {
+    while (next < trailer) {
+        if (version == 3 && laige_is_checksum_(data + next) && LAIGE_CHECKSUM_SIZE_ <= trailer - next) {
+            next += LAIGE_CHECKSUM_SIZE_;
+            continue;
+        }
         /* The trailer leaves room to read a frame's head, wherever that starts. */
         uint64_t length = laige_get_(data + next + 8, 4);
         if (laige_get_(data + next, 8) != r->frames + 1 || length > LAIGE_MAX_INPUT || LAIGE_FRAME_HEAD_SIZE_ + length > trailer - next) {
             return laige_refuse_(r, next, cut_off);
         }
         next += LAIGE_FRAME_HEAD_SIZE_ + (size_t)length;
+        r->frames++;
     }
     if (laige_get_(data + trailer, 8) != r->frames || laige_get_(data + trailer + 8, 8) != laige_fnv_(LAIGE_FNV_OFFSET_, data, trailer)) {
         return laige_refuse_(r, trailer, cut_off);
@@ -1021,7 +1143,7 @@ LAIGE_API_ bool laige_reader_parse(laige_reader *r, const void *log, size_t size
 LAIGE_API_ bool laige_reader_open(laige_reader *r, const char *path) {
     laige_buffer_ content = laige_new_buffer_(NULL);
     memset(r, 0, sizeof *r);
-    FILE *file = fopen(path, "rb");
+    FILE *file = laige_fopen_(path, "rb");
     if (!file) {
         return laige_refuse_(r, 0, strerror(errno));
     }
@@ -1045,6 +1167,9 @@ LAIGE_API_ bool laige_reader_open(laige_reader *r, const char *path) {
 LAIGE_API_ bool laige_reader_next(laige_reader *r, const unsigned char **input, size_t *size) {
     if (r->frames_read_ == r->frames) {
         return false;
+    }
+    while (laige_is_checksum_(r->data_ + r->offset)) {
+        r->offset += LAIGE_CHECKSUM_SIZE_;
     }
     *size = (size_t)laige_get_(r->data_ + r->offset + 8, 4);
     *input = r->data_ + r->offset + LAIGE_FRAME_HEAD_SIZE_;
@@ -1127,7 +1252,7 @@ static inline laige_file_ laige_look_at_(const char *path, const char *magic) {
         found.mode = (int)(status.mode & 0777);
     }
     /* Opening a pipe could block. */
-    FILE *file = found.is_special ? NULL : fopen(path, "rb");
+    FILE *file = found.is_special ? NULL : laige_fopen_(path, "rb");
     if (file) {
         char start[4] = "";
         found.has_data = fread(start, 1, 4, file) > 0;
@@ -1184,7 +1309,11 @@ static inline void laige_sync_(FILE *file) {
 static inline const char *laige_replace_(const char *from, const char *to) {
 #ifdef _WIN32
     enum { LAIGE_REPLACE_ = 1 };
-    return MoveFileExA(from, to, LAIGE_REPLACE_) ? NULL : "the file cannot be replaced; another program may have it open";
+    laige_wide_ wide_from, wide_to;
+    if (MoveFileExW(laige_widen_(&wide_from, from), laige_widen_(&wide_to, to), LAIGE_REPLACE_)) {
+        return NULL;
+    }
+    return "the old file cannot be replaced, perhaps because another program has it open; the new one lies beside it, with .tmp after its name";
 #else
     return rename(from, to) == 0 ? NULL : strerror(errno);
 #endif
@@ -1218,8 +1347,8 @@ static inline const char *laige_create_(laige_draft_ *d) {
         return "its .tmp file exists and is not a black box; choose another name";
     }
     /* A leftover may be a link, which must not be written through. */
-    remove(temporary);
-    d->file = fopen(temporary, "wb");
+    laige_remove_(temporary);
+    d->file = laige_fopen_(temporary, "wb");
     if (!d->file) {
         return strerror(errno);
     }
@@ -1259,11 +1388,11 @@ static inline const char *laige_close_draft_(laige_draft_ *d, const char *error)
         if (fclose(d->file) != 0 && !error) {
             error = strerror(errno);
         }
+        /* A whole file stays even if it cannot take its place, because a desync does not happen again. */
         if (!error) {
             error = laige_replace_(temporary, (const char *)d->path.data);
-        }
-        if (error && !d->is_log) {
-            remove(temporary);
+        } else if (!d->is_log) {
+            laige_remove_(temporary);
         }
     }
     laige_free_buffer_(&d->path);
@@ -1818,7 +1947,26 @@ typedef struct {
     size_t input_start, input_size, writes_size;
 } laige_mark_;
 
+/* A stretch goes from a start to the next. This is what the game and its peers have said of one. */
 typedef struct {
+    /* confirmed is the latest final tick, agreed the latest of which a peer had the same
+     * checksum, and disputed the earliest of which one had another. */
+    uint64_t start, confirmed, agreed, disputed;
+
+    /* first_rollback is the earliest tick to which one went back. */
+    uint64_t rollbacks, first_rollback;
+
+    /* redone is the earliest final tick that a rollback has given another outcome, or 0.
+     * rerun_until is the latest that was final before a rollback went behind it. */
+    uint64_t redone, rerun_until;
+    bool is_loaded, is_disputed;
+} laige_stretch_;
+
+typedef struct {
+    /* stretches is a ring of the latest, and stretch_count counts them all. */
+    laige_stretch_ stretches[LAIGE_MAX_STARTS_];
+    uint64_t stretch_count;
+
     /* log has the entries, in memory that is taken once. It has none if only the window is wanted. */
     laige_buffer_ log;
     int starts;
@@ -1827,6 +1975,8 @@ typedef struct {
     laige_mark_ now, marks[LAIGE_MARKS_];
     uint64_t first;
 } laige_match_;
+
+static inline laige_stretch_ *laige_present_stretch_(laige_match_ *m) { return &m->stretches[(m->stretch_count - 1) % LAIGE_MAX_STARTS_]; }
 
 /* laige_fits_ reports whether so many more bytes do. If not, the log ends here. */
 static inline bool laige_fits_(laige_match_ *m, size_t size) {
@@ -1862,6 +2012,9 @@ static inline void laige_log_start_(laige_match_ *m, int origin, uint64_t tick, 
         m->starts = 0;
         m->now.gaps = LAIGE_NO_START_;
     }
+    const laige_stretch_ stretch = {tick, tick, 0, 0, 0, 0, 0, 0, origin == LAIGE_FROM_LOAD_, false};
+    m->stretch_count++;
+    *laige_present_stretch_(m) = stretch;
     m->starts++;
     m->first = tick;
     m->now.gaps &= ~LAIGE_NO_END_;
@@ -1910,7 +2063,80 @@ static inline void laige_log_tick_(laige_match_ *m, const laige_journal_ *j, uin
         }
         laige_append_word_(&m->log, checksum);
     }
-    laige_set_mark_(m, m->now.tick + 1, checksum);
+    laige_stretch_ *stretch = laige_present_stretch_(m);
+    uint64_t tick = m->now.tick + 1;
+    if (tick <= stretch->rerun_until && m->marks[tick % LAIGE_MARKS_].checksum != checksum) {
+        stretch->redone = stretch->redone > 0 && stretch->redone < tick ? stretch->redone : tick;
+        stretch->agreed = stretch->agreed < tick ? stretch->agreed : tick - 1;
+        stretch->rerun_until = 0;
+    }
+    laige_set_mark_(m, tick, checksum);
+}
+
+/* ---- Notes ---- */
+
+/* A file holds no more notes, and none that is longer. The last is kept for the digest of the rest. */
+enum { LAIGE_MAX_NOTES_ = 1024, LAIGE_MAX_NOTE_ = 4096 };
+
+typedef struct {
+    /* text has the names and values of count notes, each with its 0. */
+    laige_buffer_ text;
+    size_t count;
+
+    /* rest has a cell for each note that found no room: a hash of its name, and one of its name and value. */
+    laige_buffer_ rest;
+} laige_notes_;
+
+/* laige_fit_note_ copies text, or its start, its size and its hash. There is room for LAIGE_MAX_NOTE_ bytes and a 0. */
+static inline void laige_fit_note_(char *to, const char *text) {
+    enum { LAIGE_DIGEST_ROOM_ = 48 };
+    size_t size = strlen(text), kept = LAIGE_MAX_NOTE_ - LAIGE_DIGEST_ROOM_;
+    if (size <= LAIGE_MAX_NOTE_) {
+        memcpy(to, text, size + 1);
+        return;
+    }
+    memcpy(to, text, kept);
+    snprintf(to + kept, LAIGE_DIGEST_ROOM_, "...%" PRIu64 ",%016" PRIx64, (uint64_t)size, laige_fnv_(LAIGE_FNV_OFFSET_, text, size));
+}
+
+static inline void laige_digest_note_(laige_notes_ *notes, const char *name, const char *value) {
+    uint64_t key = laige_fnv_(LAIGE_FNV_OFFSET_, name, strlen(name) + 1);
+    const laige_cell_ note = {key, laige_fnv_(key, value, strlen(value))};
+    for (size_t i = 0; i < laige_count_cells_(&notes->rest); i++) {
+        if (laige_cells_in_(&notes->rest)[i].key == key) {
+            laige_cells_in_(&notes->rest)[i] = note;
+            return;
+        }
+    }
+    laige_append_(&notes->rest, &note, sizeof note);
+}
+
+static inline void laige_drop_note_(laige_notes_ *notes, const char *name) {
+    for (size_t at = 0, size; at < notes->text.size; at += size) {
+        char *old = (char *)notes->text.data + at;
+        size = strlen(old) + 1;
+        size += strlen(old + size) + 1;
+        if (strcmp(old, name) == 0) {
+            notes->text.size -= size;
+            memmove(old, old + size, notes->text.size - at);
+            notes->count--;
+            return;
+        }
+    }
+}
+
+LAIGE_APART_ void laige_set_note_(laige_notes_ *notes, const char *whole_name, const char *whole_value) {
+    char name[LAIGE_MAX_NOTE_ + 1], value[LAIGE_MAX_NOTE_ + 1];
+    laige_fit_note_(name, whole_name);
+    laige_fit_note_(value, whole_value);
+    laige_drop_note_(notes, name);
+    if (notes->count == LAIGE_MAX_NOTES_ - 1 || !laige_reserve_(&notes->text, strlen(name) + strlen(value) + 2)) {
+        laige_digest_note_(notes, name, value);
+        return;
+    }
+    laige_append_(&notes->text, name, strlen(name) + 1);
+    laige_append_(&notes->text, value, strlen(value) + 1);
+    notes->count++;
 }
 
 /* ---- The black box ---- */
@@ -1946,16 +2172,19 @@ typedef struct {
     laige_window_ window_;
     laige_match_ match_;
 
-    /* record_ is that of the latest tick. notes_ has names and values, each with its 0. */
-    laige_buffer_ record_, notes_;
-    size_t note_count_;
+    /* record_ is that of the latest tick. */
+    laige_buffer_ record_;
+    laige_notes_ notes_;
 
     /* start_checksum_ is that after the writes before the tick, and largest_ the most bytes that its cells have had. */
-    uint64_t start_checksum_, confirmed_;
+    uint64_t start_checksum_;
     size_t largest_;
 
     /* has_loaded_ is set once the state has come from anywhere but the game's set-up. */
     bool has_started_, has_loaded_, is_in_tick_;
+
+    /* confirms_ is set once the game has said of a tick that it is final. */
+    bool confirms_;
     const char *error_, *save_error_;
 } laige_box;
 
@@ -1967,7 +2196,8 @@ LAIGE_API_ void laige_box_free(laige_box *box) {
     laige_close_journal_(&box->journal_);
     laige_free_buffer_(&box->match_.log);
     laige_free_buffer_(&box->record_);
-    laige_free_buffer_(&box->notes_);
+    laige_free_buffer_(&box->notes_.text);
+    laige_free_buffer_(&box->notes_.rest);
     laige_release_(&allocator, box->window_.entries);
     laige_release_(&allocator, box->window_.arena);
     laige_release_(&allocator, box);
@@ -1990,7 +2220,7 @@ LAIGE_API_ laige_box *laige_box_new(laige_visit visit, const void *state, const 
     size_t bytes = laige_option_(box->options_.max_bytes, (size_t)32 << 20, (size_t)192 << 20);
     size_t for_match = box->options_.window_only ? 0 : laige_option_(bytes / 3, 0, ((size_t)32 << 20) - 1);
     laige_open_journal_(&box->journal_, visit, state, allocator);
-    box->match_.log = box->record_ = box->notes_ = laige_new_buffer_(allocator);
+    box->match_.log = box->record_ = box->notes_.text = box->notes_.rest = laige_new_buffer_(allocator);
     box->window_.places = laige_option_(box->options_.ticks, 256, 16384);
     box->window_.entries = (laige_entry_ *)laige_allocate_(allocator, box->window_.places * sizeof(laige_entry_));
     box->window_.arena_size = bytes - for_match;
@@ -2024,7 +2254,6 @@ static inline void laige_restart_box_(laige_box *box, int origin, uint64_t tick,
     box->has_started_ = true;
     box->has_loaded_ = origin == LAIGE_FROM_LOAD_;
     box->is_in_tick_ = false;
-    box->confirmed_ = 0;
 }
 
 /* laige_catch_up_ records what has been written since the last tick. */
@@ -2111,8 +2340,31 @@ LAIGE_API_ uint64_t laige_box_confirm(laige_box *box, uint64_t tick) {
     if (!mark) {
         return 0;
     }
-    box->confirmed_ = tick > box->confirmed_ ? tick : box->confirmed_;
+    laige_stretch_ *stretch = laige_present_stretch_(&box->match_);
+    stretch->confirmed = tick > stretch->confirmed ? tick : stretch->confirmed;
+    box->confirms_ = true;
     return mark->checksum;
+}
+
+/* laige_box_disagrees takes a peer's checksum of a tick that has run here, and reports whether it
+ * differs. In a game that confirms, that tick must be confirmed. Any other tick, or a checksum
+ * of 0, is not judged. From these calls a report knows which writes between ticks all players made. */
+LAIGE_API_ bool laige_box_disagrees(laige_box *box, uint64_t tick, uint64_t checksum) {
+    const laige_mark_ *mark = laige_is_recording_(box) && box->has_started_ ? laige_mark_of_(&box->match_, tick) : NULL;
+    if (!mark || checksum == 0) {
+        return false;
+    }
+    laige_stretch_ *stretch = laige_present_stretch_(&box->match_);
+    if (box->confirms_ && tick > stretch->confirmed) {
+        return false;
+    }
+    if (checksum == mark->checksum) {
+        stretch->agreed = tick > stretch->agreed ? tick : stretch->agreed;
+        return false;
+    }
+    stretch->disputed = stretch->is_disputed && stretch->disputed < tick ? stretch->disputed : tick;
+    stretch->is_disputed = true;
+    return true;
 }
 
 /* laige_box_loaded comes after the game has loaded a save of the end of a tick, as a player
@@ -2121,8 +2373,16 @@ LAIGE_API_ void laige_box_loaded(laige_box *box, uint64_t tick, const void *save
     if (laige_is_recording_(box) && tick >> 62 > 0) {
         box->error_ = "the game went to a tick that no game reaches";
     }
-    if (laige_is_recording_(box)) {
-        laige_restart_box_(box, LAIGE_FROM_LOAD_, tick, save, save && size <= box->match_.log.capacity / 2 ? size : 0);
+    if (!laige_is_recording_(box)) {
+        return;
+    }
+    laige_match_ *m = &box->match_;
+    const laige_mark_ *own = box->has_started_ && tick < m->now.tick ? laige_mark_of_(m, tick) : NULL;
+    uint64_t own_checksum = own ? own->checksum : 0, confirmed = own ? laige_present_stretch_(m)->confirmed : 0;
+    laige_restart_box_(box, LAIGE_FROM_LOAD_, tick, save, save && size <= m->log.capacity / 2 ? size : 0);
+    /* A game may roll back by loading a state of its own, which is no more final than it was. */
+    if (!box->error_ && m->now.checksum == own_checksum && confirmed < tick) {
+        laige_present_stretch_(m)->confirmed = confirmed;
     }
 }
 
@@ -2142,6 +2402,24 @@ static inline bool laige_has_checksum_(laige_journal_ *j, uint64_t checksum) {
     return checksum != 0 && !laige_capture_(j->visit, j->state, &j->names, &j->spare) && laige_checksum_(&j->spare) == checksum;
 }
 
+/* To go far behind the confirmed ticks is a load. So is to go behind a desync, whose ticks must stay. */
+static inline bool laige_is_rollback_(const laige_stretch_ *stretch, uint64_t tick) {
+    enum { LAIGE_LONGEST_RERUN_ = 128 };
+    return tick + LAIGE_LONGEST_RERUN_ >= stretch->confirmed && !(stretch->is_disputed && tick < stretch->disputed);
+}
+
+static inline void laige_count_rollback_(laige_match_ *m, uint64_t tick) {
+    laige_stretch_ *stretch = laige_present_stretch_(m);
+    if (tick < m->now.tick) {
+        stretch->first_rollback = stretch->rollbacks > 0 && stretch->first_rollback < tick ? stretch->first_rollback : tick;
+        stretch->rollbacks++;
+    }
+    if (tick < stretch->confirmed) {
+        stretch->rerun_until = stretch->confirmed > stretch->rerun_until ? stretch->confirmed : stretch->rerun_until;
+        stretch->confirmed = tick;
+    }
+}
+
 /* laige_box_rewind comes after the game has rolled back to the end of a tick. The later ticks
  * are dropped, and the box sees whatever the rollback has failed to bring back. */
 LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
@@ -2150,6 +2428,9 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     }
     laige_journal_ *j = &box->journal_;
     const laige_mark_ *mark = box->has_started_ ? laige_mark_of_(&box->match_, tick) : NULL;
+    if (mark && !laige_is_rollback_(laige_present_stretch_(&box->match_), tick)) {
+        mark = NULL;
+    }
     bool is_in_window = mark && box->match_.now.tick - tick <= box->window_.count;
     if (is_in_window) {
         laige_undo_window_(box, tick);
@@ -2162,9 +2443,9 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
         laige_box_loaded(box, tick, NULL, 0);
         return;
     }
+    laige_count_rollback_(&box->match_, tick);
     box->match_.now = *mark;
     box->match_.log.size = mark->size;
-    box->confirmed_ = tick < box->confirmed_ ? tick : box->confirmed_;
     box->is_in_tick_ = false;
     if (is_in_window) {
         /* A save that was made after the renderer had written is no fault of the rollback. */
@@ -2173,31 +2454,13 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     }
 }
 
-enum { LAIGE_MAX_NOTES_ = 64, LAIGE_MAX_NOTE_ = 4096 };
-
 /* laige_box_note adds a line of the game's own to the file, such as the map or the version. A report
- * shows the notes that differ between two boxes. A later note replaces one of the same name. A box
- * keeps 64 notes, and drops one whose name or value has over 4,096 bytes. */
+ * shows the notes that differ between two boxes. A later note replaces one of the same name. Notes that
+ * differ always differ in the file: a name or a value of over 4,096 bytes is kept as its start and
+ * a digest, and all notes after the first 1,023 as one digest. */
 LAIGE_API_ void laige_box_note(laige_box *box, const char *name, const char *value) {
-    if (!box || !name || !value || strlen(name) > LAIGE_MAX_NOTE_ || strlen(value) > LAIGE_MAX_NOTE_) {
-        return;
-    }
-    laige_buffer_ *notes = &box->notes_;
-    for (size_t at = 0, size; at < notes->size; at += size) {
-        char *old = (char *)notes->data + at;
-        size = strlen(old) + 1;
-        size += strlen(old + size) + 1;
-        if (strcmp(old, name) == 0) {
-            notes->size -= size;
-            memmove(old, old + size, notes->size - at);
-            box->note_count_--;
-            break;
-        }
-    }
-    if (box->note_count_ < LAIGE_MAX_NOTES_ && laige_reserve_(notes, strlen(name) + strlen(value) + 2)) {
-        laige_append_(notes, name, strlen(name) + 1);
-        laige_append_(notes, value, strlen(value) + 1);
-        box->note_count_++;
+    if (box && name && value) {
+        laige_set_note_(&box->notes_, name, value);
     }
 }
 
@@ -2358,7 +2621,7 @@ static inline void laige_send_text_(laige_sink_ *sink, const char *text) { laige
 
 /* ---- Saving a box ---- */
 
-enum { LAIGE_STOPPED_SECTION_ = 2, LAIGE_MATCH_SECTION_ = 4, LAIGE_ONLY_CELLS_ = 126 };
+enum { LAIGE_STOPPED_SECTION_ = 2, LAIGE_MATCH_SECTION_ = 4, LAIGE_STRETCHES_SECTION_ = 5, LAIGE_ONLY_CELLS_ = 126 };
 
 /* laige_prepare_file_ puts the state before so many of the latest ticks in the journal's spare
  * buffer, and what was written since the last tick in the box's record. */
@@ -2380,6 +2643,19 @@ static inline const char *laige_prepare_file_(laige_box *box, size_t ticks) {
     return j->shadow.failed || j->spare.failed || box->record_.failed ? "out of memory" : NULL;
 }
 
+static inline void laige_send_stretches_(laige_sink_ *sink, const laige_box *box) {
+    const laige_match_ *m = &box->match_;
+    laige_send_varint_(sink, box->confirms_);
+    for (uint64_t i = m->stretch_count > LAIGE_MAX_STARTS_ ? m->stretch_count - LAIGE_MAX_STARTS_ : 0; i < m->stretch_count; i++) {
+        const laige_stretch_ *s = &m->stretches[i % LAIGE_MAX_STARTS_];
+        const uint64_t flags = (uint64_t)s->is_loaded | (uint64_t)s->is_disputed << 1;
+        const uint64_t numbers[] = {flags, s->start, s->confirmed, s->agreed, s->disputed, s->rollbacks, s->first_rollback, s->redone};
+        for (size_t n = 0; n < sizeof numbers / sizeof *numbers; n++) {
+            laige_send_varint_(sink, numbers[n]);
+        }
+    }
+}
+
 static inline void laige_send_sections_(laige_sink_ *sink, const laige_box *box) {
     if (box->error_) {
         laige_send_varint_(sink, LAIGE_STOPPED_SECTION_);
@@ -2389,7 +2665,29 @@ static inline void laige_send_sections_(laige_sink_ *sink, const laige_box *box)
     laige_send_varint_(sink, 1 + box->match_.log.size);
     laige_send_varint_(sink, (uint64_t)box->match_.now.gaps);
     laige_send_(sink, box->match_.log.data, box->match_.log.size);
+    laige_sink_ counter = laige_new_sink_(NULL, NULL);
+    laige_send_stretches_(&counter, box);
+    laige_send_varint_(sink, LAIGE_STRETCHES_SECTION_);
+    laige_send_varint_(sink, counter.size);
+    laige_send_stretches_(sink, box);
     laige_send_varint_(sink, 0);
+}
+
+static inline void laige_send_notes_(laige_sink_ *sink, const laige_notes_ *notes) {
+    uint64_t more = laige_count_cells_(&notes->rest), digest = 0;
+    laige_send_varint_(sink, notes->count + (more > 0));
+    for (size_t at = 0; at < notes->text.size; at += strlen((const char *)notes->text.data + at) + 1) {
+        laige_send_text_(sink, (const char *)notes->text.data + at);
+    }
+    for (size_t i = 0; i < more; i++) {
+        digest += laige_cells_in_(&notes->rest)[i].value;
+    }
+    if (more > 0) {
+        char value[48];
+        snprintf(value, sizeof value, "%" PRIu64 ",%016" PRIx64, more, digest);
+        laige_send_text_(sink, "more-notes");
+        laige_send_text_(sink, value);
+    }
 }
 
 static inline void laige_send_facts_(laige_sink_ *sink, const laige_box *box) {
@@ -2402,10 +2700,7 @@ static inline void laige_send_facts_(laige_sink_ *sink, const laige_box *box) {
     for (size_t i = 0; i < count; i++) {
         laige_send_text_(sink, facts[i]);
     }
-    laige_send_varint_(sink, box->note_count_);
-    for (size_t at = 0; at < box->notes_.size; at += strlen((const char *)box->notes_.data + at) + 1) {
-        laige_send_text_(sink, (const char *)box->notes_.data + at);
-    }
+    laige_send_notes_(sink, &box->notes_);
 }
 
 static inline void laige_send_first_state_(laige_sink_ *sink, const laige_box *box, uint64_t tick) {
@@ -2424,13 +2719,13 @@ static inline void laige_send_first_state_(laige_sink_ *sink, const laige_box *b
     }
 }
 
-static inline void laige_send_content_(laige_sink_ *sink, const laige_box *box, size_t ticks) {
+static inline void laige_send_content_(laige_sink_ *sink, laige_box *box, size_t ticks) {
     uint64_t first = box->match_.now.tick - ticks;
     laige_send_sections_(sink, box);
     laige_send_facts_(sink, box);
     laige_send_varint_(sink, first == 0 && !box->has_loaded_);
-    laige_send_word_(sink, box->confirmed_);
-    laige_send_varint_(sink, 0); /* The box knows of no disagreement. */
+    laige_send_word_(sink, box->confirms_ ? laige_present_stretch_(&box->match_)->confirmed : 0);
+    laige_send_varint_(sink, 0); /* The box does not know which peer disagreed. */
     laige_send_first_state_(sink, box, first);
     laige_send_varint_(sink, ticks + 1);
     for (size_t i = box->window_.count - ticks; i < box->window_.count; i++) {
@@ -2514,7 +2809,12 @@ typedef struct {
     bool replaying;
 
     laige_mode_ mode_;
-    FILE *out_;
+    FILE *in_, *out_;
+
+    /* signless_ is where the checker wants both hashes of each tick, or NULL. is_signless_ makes the run print the second. */
+    FILE *signless_;
+    bool is_signless_;
+
     const char *program_, *record_path_, *box_path_;
     laige_visit visit_;
     const void *state_;
@@ -2665,7 +2965,7 @@ LAIGE_APART_ bool laige_read_line_(laige_run *run, char *line) {
     /* The checker may end this process, and what the game has printed should not be lost. */
     fflush(stdout);
     fflush(run->out_);
-    if (run->ended_ || !fgets(line, LAIGE_MAX_LINE_, stdin)) {
+    if (run->ended_ || !fgets(line, LAIGE_MAX_LINE_, run->in_)) {
         run->ended_ = true;
         return false;
     }
@@ -2747,6 +3047,28 @@ static inline void laige_import_(laige_run *run, uint64_t tick) {
     laige_check_box_(run);
 }
 
+/* laige_rewrite_ gives the fields the values of the cells in the payload, as a write between ticks
+ * would. It can do that only for those that come with their addresses. The checker sees what has come of it. */
+static inline void laige_rewrite_(laige_run *run) {
+    laige_cell_ *cells = laige_cells_in_(&run->payload_);
+    size_t count = laige_count_cells_(&run->payload_);
+    const laige_buffer_ *now = &run->box_->journal_.shadow;
+    if (count != laige_count_cells_(now) || count == 0) {
+        fputs("error it adds or removes objects, which only the game's own code can do\n", run->out_);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        cells[i].key = laige_get_word_((const unsigned char *)&cells[i].key);
+        cells[i].value = laige_get_word_((const unsigned char *)&cells[i].value);
+    }
+    laige_visitor v = laige_new_visitor_(NULL);
+    v.target_ = cells;
+    v.target_end_ = cells + count;
+    run->visit_(&v, run->state_);
+    laige_catch_up_(run->box_);
+    laige_check_box_(run);
+}
+
 /* laige_obey_ takes commands until one wants a tick. A C game has one world, and only its own
  * saves. So the checker keeps those, and starts another process for another world. */
 static inline void laige_obey_(laige_run *run) {
@@ -2755,8 +3077,9 @@ static inline void laige_obey_(laige_run *run) {
     while (laige_read_line_(run, command)) {
         bool is_import = strncmp(command, "import ", 7) == 0;
         run->has_given_input_ = strcmp(command, "step") == 0;
-        if (run->has_given_input_ || is_import) {
-            laige_read_data_(run, is_import ? &run->payload_ : &run->input_);
+        bool is_rewrite = strcmp(command, "rewrite") == 0;
+        if (run->has_given_input_ || is_import || is_rewrite) {
+            laige_read_data_(run, run->has_given_input_ ? &run->input_ : &run->payload_);
         }
         if (run->ended_ || run->has_given_input_ || (strcmp(command, "play") == 0 && run->tick < run->last_tick_)) {
             return;
@@ -2767,7 +3090,10 @@ static inline void laige_obey_(laige_run *run) {
             laige_export_(run);
         } else if (is_import && has_saves) {
             laige_import_(run, strtoull(command + 7, NULL, 10));
+        } else if (is_rewrite) {
+            laige_rewrite_(run);
         } else if (strcmp(command, "traits") == 0) {
+            fprintf(run->out_, "length %" PRIu64 "\n", run->last_tick_);
             fputs(has_saves ? "" : "cannot-load the program has not given its save and load to laige_saves\n", run->out_);
         } else {
             fputs(has_saves ? "error laige.h does not know that command\n" : "error the program has not given its save and load to laige_saves\n", run->out_);
@@ -2781,7 +3107,15 @@ static inline void laige_obey_(laige_run *run) {
 /* ---- The step protocol ---- */
 
 static inline void laige_print_hash_(laige_run *run) {
-    fprintf(run->out_, "%" PRIu64 " %016" PRIx64 "\n", run->tick, laige_hash(run->visit_, run->state_));
+    uint64_t hash = laige_hash_(run->visit_, run->state_, run->is_signless_);
+    fprintf(run->out_, "%" PRIu64 " %016" PRIx64 "\n", run->tick, hash);
+    if (run->signless_) {
+        unsigned char both[16];
+        laige_put_(both, hash, 8);
+        laige_put_(both + 8, laige_hash_(run->visit_, run->state_, true), 8);
+        fwrite(both, 1, sizeof both, run->signless_);
+        fflush(run->signless_);
+    }
     /* If the game crashes later, the checker still gets the tick at which it went wrong. */
     fflush(run->out_);
 }
@@ -2834,7 +3168,7 @@ static inline void laige_leave_window_(laige_run *run) {
     const char *folder = getenv("LAIGE_STEP_WINDOW"), *side = getenv("LAIGE_STEP_SIDE");
     char path[4096];
     if (folder && *folder && side && (size_t)snprintf(path, sizeof path, "%s/%s", folder, side) < sizeof path) {
-        remove(path);
+        laige_remove_(path);
         laige_box_save(run->box_, path);
     }
 }
@@ -2916,7 +3250,7 @@ static inline void laige_open_locating_(laige_run *run) {
     /* The heap must be laid out alike whatever the file is, so its buffer is not from there. */
     static char buffer[4096];
     const char *path = getenv("LAIGE_LOCATE_FILE");
-    FILE *file = path ? fopen(path, "w") : NULL;
+    FILE *file = path ? laige_fopen_(path, "w") : NULL;
     if (!file) {
         laige_fail_(run, "LAIGE_LOCATE_FILE", path ? strerror(errno) : "it is not set");
         return;
@@ -2952,12 +3286,25 @@ static inline laige_mode_ laige_choose_mode_(laige_run *run) {
     return laige_variable_("LAIGE_LOCATE", &run->first_wanted_) ? LAIGE_LOCATING_ : LAIGE_PLAIN_;
 }
 
+/* Stored hashes count the sign of a type, on which compilers disagree for an enum or a wchar_t.
+ * So the checker compares two builds by a second hash. Without the file it has only the first. */
+static inline void laige_open_signless_(laige_run *run) {
+    const char *folder = getenv("LAIGE_CHECKSUMS");
+    char path[4096];
+    uint64_t is_wanted = 0;
+    run->is_signless_ = run->mode_ != LAIGE_PLAIN_ && laige_variable_("LAIGE_STEP_SIGNLESS", &is_wanted) && is_wanted == 1;
+    if (run->mode_ == LAIGE_PLAIN_ && folder && *folder && (size_t)snprintf(path, sizeof path, "%s/signless", folder) < sizeof path) {
+        run->signless_ = laige_fopen_(path, "wb");
+    }
+}
+
 /* laige_open starts a run of so many ticks, unless the arguments say otherwise.
  * It ignores unknown arguments, but refuses a log that comes without --log. After an
  * error it has printed that, no tick runs, and laige_close returns 2.
  *
  * On Unix and Windows, whatever the game writes to stdout goes to stderr from here
- * on, so that stdout has only the hashes. Call it before the game prints. */
+ * on, so that stdout has only the hashes. Call it before the game prints. While a
+ * checker steps the run, the game finds stdin empty. */
 LAIGE_API_ void laige_open(laige_run *run, int argc, char *const *argv, uint64_t ticks, laige_visit visit, const void *state) {
     memset(run, 0, sizeof *run);
     run->program_ = argc > 0 ? argv[0] : "laige";
@@ -2967,6 +3314,8 @@ LAIGE_API_ void laige_open(laige_run *run, int argc, char *const *argv, uint64_t
     run->last_tick_ = ticks;
     run->identity.tick_rate = 60;
     run->mode_ = laige_choose_mode_(run);
+    run->in_ = run->mode_ == LAIGE_TEXT_STEPS_ || run->mode_ == LAIGE_BOX_STEPS_ ? laige_take_stdin_() : stdin;
+    laige_open_signless_(run);
     bool replays_box = run->mode_ == LAIGE_BOX_STEPS_ && laige_variable_("LAIGE_STEP_SEED", &run->identity.seed);
     laige_read_flags_(run, argc, argv);
     run->replaying = run->replaying || replays_box;
@@ -3106,6 +3455,10 @@ LAIGE_API_ int laige_close(laige_run *run) {
     }
     if (fflush(run->out_) != 0 || ferror(run->out_)) {
         laige_fail_(run, "stdout", "cannot write the hashes");
+    }
+    if (run->signless_) {
+        fclose(run->signless_);
+        run->signless_ = NULL;
     }
     laige_box_free(run->box_);
     run->box_ = NULL;

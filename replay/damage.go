@@ -29,7 +29,7 @@ func (r *Reader) end() error {
 	rest = slices.Clone(rest)
 	nextTick := le.AppendUint64(nil, r.frames+1)
 	switch {
-	case len(rest) < frameHeadSize && bytes.HasPrefix(rest, nextTick), r.startsThenZeros(rest, trailer, nextTick):
+	case len(rest) < frameHeadSize && bytes.HasPrefix(rest, nextTick), r.startsThenZeros(rest, trailer, nextTick, checksumHead):
 		// The log stops inside what had to come next.
 		r.zeroTail = len(rest) >= 8 && le.Uint64(rest) == 0
 		return r.truncated(r.offset)
@@ -56,8 +56,8 @@ func (r *Reader) shortFrame(start int64, sum fnv1a.Hash, rest []byte) error {
 	body := len(rest) - trailerSize
 	tries := 0
 	for length := 0; length <= body && tries < maxTries; length++ {
-		// The frame can end only where the next tick or the trailer starts.
-		if length < body && le.Uint64(rest[length:]) != tick+1 {
+		// The frame can end only where the next tick, a checksum or the trailer starts.
+		if next := le.Uint64(rest[length:]); length < body && next != tick+1 && next != checksumTag {
 			continue
 		}
 		tries++
@@ -98,7 +98,7 @@ func (r *Reader) startsThenZeros(head []byte, candidates ...[]byte) bool {
 // start with the preamble.
 func (r *Reader) badHeader(head []byte) error {
 	switch {
-	case hasPreamble(head), r.startsThenZeros(head, []byte(plainPreamble), []byte(withStartPreamble)):
+	case hasPreamble(head), r.startsThenZeros(head, preambles...):
 		return cutInHeader(int64(len(bytes.TrimRight(head, "\x00"))))
 	case !bytes.HasPrefix(head, []byte(magic)):
 		return notALog(head)
@@ -106,8 +106,8 @@ func (r *Reader) badHeader(head []byte) error {
 	// The padding is for a head that stops inside the version.
 	found := le.Uint16(append(head, 0, 0)[4:])
 	switch {
-	case found > withStartVersion:
-		return malformed(4, "the log has version %d, which is newer than this build's %d; update the tools", found, withStartVersion)
+	case found > withChecksumsVersion:
+		return malformed(4, "the log has version %d, which is newer than this build's %d; update the tools", found, withChecksumsVersion)
 	case found == 0:
 		return malformed(4, "version %d does not exist; the log is corrupt", found)
 	}

@@ -28,6 +28,10 @@
 // Its header is followed by a u32 length and a save, as
 // [sim.Snapshot.MarshalBinary] makes it. Its frames count from 1 all the same.
 //
+// Version 3 is what [Record] writes for a game of edition 2. It is version 2, but the
+// save may be empty, and checksums may come before a frame or the trailer. Each is a u64
+// of all ones, a u32 16, a u64 count of frames, and the u64 checksum after so many.
+//
 // There is one frame for each tick, and nothing follows the trailer. After n
 // frames, a next u64 of n+1 starts a frame and one of n starts the trailer.
 //

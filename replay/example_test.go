@@ -89,7 +89,7 @@ func ExampleCreate() {
 	}
 	check(recorder.Finish())
 	fmt.Println(*sim.Singleton[Score](engine.World()), recorder.Size())
-	// Output: {3} 83
+	// Output: {3} 143
 }
 
 // logOf makes a log in memory.

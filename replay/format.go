@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/fnv1a"
@@ -23,13 +24,15 @@ const (
 const (
 	magic = text.LogMagic
 
-	// A log has the later version only if it carries the state that it starts from.
-	plainVersion     = 1
-	withStartVersion = 2
+	// Version 1 is the C++ engine's. Version 2 adds the state that the log starts from.
+	// Version 3 has such a state or none, and checksums between its frames.
+	plainVersion         = 1
+	withStartVersion     = 2
+	withChecksumsVersion = 3
 
-	// Every log starts with the magic, the version and the reserved field.
-	plainPreamble     = magic + "\x01\x00\x00\x00"
-	withStartPreamble = magic + "\x02\x00\x00\x00"
+	// A checksum has the shape of a frame, with this number in place of the tick.
+	checksumTag  = math.MaxUint64
+	checksumSize = frameHeadSize + 16
 
 	headerSize    = 40
 	frameHeadSize = 12
@@ -38,8 +41,18 @@ const (
 
 var le = binary.LittleEndian
 
-func appendHeader(b []byte, preamble string, id Identity) []byte {
-	b = append(b, preamble...)
+// preambles has the first bytes of each version: the magic, the version and the reserved field.
+var preambles = [][]byte{preamble(plainVersion), preamble(withStartVersion), preamble(withChecksumsVersion)}
+
+func preamble(version int) []byte { return le.AppendUint32([]byte(magic), uint32(version)) }
+
+// A checksum is that of the recorded world after so many frames.
+type checksum struct{ frames, sum uint64 }
+
+var checksumHead = le.AppendUint32(le.AppendUint64(nil, checksumTag), checksumSize-frameHeadSize)
+
+func appendHeader(b []byte, version int, id Identity) []byte {
+	b = append(b, preamble(version)...)
 	b = le.AppendUint64(b, id.Seed)
 	b = le.AppendUint32(b, id.TickRate)
 	b = le.AppendUint64(b, id.SchemaHash)

@@ -101,7 +101,7 @@ func TestCorruptionIsNamedWithItsOffset(t *testing.T) {
 		text   string
 	}{
 		{with(0, 'X'), 0, `starts with "XGRP`},
-		{with(4, 3), 4, "version 3, which is newer"},
+		{with(4, 4), 4, "version 4, which is newer"},
 		{with(4, 2), 44, "this is not a save"},
 		{with(4, 0), 4, "version 0 does not exist"},
 		{with(7, 1), 6, "reserved"},
@@ -165,7 +165,7 @@ func TestIdentity(t *testing.T) {
 
 	// Each header field matters by itself, whatever the config hash says.
 	for at := 8; at < headerSize; at++ {
-		header := appendHeader(nil, plainPreamble, identity)
+		header := appendHeader(nil, plainVersion, identity)
 		header[at] ^= 1
 		_, err := NewPlayer(pair, must(Parse(encode(parseHeader(header)))))
 		wantError(t, err, sim.ErrInvalidArgument, "identity mismatch")

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/sim"
 )
@@ -70,7 +71,22 @@ const hashStreamName = "hash stream"
 // WatchHashes hashes an engine now and after each step. It writes each line to
 // out and compares it with baseline; either may be nil. The lines count from 0,
 // whatever tick the world is at.
+//
+// A game that has set no edition and has not begun takes on the rules that the baseline
+// was made with. So call this before [Record].
 func WatchHashes(e *sim.Engine, out io.Writer, baseline *Baseline) (*HashStream, error) {
+	if baseline != nil {
+		first, err := baseline.tape.At(0)
+		if err != nil {
+			return nil, err
+		}
+		engine.Of(e).TryEditionCPP(func() bool { return e.World().Hash() == first })
+	}
+	return watchHashes(e, out, baseline)
+}
+
+// watchHashes is [WatchHashes] under the rules that the engine has.
+func watchHashes(e *sim.Engine, out io.Writer, baseline *Baseline) (*HashStream, error) {
 	s := &HashStream{engine: e, out: out, baseline: baseline, buf: make([]byte, 0, hashstream.MaxLine)}
 	if err := e.Attach(hashStreamName, hashObserver{s}); err != nil {
 		return nil, err

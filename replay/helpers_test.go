@@ -53,9 +53,10 @@ func logOf(game sim.Game, seed uint64, inputs ...[]byte) *Log {
 
 func gameOf(setup func(w *sim.World)) sim.Game {
 	return sim.Game{
-		Config: sim.Config{TickRate: 60, Capacity: 64, ChurnBudget: 256, Seed: 42},
-		Setup:  func(w *sim.World) error { setup(w); return nil },
-		Logger: quiet,
+		Edition: sim.EditionCPP,
+		Config:  sim.Config{TickRate: 60, Capacity: 64, ChurnBudget: 256, Seed: 42},
+		Setup:   func(w *sim.World) error { setup(w); return nil },
+		Logger:  quiet,
 	}
 }
 

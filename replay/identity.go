@@ -96,7 +96,7 @@ type IdentityError struct {
 	Log, Game Identity
 
 	// named is set for a game of edition 2, and beforeUpgrade if the log is of
-	// the same game without an edition.
+	// the same game under the rules of the C++ engine.
 	named, beforeUpgrade bool
 }
 
@@ -109,7 +109,7 @@ func (e *IdentityError) Error() string {
 	}
 	note(e.Log.Seed != e.Game.Seed, "seed")
 	note(e.Log.TickRate != e.Game.TickRate, "tick rate")
-	note(e.beforeUpgrade, "edition, whose generators draw other numbers; record it again")
+	note(e.beforeUpgrade, "edition, whose generators draw other numbers; leave Game.Edition out to play it")
 	note(!e.named && e.Log.SchemaHash != e.Game.SchemaHash, "set or order of components")
 	note(e.Log.Backend != e.Game.Backend, "math backend")
 	// The other settings reach the header only through the config hash, which

@@ -9,10 +9,12 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"strings"
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -23,15 +25,24 @@ type Log struct {
 	id     Identity
 	frames uint64
 
-	// start is nil for a log of version 1.
+	inputSize int64
+
+	// start is nil for a log that starts from the state that Setup leaves.
 	start      *sim.Snapshot
 	firstFrame bookmark
+
+	// checksums has those of the recorded match, by the number of frames before each.
+	checksums map[uint64]uint64
 }
 
 // Open checks the log in a file of at most maxBytes (0 for [DefaultMaxBytes]).
 // A pipe, or "-" for standard input, is copied to a temporary file first.
 func Open(path string, maxBytes int64) (*Log, error) {
 	maxBytes = cmp.Or(maxBytes, DefaultMaxBytes)
+	if strings.HasSuffix(path, safefile.CrashSuffix) {
+		// A recording that filled its cap with frames got its trailer all the same.
+		maxBytes = max(maxBytes, maxBytes+trailerSize)
+	}
 	source, err := spool.Open(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, withLeftovers(err, path)
@@ -80,17 +91,23 @@ func newLog(source spool.Input, maxBytes int64) (*Log, error) {
 	if source.Size() > maxBytes {
 		return nil, spool.OverCap(maxBytes)
 	}
-	firstFrame := r.bookmark
+	log := &Log{source: source, id: r.id, start: r.start, firstFrame: r.bookmark, checksums: map[uint64]uint64{}}
+	r.onChecksum = func(c checksum) { log.checksums[c.frames] = c.sum }
 	for {
-		_, err := r.Next()
+		input, err := r.Next()
 		if err == io.EOF {
-			return &Log{source: source, id: r.id, frames: r.frames, start: r.start, firstFrame: firstFrame}, nil
+			return log, nil
 		}
 		if err != nil {
 			return nil, err
 		}
+		log.frames++
+		log.inputSize += int64(len(input))
 	}
 }
+
+// Version returns that of the log's format.
+func (l *Log) Version() int { return l.firstFrame.version }
 
 // Identity returns the log's identity.
 func (l *Log) Identity() Identity { return l.id }
@@ -116,9 +133,7 @@ func (l *Log) lastTick() uint64 { return l.firstTick() + l.frames }
 func (l *Log) Size() int64 { return l.source.Size() }
 
 // InputSize returns how many of the log's bytes are input.
-func (l *Log) InputSize() int64 {
-	return l.Size() - l.firstFrame.offset - frameHeadSize*int64(l.frames) - trailerSize
-}
+func (l *Log) InputSize() int64 { return l.inputSize }
 
 // Close closes the log's file.
 func (l *Log) Close() error { return l.source.Close() }
@@ -163,6 +178,9 @@ func (l *Log) engine(game sim.Game, name string) (*sim.Engine, error) {
 	e, err := sim.NewEngine(game)
 	if err != nil {
 		return nil, err
+	}
+	if l.id == originalIdentity(e.World()) {
+		engine.Of(e).TryEditionCPP(func() bool { return true })
 	}
 	if err := checkIdentity(name, l.id, e.World()); err != nil {
 		return nil, err

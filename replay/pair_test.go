@@ -33,7 +33,7 @@ func TestNoMomentShowsALogBesideAnotherRunsBaseline(t *testing.T) {
 			return os.Rename(from, to)
 		}
 		e := must(sim.NewEngine(chaining))
-		r := must(create(disk, path, IdentityOf(e.World()), RecordOptions{Hashes: path + ".hashes", Logger: quiet}))
+		r := must(create(disk, path, IdentityOf(e.World()), RecordOptions{Hashes: path + ".hashes", Logger: quiet}, NewWriterFrom))
 		ok(r.AppendHash(e.World()))
 		if err := r.Finish(); (err == nil) != (failing == 0) {
 			t.Errorf("with rename %d failing, Finish gives %v", failing, err)

@@ -34,12 +34,16 @@ type PlayOptions struct {
 // Play replays a whole log. If the hashes differ from the baseline it still
 // plays to the end, and returns a [*MismatchError]. If a tick fails it returns
 // the [*sim.TickError], joined with any mismatch before it.
+//
+// A baseline says what the game is meant to do now. Without one, a replay that is not
+// the recorded match likewise plays to the end, and returns a [*DepartureError].
 func Play(game sim.Game, log *Log, opts PlayOptions) error {
 	p, err := NewPlayer(game, log)
 	if err != nil {
 		return err
 	}
-	hashes, err := WatchHashes(p.engine, opts.Hashes, opts.Baseline)
+	p.isQuiet = true
+	hashes, err := watchHashes(p.engine, opts.Hashes, opts.Baseline)
 	if err != nil {
 		return err
 	}
@@ -67,6 +71,9 @@ func Play(game sim.Game, log *Log, opts PlayOptions) error {
 	}
 	if opts.Hashes != nil {
 		checksums.WriteLeftOut(engine.Of(p.engine).Traits().LeftOut)
+	}
+	if opts.Baseline == nil && p.departure != nil {
+		return p.departure
 	}
 	// The game of the C++ tools is empty by design, and scripts compare its stderr.
 	if opts.Baseline != nil && game.Name != "empty" {

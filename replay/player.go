@@ -15,6 +15,14 @@ type Player struct {
 	// keyframes is nil until the first Seek. failed is set if only a restore lets the engine go on.
 	keyframes *keyframes
 	failed    bool
+
+	// departure is set once the replay is known to have left the recorded match.
+	// agreed is the latest tick before that at which it had the log's checksum.
+	departure *DepartureError
+	agreed    uint64
+
+	// isQuiet is set once that needs no warning.
+	isQuiet bool
 }
 
 // A frameIndex reads a log's frames in any order, and quickly in sequence.
@@ -50,13 +58,16 @@ func newPlayer(game sim.Game, log *Log, name string) (*Player, error) {
 	// With room for an hour, stepping does not allocate.
 	bookmarks := append(make([]bookmark, 0, 256), log.firstFrame)
 	frames := &frameIndex{log: log, reader: log.readerAt(log.firstFrame), bookmarks: bookmarks}
-	return &Player{engine: engine, log: log, frames: frames}, nil
+	p := &Player{engine: engine, log: log, frames: frames}
+	p.compareWithLog()
+	return p, nil
 }
 
 // Engine returns the engine that the player steps.
 func (p *Player) Engine() *sim.Engine { return p.engine }
 
-// Step runs the next tick. After the last it returns io.EOF.
+// Step runs the next tick. After the last it returns io.EOF. The first tick that differs
+// from a checksum in the log gives the warning replay/left_recorded_match.
 func (p *Player) Step() error {
 	input, err := p.nextInput()
 	if err != nil {
@@ -66,6 +77,8 @@ func (p *Player) Step() error {
 	p.failed = err != nil
 	if err == nil {
 		p.keep()
+		p.compareWithLog()
+		p.warnOfDeparture()
 	}
 	return err
 }

@@ -25,6 +25,9 @@ type Reader struct {
 	// start is the save that the log starts from, or nil.
 	start *sim.Snapshot
 
+	// onChecksum, if set, is given each checksum that the reader passes.
+	onChecksum func(checksum)
+
 	bookmark
 	err error
 
@@ -34,6 +37,8 @@ type Reader struct {
 
 // A bookmark is a place between two frames, with all that is needed to read on from it.
 type bookmark struct {
+	version int
+
 	// sum is the checksum of the offset bytes that have been consumed, and
 	// frames counts the whole frames among them.
 	sum    fnv1a.Hash
@@ -46,7 +51,7 @@ func newReader(r io.Reader, place bookmark) *Reader {
 }
 
 func hasPreamble(head []byte) bool {
-	return bytes.HasPrefix(head, []byte(plainPreamble)) || bytes.HasPrefix(head, []byte(withStartPreamble))
+	return slices.ContainsFunc(preambles, func(preamble []byte) bool { return bytes.HasPrefix(head, preamble) })
 }
 
 // NewReader reads a log's header from r, and its starting state if it has one.
@@ -61,9 +66,9 @@ func NewReader(r io.Reader) (*Reader, error) {
 		return nil, reader.badHeader(slices.Clone(head))
 	}
 	reader.id = parseHeader(head)
-	hasStart := bytes.HasPrefix(head, []byte(withStartPreamble))
+	reader.version = int(le.Uint16(head[len(magic):]))
 	reader.consume(head)
-	if hasStart {
+	if reader.version != plainVersion {
 		if err := reader.readStart(); err != nil {
 			return nil, err
 		}
@@ -71,7 +76,7 @@ func NewReader(r io.Reader) (*Reader, error) {
 	return reader, nil
 }
 
-// readStart reads the save after the header of a version 2 log.
+// readStart reads the save after the header of a log that has room for one.
 func (r *Reader) readStart() error {
 	var section bytes.Buffer
 	// The buffer grows with what arrives, and not with what the length claims.
@@ -85,12 +90,16 @@ func (r *Reader) readStart() error {
 	if err != nil {
 		return fault.IO.Wrap(err)
 	}
-	r.start = new(sim.Snapshot)
-	if err := r.start.UnmarshalBinary(section.Bytes()[4:]); err != nil {
-		return malformed(headerSize+4, "the log has version 2, which is newer than the C++ engine's in that a save comes here, but in that save: %s", fault.Detail(err))
-	}
 	r.sum = r.sum.Bytes(section.Bytes())
 	r.offset += int64(section.Len())
+	save := section.Bytes()[4:]
+	if len(save) == 0 && r.version == withChecksumsVersion {
+		return nil
+	}
+	r.start = new(sim.Snapshot)
+	if err := r.start.UnmarshalBinary(save); err != nil {
+		return malformed(headerSize+4, "the log has version %d, which is newer than the C++ engine's in that a save comes here, but in that save: %s", r.version, fault.Detail(err))
+	}
 	return nil
 }
 
@@ -116,7 +125,29 @@ func (r *Reader) Next() ([]byte, error) {
 	return r.input, nil
 }
 
+// passChecksums reads the checksums that come before the next frame.
+func (r *Reader) passChecksums() error {
+	for r.version == withChecksumsVersion {
+		record, err := r.peek(checksumSize)
+		if err != nil || !bytes.HasPrefix(record, checksumHead) {
+			return err
+		}
+		if len(record) < checksumSize {
+			return r.truncated(r.offset)
+		}
+		c := checksum{frames: le.Uint64(record[frameHeadSize:]), sum: le.Uint64(record[frameHeadSize+8:])}
+		r.consume(record)
+		if r.onChecksum != nil {
+			r.onChecksum(c)
+		}
+	}
+	return nil
+}
+
 func (r *Reader) next() error {
+	if err := r.passChecksums(); err != nil {
+		return err
+	}
 	head, err := r.peek(frameHeadSize)
 	switch {
 	case err != nil:

@@ -3,7 +3,10 @@ package replay
 import (
 	"cmp"
 
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -12,6 +15,9 @@ const recorderName = "recorder"
 // Record is [Create] for an engine: each [sim.Engine.Step] then writes its frame
 // before the tick runs. If the world is no longer as Setup left it, as after a
 // restore or some ticks, the log carries the state that it starts from.
+//
+// Unless the game has [sim.EditionCPP], the log also carries a checksum now and then.
+// So a replay that departs from the recorded match says so.
 //
 // If the recording fails, Step returns the error and runs no tick. Finish,
 // Close and Abort detach the recorder, after which the game can play on. Another
@@ -28,13 +34,20 @@ func Record(e *sim.Engine, path string, opts RecordOptions) (*Recorder, error) {
 		opts.Start = new(sim.Snapshot)
 		e.Snapshot(opts.Start)
 	}
+	newLog := NewWriterWithChecksums
+	if canon.SchemaOf(e.World()).Edition() == ecs.Original {
+		newLog = NewWriterFrom
+	}
 	var err error
-	observer.Recorder, err = Create(path, IdentityOf(e.World()), opts)
+	observer.Recorder, err = create(safefile.OS, path, IdentityOf(e.World()), opts, newLog)
 	if err != nil {
 		e.Detach(recorderName)
 		return nil, err
 	}
 	observer.engine = e
+	observer.mu.Lock()
+	observer.takeChecksum(engine.Of(e))
+	observer.mu.Unlock()
 	if err := observer.AppendHash(e.World()); err != nil {
 		observer.Close()
 		return nil, err
@@ -80,5 +93,6 @@ func (r *recording) AfterTick(w *sim.World, failure error) error {
 		r.salvage(failure) // Step returns the failure itself.
 		return nil
 	}
+	r.takeChecksum(engine.Of(r.engine))
 	return r.appendHash(w)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"io"
 	"log/slog"
 	"sync"
 	"time"
@@ -45,10 +46,10 @@ const flushEvery = 250 * time.Millisecond
 // A Recorder writes a log to a file, so that only a finished run appears at
 // the path and no frame is lost. It writes PATH.tmp, and then:
 //
-//	Finish                         renames it to PATH
-//	Close, or a failed tick        makes it a valid log at PATH.crash
-//	Abort, or the size cap         deletes it
-//	a kill, or a failing disk      leaves it for Recover
+//	Finish                             renames it to PATH
+//	Close, a failed tick, or the cap   makes it a valid log at PATH.crash
+//	Abort                              deletes it
+//	a kill, or a failing disk          leaves it for Recover
 //
 // Its first error sticks.
 type Recorder struct {
@@ -70,6 +71,8 @@ type Recorder struct {
 	hashLines uint64
 	hashLine  [hashstream.MaxLine]byte
 
+	checksums checksumTaker
+
 	// err says why the recorder is no longer active. Setting it closes stopped.
 	err     error
 	stopped chan struct{}
@@ -87,10 +90,13 @@ type Recorder struct {
 // names. Create fails if another recorder has the path, if a file of another kind
 // is there, such as a save, and in a build with the laige_norecord tag.
 func Create(path string, id Identity, opts RecordOptions) (*Recorder, error) {
-	return create(safefile.OS, path, id, opts)
+	return create(safefile.OS, path, id, opts, NewWriterFrom)
 }
 
-func create(disk safefile.Disk, path string, id Identity, opts RecordOptions) (*Recorder, error) {
+// A writerMaker is one of the functions that start a [Writer].
+type writerMaker func(io.Writer, Identity, *sim.Snapshot) (*Writer, error)
+
+func create(disk safefile.Disk, path string, id Identity, opts RecordOptions, newLog writerMaker) (*Recorder, error) {
 	r := &Recorder{
 		buffered: opts.Buffered,
 		maxBytes: cmp.Or(opts.MaxBytes, DefaultMaxBytes),
@@ -101,7 +107,7 @@ func create(disk safefile.Disk, path string, id Identity, opts RecordOptions) (*
 		r.logger.Warn("replay/record_disabled", "path", path)
 		return nil, fault.Invalid.Errorf("this build cannot record; build it without the laige_norecord tag")
 	}
-	if err := r.open(disk, path, id, opts); err != nil {
+	if err := r.open(disk, path, id, opts, newLog); err != nil {
 		r.logger.Error("replay/record_start_failed", "path", path, "code", string(fault.CodeOf(err)))
 		return nil, err
 	}
@@ -112,7 +118,7 @@ func create(disk safefile.Disk, path string, id Identity, opts RecordOptions) (*
 	return r, nil
 }
 
-func (r *Recorder) open(disk safefile.Disk, path string, id Identity, opts RecordOptions) error {
+func (r *Recorder) open(disk safefile.Disk, path string, id Identity, opts RecordOptions, newLog writerMaker) error {
 	if r.maxBytes < headerSize+trailerSize {
 		return fault.Invalid.Errorf("a cap of %d bytes is too small; an empty log takes %d", r.maxBytes, headerSize+trailerSize)
 	}
@@ -124,7 +130,7 @@ func (r *Recorder) open(disk safefile.Disk, path string, id Identity, opts Recor
 	for _, moved := range file.Moved {
 		r.logger.Warn("replay/record_leftover_kept", "path", moved)
 	}
-	err = r.writeHeader(id, opts.Start)
+	err = r.writeHeader(id, opts.Start, newLog)
 	if err == nil && opts.Hashes != "" {
 		r.hashes, err = hashfile.Claim(disk, opts.Hashes)
 	}
@@ -134,9 +140,9 @@ func (r *Recorder) open(disk safefile.Disk, path string, id Identity, opts Recor
 	return err
 }
 
-func (r *Recorder) writeHeader(id Identity, start *sim.Snapshot) error {
+func (r *Recorder) writeHeader(id Identity, start *sim.Snapshot, newLog writerMaker) error {
 	r.buffer = bufio.NewWriterSize(r.file, 64<<10)
-	log, err := NewWriterFrom(r.buffer, id, start)
+	log, err := newLog(r.buffer, id, start)
 	if err != nil {
 		return err
 	}
@@ -220,6 +226,9 @@ func (r *Recorder) Finish() error {
 	}
 	if r.err != nil {
 		return r.err
+	}
+	if err := r.makeRoom(trailerSize); err != nil {
+		return err
 	}
 	if r.hashes != nil {
 		if err := r.hashes.MakeWay(); err != nil {

@@ -9,20 +9,17 @@ import (
 // The methods in this file need the recorder's lock. An error from one means
 // that the recorder has stopped.
 
-func (r *Recorder) makeRoom(n int) error {
-	if r.log.size+int64(n) <= r.maxBytes {
+// makeRoom ends the recording unless so many more bytes fit under the cap.
+func (r *Recorder) makeRoom(size int) error {
+	if r.log.size+int64(size) <= r.maxBytes {
 		return nil
 	}
-	r.file.Discard()
-	return r.fail(fault.Budget.Errorf("the log would pass its cap of %d bytes after %d frames, so it was deleted; %w",
-		r.maxBytes, r.log.frames, fault.RaiseRecordCap))
+	return r.salvage(fault.Budget.Errorf("the log would pass its cap of %d bytes after %d frames; %w", r.maxBytes, r.log.frames, fault.RaiseRecordCap))
 }
 
 // complete writes the trailer and moves the file.
 func (r *Recorder) complete(move func() error) error {
-	if err := r.makeRoom(trailerSize); err != nil {
-		return err
-	}
+	r.writeChecksum()
 	err := cmp.Or(r.log.Finish(), r.buffer.Flush())
 	if err == nil {
 		err = move()

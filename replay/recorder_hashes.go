@@ -6,12 +6,18 @@ import (
 	"github.com/laige-go/laige/sim"
 )
 
-// AppendHash writes the world's hash to the file of [RecordOptions.Hashes], if
-// there is one. Call it before the first frame and after each confirmed tick;
-// [Record] does so itself.
+// AppendHash gives the log its checksums, and writes the world's hash to the file of
+// [RecordOptions.Hashes], if there is one. Call it before the first frame and after each
+// confirmed tick; [Record] does so itself.
 func (r *Recorder) AppendHash(w *sim.World) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.err == nil && w.Tick() == r.first+r.log.frames {
+		if err := r.takeChecksumOf(w); err != nil {
+			r.file.Leave()
+			return r.fail(err)
+		}
+	}
 	return r.appendHash(w)
 }
 

@@ -65,7 +65,10 @@ func TestRecorderCaps(t *testing.T) {
 	ok(r.Append(1, nil))
 	wantError(t, r.Finish(), sim.ErrBudgetExhausted, "cap of 67")
 	ok(r.Close())
-	wantFiles(t, path)
+	wantFiles(t, path, "log.crash", "log.crash.1")
+	wantContent(t, path+".crash", encode(identity, nil))
+	// The trailer has gone past the cap, and the log must still open under it.
+	must(Open(path+".crash", 67)).Close()
 
 	r = must(start(path, 68))
 	ok(cmp.Or(r.Append(1, nil), r.Finish()))
@@ -155,7 +158,7 @@ func TestFailureOfEachDiskCall(t *testing.T) {
 			var calls []string
 			path := tempPath(t)
 			ok(os.WriteFile(path, old, 0o666))
-			r, err := create(failingDisk(n, &calls), path, identity, RecordOptions{Logger: quiet})
+			r, err := create(failingDisk(n, &calls), path, identity, RecordOptions{Logger: quiet}, NewWriterFrom)
 			for i := 0; err == nil && i < len(sample); i++ {
 				err = r.Append(uint64(i+1), sample[i])
 			}

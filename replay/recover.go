@@ -25,7 +25,7 @@ func Recover(dst io.Writer, src io.Reader) (Recovery, error) {
 	if err != nil {
 		return Recovery{}, err
 	}
-	w, err := NewWriterFrom(dst, r.id, r.start)
+	w, err := newWriter(dst, r.version, r.id, r.start)
 	if err != nil {
 		return Recovery{}, err
 	}
@@ -44,8 +44,17 @@ func Recover(dst io.Writer, src io.Reader) (Recovery, error) {
 
 // copyFrames returns nil only if r comes to a clean end.
 func copyFrames(w *Writer, r *Reader) error {
+	var passed []checksum
+	r.onChecksum = func(c checksum) { passed = append(passed, c) }
 	for {
+		passed = passed[:0]
 		input, err := r.Next()
+		// The zeros of a power cut may have overwritten the end of a checksum that nothing follows.
+		if err == nil || err == io.EOF {
+			for _, c := range passed {
+				w.appendChecksum(c) // An error sticks.
+			}
+		}
 		if err == io.EOF {
 			return nil
 		}

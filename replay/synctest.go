@@ -31,9 +31,8 @@ type SyncOptions struct {
 	Progress Progress
 
 	// FreshEvery is how many ticks lie between fresh worlds, each of which runs
-	// Setup. With 0, every tick gets one. But if Setup takes 2 ms or more, that stops
-	// after half a second, with a warning. Later ones are then spread over the log,
-	// for another half second or four times the plain run, whichever is longer.
+	// Setup. With 0, every tick gets one, as long as all their states and constants come to
+	// no more than 1 GiB. Past that they are spread over the log, and are at least 64.
 	FreshEvery uint64
 }
 

@@ -162,7 +162,7 @@ func TestDiffRefusesWorldsThatWriteToEachOther(t *testing.T) {
 	wantError(t, err, sim.ErrInvalidArgument, "track the address of that variable")
 }
 
-func TestACostlySetupRunsLessOften(t *testing.T) {
+func TestFreshWorldsFollowTheOptionAndNotTheClock(t *testing.T) {
 	setups := 0
 	// Only a fresh world shows this cache, because a rollback keeps it as it was.
 	gameWith := func(delay time.Duration, leak bool) sim.Game {
@@ -189,9 +189,9 @@ func TestACostlySetupRunsLessOften(t *testing.T) {
 	if got := must(SyncTest(gameWith(0, true), log, SyncOptions{FreshEvery: 70})); got == nil || got.Tick != 350 || got.Cause != explain.FreshWorld {
 		t.Errorf("got %v", got)
 	}
-	setups = 0
-	if got := must(SyncTest(gameWith(10*time.Millisecond, true), log, SyncOptions{})); got == nil || got.Cause != explain.FreshWorld || setups > 600 {
-		t.Errorf("got %v after %d setups", got, setups)
+	// Without the option, a small world is made afresh for every tick, however long that takes.
+	if got := must(SyncTest(gameWith(200*time.Microsecond, true), log, SyncOptions{})); got == nil || got.Tick != 301 || got.Cause != explain.FreshWorld {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -86,7 +86,7 @@ func (s *schema) upgradeHint() string {
 	if s.edition == ecs.Named {
 		return ""
 	}
-	return ", or set Game.Edition to 2"
+	return ", or do without sim.EditionCPP"
 }
 
 // addArchetype brings an archetype into being, and returns its index.

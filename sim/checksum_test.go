@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"os"
@@ -22,8 +23,9 @@ type (
 	Score struct{ Points [3]int16 }
 )
 
+// edition takes the number that files have, where 0 stands for the rules of the C++ engine.
 func edition(n int, g sim.Game) sim.Game {
-	g.Name, g.Edition = "test", n
+	g.Name, g.Edition = "test", cmp.Or(n, sim.EditionCPP)
 	return g
 }
 
@@ -183,7 +185,7 @@ func TestEdition2HasRoomForTwelveOptionalTags(t *testing.T) {
 			return nil
 		}})
 	})
-	wantError(t, must(sim.NewEngine(tagged)).Step(nil), sim.ErrBudgetExhausted, "set Game.Edition to 2")
+	wantError(t, must(sim.NewEngine(tagged)).Step(nil), sim.ErrBudgetExhausted, "do without sim.EditionCPP")
 	e, fresh := must(sim.NewEngine(edition(2, tagged))), must(sim.NewEngine(edition(2, tagged)))
 	check(e.Step(nil))
 	var s sim.Snapshot
@@ -201,9 +203,7 @@ func TestEditionsAreChecked(t *testing.T) {
 	slow := game(0, func(*sim.World) {})
 	slow.Config.TickRate = 1
 	must(sim.NewEngine(edition(2, slow)))
-	nameless := edition(2, slow)
-	nameless.Name = ""
-	for text, g := range map[string]sim.Game{"20..120": slow, "must be 2": edition(1, slow), "needs a Name": nameless} {
+	for text, g := range map[string]sim.Game{"20..120": slow, "sim.EditionCPP": edition(3, slow)} {
 		_, err := sim.NewEngine(g)
 		wantError(t, err, sim.ErrInvalidArgument, text)
 	}

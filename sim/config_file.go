@@ -30,7 +30,7 @@ func (g Game) LoadConfig(path string) (config Config, warnings []string, err err
 		return g.Config, nil, fault.IO.Wrap(err)
 	}
 	defer f.Close()
-	config, warnings, err = readConfig(f, g.Config, ecs.Edition(g.Edition))
+	config, warnings, err = readConfig(f, g.Config, g.edition())
 	return config, warnings, fault.At(path, err)
 }
 

@@ -1,6 +1,6 @@
 // Package sim runs deterministic games: the same seed and input give the same
-// state, bit for bit, on every platform. A game follows the C++ Laige engine's
-// rules and hashes, unless it chooses [Game.Edition] 2, as a new game should.
+// state, bit for bit, on every platform. With [EditionCPP], a game follows the
+// C++ Laige engine's rules and hashes.
 //
 // A [Game] is a [Config] and a Setup function. Setup runs once for each
 // [World], and several worlds of one game may live in one process, so keep

@@ -18,6 +18,9 @@ type driver struct {
 	world  *World
 
 	setupChecksum uint64
+
+	// constantNames is the tracker's method, which would allocate if each view bound it anew.
+	constantNames func(wantsAll bool) []string
 }
 
 func (d *driver) TickID() journal.TickID { return d.world.tickID }
@@ -37,6 +40,10 @@ func (d *driver) View() *canon.State {
 func (d *driver) viewOf(image *graph.Image) *canon.State {
 	view := d.world.viewer.view(&d.world.state, image)
 	view.Revision = d.world.tracker.Revision(image)
+	if d.constantNames == nil {
+		d.constantNames = d.world.tracker.ConstantNames
+	}
+	view.ConstantNames = d.constantNames
 	return view
 }
 
@@ -86,6 +93,28 @@ func (d *driver) LoadState(state *canon.State) error {
 	return d.Load(&snapshot)
 }
 
+// Rewrite runs the AfterRestore hook too. It stands in for whatever the code that made
+// the write did to the game's caches.
+func (d *driver) Rewrite(state *canon.State) error {
+	w := d.world
+	if w.tracker != nil {
+		if err := w.tracker.Rewrite(*state.Image()); err != nil {
+			return err
+		}
+		defer w.tracker.FinishLoad()
+	}
+	w.loadEntities(state)
+	return asFailure(d.engine.guard(inHook, "after restore", func() (err error) {
+		if w.tracker != nil {
+			err = w.tracker.Import()
+		}
+		if err == nil && w.hooks.AfterRestore != nil {
+			w.hooks.AfterRestore()
+		}
+		return err
+	}))
+}
+
 func asFailure(err error) error {
 	if failure, ok := errors.AsType[*TickError](err); ok {
 		return &engine.Failure{Tick: failure.Tick, Step: failure.System, Err: err}
@@ -103,12 +132,9 @@ func (d *driver) Losses() []loss.Loss {
 func (d *driver) New() (engine.Engine, error) {
 	game := d.engine.game
 	game.Logger = slog.New(slog.DiscardHandler)
-	e, err := NewEngine(game)
+	e, err := newEngine(game, true)
 	if err != nil {
 		return nil, err
-	}
-	if e.world.tracker != nil {
-		e.world.tracker.AssumeAlone()
 	}
 	return engine.Of(e), nil
 }
@@ -119,7 +145,7 @@ func (d *driver) Traits() engine.Traits {
 		return engine.Traits{}
 	}
 	return engine.Traits{
-		CannotLoad: t.CanRestore(), Exported: t.Exported(), Undeclared: t.Undeclared(), Displaced: t.Displaced(),
+		CannotLoad: t.CanRestore(), Exported: t.Exported(), Undeclared: t.Undeclared(), Unlisted: t.Unlisted(), Displaced: t.Displaced(),
 		LeftOut: t.LeftOut(), Unused: t.UnusedRules(), SkippedCallbacks: t.SkippedCallbacks(), ConstSize: t.ConstSize(),
 	}
 }
@@ -143,3 +169,7 @@ func (d *driver) Park(other engine.Local) {
 }
 
 func (d *driver) SnapshotSize() int { return d.world.snapshotSize() }
+
+func (d *driver) MayRollBack() bool {
+	return d.engine.hasSnapshots || d.engine.feed.Restores > 0 || d.world.hooks.Load != nil
+}

@@ -36,6 +36,9 @@ type Engine struct {
 	// past is a ring of the states that Rewind can go back to, by tick.
 	past []Snapshot
 
+	// hasSnapshots is set once the game has taken one.
+	hasSnapshots bool
+
 	// churnWarned keeps the churn warning to one for each engine.
 	churnWarned bool
 	// loggedLosses has the kinds of loss that loads have warned of.
@@ -43,12 +46,16 @@ type Engine struct {
 }
 
 // NewEngine sets up a world for the game. The world is then at tick 0.
-func NewEngine(game Game) (*Engine, error) {
+func NewEngine(game Game) (*Engine, error) { return newEngine(game, false) }
+
+// newEngine takes whether this will be the only world of the process that runs.
+func newEngine(game Game, isAlone bool) (*Engine, error) {
 	if err := game.validate(); err != nil {
 		return nil, err
 	}
 	game.Logger = cmp.Or(game.Logger, slog.Default())
 	w := newWorld(&game)
+	w.plan.IsAlone = isAlone
 	e := &Engine{game: game, world: w, lastID: w.tickID, input: make([]byte, 0, 256), botInput: make([]byte, 0, 256)}
 	err := e.guard(inSetup, "setup", func() error {
 		if err := game.Setup(w); err != nil {

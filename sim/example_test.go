@@ -79,15 +79,14 @@ func ExampleWorld_Fields() {
 	engine, _ := sim.NewEngine(cannon)
 	engine.Step([]byte("fire"))
 	for name, value := range engine.World().Fields() {
-		if fmt.Println(name, value); name == "rng[fire].draws" {
-			break
-		}
+		fmt.Println(name, value)
 	}
 	// Output:
 	// entity[15].generation 1
 	// entity[15].Position.X 2.5
 	// entity[15].Velocity.X 2.5
-	// rng[fire].draws 0
+	// archetype[0] Position
+	// archetype[1] Position+Velocity
 }
 
 func ExampleTrack() {

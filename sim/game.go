@@ -30,22 +30,25 @@ type Game struct {
 	// Logger receives the engine's events. The default is [slog.Default].
 	Logger *slog.Logger
 
-	// Edition chooses the rules. The zero value follows the C++ engine to the
-	// bit. Use 2 for any game without a C++ version; it then needs a Name.
+	// Edition chooses the rules. Leave it out, unless the game has a C++ version
+	// and so needs [EditionCPP].
 	//
-	// In edition 2, [World.Hash] is the checksum, and a system's generator goes
-	// by its name. So adding an idle system or an unused component type changes
-	// nothing, and logs from before a change of components or capacity still
-	// play. The tick rate may be from 1 to 1000, and a world may have 8,192
-	// combinations of components in place of 256.
+	// New matches then follow edition 2. There, [World.Hash] is the checksum, and a
+	// system's generator goes by its name. So adding an idle system or an unused
+	// component type changes nothing, and logs from before a change of components or
+	// capacity still play. The tick rate may be from 1 to 1000, and a world may have
+	// 8,192 combinations of components in place of 256.
+	//
+	// A game that sets no edition plays a log, a save, a box or a baseline by the
+	// rules that the file was made with. One that sets 2 refuses the others.
 	Edition int
 }
 
 // A Config holds the settings that, with the input, decide a run. All of it
 // is part of a replay's identity. The JSON key of each field is in brackets.
 type Config struct {
-	// TickRate is the number of ticks in a second, 20..120, or in edition 2
-	// 1..1000 [tick_rate_hz].
+	// TickRate is the number of ticks in a second, 1..1000, or with
+	// [EditionCPP] 20..120 [tick_rate_hz].
 	TickRate int
 
 	// Capacity is the most entities that can be alive, 0..65536 [entity_budget].
@@ -92,13 +95,10 @@ func (g *Game) validate() error {
 		backends = []Backend{FixedPoint}
 	}
 	c := g.Config
-	edition := ecs.Edition(g.Edition)
-	minTickRate, maxTickRate := edition.TickRates()
+	minTickRate, maxTickRate := g.edition().TickRates()
 	switch {
-	case edition != ecs.Original && edition != ecs.Named:
-		return fault.Invalid.Errorf("Game.Edition is %d; it must be 2, or 0 for the rules of the C++ engine", g.Edition)
-	case edition == ecs.Named && g.Name == "":
-		return fault.Invalid.Errorf("a game of edition 2 needs a Name, by which its logs are known")
+	case g.Edition != 0 && g.Edition != EditionCPP && g.Edition != int(ecs.Named):
+		return fault.Invalid.Errorf("Game.Edition is %d; leave it out, or set it to sim.EditionCPP for the rules of the C++ engine", g.Edition)
 	case g.Setup == nil:
 		return fault.Invalid.Errorf("game %q has no Setup function", g.Name)
 	case c.TickRate < minTickRate || c.TickRate > maxTickRate:

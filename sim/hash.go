@@ -5,11 +5,11 @@ import (
 	"github.com/laige-go/laige/internal/state/ecs"
 )
 
-// Hash returns the state hash, as the C++ engine computes it. It covers the
-// tick, the entities, their components and the systems' generators, but not
-// which entity has which components: compare worlds by [World.Checksum].
+// Hash returns the number that a baseline has for this tick, which is [World.Checksum].
 //
-// In edition 2 it returns the checksum.
+// With [EditionCPP] it is the state hash of the C++ engine. That covers the tick, the
+// entities, their components and the systems' generators, but not which entity has
+// which components.
 func (w *World) Hash() uint64 {
 	if w.edition == ecs.Named {
 		return w.Checksum()

@@ -17,8 +17,9 @@ type (
 
 func game(capacity int, setup func(w *sim.World)) sim.Game {
 	return sim.Game{
-		Config: sim.Config{TickRate: 60, Capacity: capacity, Seed: 7},
-		Setup:  func(w *sim.World) error { setup(w); return nil },
+		Edition: sim.EditionCPP,
+		Config:  sim.Config{TickRate: 60, Capacity: capacity, Seed: 7},
+		Setup:   func(w *sim.World) error { setup(w); return nil },
 	}
 }
 

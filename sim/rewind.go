@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"slices"
-
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/history/engine"
 )
@@ -94,10 +92,9 @@ func (o ownSaves) Save(reuse engine.Snapshot) (engine.Snapshot, error) {
 		s = new(ownSnapshot)
 	}
 	o.world.copyEngineState(&s.Snapshot, len(o.world.archetypes))
-	return s, asFailure(o.engine.guard(inHook, "save", func() error {
-		save, err := o.world.hooks.Save()
-		// The game may use its buffer again.
-		s.save = append(s.save[:0], save...)
+	// A rollback library keeps the bytes without a copy, so a save whose buffer is used again must go wrong here too.
+	return s, asFailure(o.engine.guard(inHook, "save", func() (err error) {
+		s.save, err = o.world.hooks.Save()
 		return err
 	}))
 }
@@ -107,6 +104,5 @@ func (o ownSaves) Load(s engine.Snapshot) error {
 	if !ok {
 		return o.driver.Load(s)
 	}
-	// The game may keep the bytes, and change them.
-	return asFailure(o.engine.loadOwn(own.contents(), slices.Clone(own.save)))
+	return asFailure(o.engine.loadOwn(own.contents(), own.save))
 }

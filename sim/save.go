@@ -62,10 +62,11 @@ func (s *Snapshot) Config() Config {
 	}
 }
 
-// load puts the world in a state from a save, which its reader has checked.
-func (w *World) load(src *canon.State) error {
-	differences := append(src.Schema.Differences(w.canonical, "the save", "this game"),
-		src.Schema.Config().Differences(w.canonical.Config(), "the save", "this game")...)
+// load puts the world in a state from a save, which its reader has checked. The
+// schema is the world's, in the save's edition if it may have that.
+func (w *World) load(src *canon.State, s *schema) error {
+	differences := append(src.Schema.Differences(s.canonical, "the save", "this game"),
+		src.Schema.Config().Differences(s.canonical.Config(), "the save", "this game")...)
 	if len(differences) > 0 {
 		return fault.Invalid.Errorf("the save does not fit: %s; load it with the build and the config that made it", strings.Join(differences, "; "))
 	}
@@ -75,15 +76,21 @@ func (w *World) load(src *canon.State) error {
 			return err
 		}
 	}
+	w.schema = s
 	w.tick = src.Tick
 	w.tickID = journal.NewTickID()
 	w.unfinished = false
-	w.floor = src.Entities().Floor()
-	w.live = src.EntityCount()
-
 	var bot [1]prng.Rand
 	generatorLayout.Decode(layout.Memory(bot[:]), src.Bot[:])
 	w.botRand = bot[0]
+	w.loadEntities(src)
+	return nil
+}
+
+// loadEntities takes the entities and the systems' generators of a state.
+func (w *World) loadEntities(src *canon.State) {
+	w.floor = src.Entities().Floor()
+	w.live = src.EntityCount()
 	generatorLayout.Decode(layout.Memory(w.rands), src.Regions[ecs.Generators])
 	w.freed = w.freed[:len(src.Regions[ecs.FreeStack])/2]
 	slotLayout.Decode(layout.Memory(w.freed), src.Regions[ecs.FreeStack])
@@ -93,7 +100,6 @@ func (w *World) load(src *canon.State) error {
 		w.components[c].Decode(w.usedColumn(c), src.Regions[ecs.FirstColumn+c])
 	}
 	w.loadArchetypes(src.Regions[ecs.Archetypes])
-	return nil
 }
 
 // loadArchetypes rebuilds what a save leaves out because it follows from the

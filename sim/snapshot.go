@@ -96,6 +96,7 @@ func (s *Snapshot) Fields() iter.Seq2[string, string] {
 // It panics if called from the game's own code.
 func (e *Engine) Snapshot(s *Snapshot) {
 	e.mustBeIdle("Snapshot")
+	e.hasSnapshots = true
 	e.world.copyEngineState(s, snapshotRoom(e.world))
 	if tracker := e.world.tracker; tracker != nil {
 		tracker.Snapshot(&s.saved.tracked)
@@ -162,7 +163,7 @@ func (e *Engine) Restore(s *Snapshot) error {
 	if err := w.checkUnobserved(); err != nil {
 		return err
 	}
-	if err := w.copySnapshot(s); err != nil {
+	if err := e.copySnapshot(s); err != nil {
 		return err
 	}
 	e.forgetOtherPast()
@@ -206,15 +207,17 @@ func (e *Engine) finishRestore(failure error) error {
 
 var errUnfinished = fault.Invalid.Errorf("the snapshot is of a tick that did not finish, so no game can go on from it; use an earlier one")
 
-func (w *World) copySnapshot(s *Snapshot) error {
+func (e *Engine) copySnapshot(s *Snapshot) error {
+	w := e.world
 	if s.loaded != nil {
-		return w.load(s.loaded)
+		return w.load(s.loaded, e.schemaFor(s.loaded.Schema.Edition()))
 	}
 	if err := s.checkFilled(); err != nil {
 		return err
 	}
 	src := s.contents()
-	if !src.sameShape(w.schema) || src.config != w.config || src.edition != w.edition {
+	schema := e.schemaFor(src.edition)
+	if !src.sameShape(schema) || src.config != w.config || src.edition != schema.edition {
 		return fault.Invalid.Errorf("the snapshot is of another game or config")
 	}
 	// This comes first, because it can fail.
@@ -223,6 +226,7 @@ func (w *World) copySnapshot(s *Snapshot) error {
 			return err
 		}
 	}
+	w.schema = schema
 	w.copyFrom(src)
 	return nil
 }

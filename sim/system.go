@@ -49,7 +49,9 @@ type Hooks struct {
 	// and the entities before it calls Load.
 	//
 	// The sync test and the fuzzer go through them too, and name each field that
-	// they lose. A game that rolls back with them calls [Engine.Rewind].
+	// they lose. Like a rollback library, they keep the bytes of several saves without
+	// a copy, so nothing may change those. A game that rolls back with them calls
+	// [Engine.Rewind].
 	Save func() ([]byte, error)
 	Load func([]byte) error
 }

@@ -28,7 +28,7 @@ import (
 // made, so closures and method values that are bound to them stay good. Other
 // objects are new, and can have only functions that Setup stored somewhere.
 //
-// Track belongs in the Setup of an edition 2 game. What cannot be tracked, such
+// Track belongs in Setup, and not in a game of [EditionCPP]. What cannot be tracked, such
 // as an [unsafe.Pointer] or a pointer to a component, ends Setup with an error that
 // names all of it. If it turns up only later, the tick after the next hash or snapshot fails.
 func Track[T any](w *World, name string, pointer *T, options ...TrackOption) {
@@ -70,7 +70,7 @@ func (w *World) track(root track.Root, options []TrackOption) {
 	t := &w.plan
 	switch {
 	case w.edition != ecs.Named:
-		refuse(fault.Invalid.Errorf("cannot track %s: the hash of the C++ engine would not see it; set Game.Edition to 2", root.Name))
+		refuse(fault.Invalid.Errorf("cannot track %s: the hash of the C++ engine would not see it; do without sim.EditionCPP", root.Name))
 	case !isRootName(root.Name):
 		refuse(fault.Invalid.Errorf("cannot track %q: a name has up to 64 letters, digits, _ and -, and starts with a letter", root.Name))
 	case root.Pointer.IsNil():
@@ -89,6 +89,7 @@ func (w *World) track(root track.Root, options []TrackOption) {
 		}
 		t.Rules = append(t.Rules, option.rules...)
 		t.Types = append(t.Types, option.types...)
+		t.Shared = append(t.Shared, option.shared...)
 	}
 }
 

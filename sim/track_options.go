@@ -10,8 +10,9 @@ import (
 // of the world's tracked values, because they may share memory. The command
 // "mygame audit" prints the options that a game needs.
 type TrackOption struct {
-	rules []track.Rule
-	types []reflect.Type
+	rules  []track.Rule
+	types  []reflect.Type
+	shared []any
 }
 
 func rulesFor(verb track.Verb, texts []string) TrackOption {
@@ -64,14 +65,26 @@ func Const(fields ...string) TrackOption { return rulesFor(track.Const, fields) 
 
 // Types lists, by a value of each, the types that tracked interfaces may come to
 // hold. A save can be loaded only if its types are listed, or have been in an
-// interface in this process already.
+// interface in this process already. A pointer among the values is also [Shared],
+// which suits a sentinel error.
 func Types(values ...any) TrackOption {
 	var option TrackOption
 	for _, value := range values {
 		option.types = append(option.types, reflect.TypeOf(value))
+		if reflect.ValueOf(value).Kind() == reflect.Pointer {
+			option.shared = append(option.shared, value)
+		}
 	}
 	return option
 }
+
+// Shared lists the package variables that the game may come to point to during play, such as
+// tables and sentinel errors. Give pointers, slices and maps as they are, and the address of
+// any other variable. All that they lead to counts too.
+//
+// A load then points to those very variables, and fails if one is not as it was in the
+// saved world. Listing them changes no checksum, and a save from before still loads.
+func Shared(variables ...any) TrackOption { return TrackOption{shared: variables} }
 
 // TypeNames is [Types] by name, such as "*physics.contact", so that it can list the
 // unexported types of other packages.

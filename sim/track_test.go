@@ -224,7 +224,7 @@ func TestWhatTrackRefuses(t *testing.T) {
 		wantError(t, err, sim.ErrInvalidArgument, want)
 	}
 	_, err := sim.NewEngine(game(0, func(w *sim.World) { sim.Track(w, "a", new(int)) }))
-	wantError(t, err, sim.ErrInvalidArgument, "set Game.Edition to 2")
+	wantError(t, err, sim.ErrInvalidArgument, "do without sim.EditionCPP")
 
 	e := must(sim.NewEngine(edition(2, game(0, func(w *sim.World) {
 		sim.Track(w, "rng", new(villager), sim.Skip("farmer.Field"), sim.Types(farmer{}))

@@ -4,7 +4,6 @@ import (
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
-	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/track"
 	"github.com/laige-go/laige/sim/prng"
 )
@@ -84,11 +83,11 @@ const (
 const botStream = 1 << 32
 
 func newWorld(game *Game) *World {
-	s := &schema{game: game.Name, edition: ecs.Edition(game.Edition), config: game.Config}
+	s := &schema{game: game.Name, edition: game.edition(), config: game.Config}
 	w := &World{state: newState(s, reservedArchetypes), epoch: 1}
 	w.tickID = journal.NewTickID()
 	w.botRand = prng.Substream(game.Config.Seed, botStream)
-	w.schemaHandle = canon.NewHandle(s.inCanonicalForm)
+	w.schemaHandle = canon.NewHandle(func() *canon.Schema { return w.inCanonicalForm() })
 	w.plan.Game = game.Name
 	w.planHandle = track.NewHandle(&w.plan)
 	w.allLoop.world = w

@@ -51,9 +51,11 @@ func main() {
 	for _, fault := range faults {
 		for _, suffix := range []string{"", "-fixed"} {
 			games = append(games, sim.Game{
-				Name:   fault.name + suffix,
-				Config: sim.Config{TickRate: 60, Capacity: 64, Seed: 1},
-				Ticks:  200,
+				Name: fault.name + suffix,
+				// By these rules a log does not name its game, so the repaired twin can play the faulty one's.
+				Edition: sim.EditionCPP,
+				Config:  sim.Config{TickRate: 60, Capacity: 64, Seed: 1},
+				Ticks:   200,
 				Setup: func(w *sim.World) error {
 					addClock(w)
 					return fault.setup(w, suffix != "")

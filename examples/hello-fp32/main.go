@@ -12,7 +12,8 @@ type Position struct{ X, Y f32.Scalar }
 
 var game = sim.Game{
 	// The C++ engine's tests look for this name on stderr, whatever the arithmetic.
-	Name: "hello",
+	Name:    "hello",
+	Edition: sim.EditionCPP,
 	Config: sim.Config{
 		TickRate:    60,
 		Capacity:    8,

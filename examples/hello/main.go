@@ -11,9 +11,10 @@ import (
 type Position struct{ X, Y fpx.Scalar }
 
 var game = sim.Game{
-	Name:   "hello",
-	Config: sim.Config{TickRate: 60, Capacity: 8, ChurnBudget: 256, Seed: 0x1F055EED},
-	Ticks:  300,
+	Name:    "hello",
+	Edition: sim.EditionCPP,
+	Config:  sim.Config{TickRate: 60, Capacity: 8, ChurnBudget: 256, Seed: 0x1F055EED},
+	Ticks:   300,
 	Setup: func(w *sim.World) error {
 		position := sim.Register[Position](w)
 		w.AddSystem(sim.System{Name: "move", Run: func(*sim.Tick) error {

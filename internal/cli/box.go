@@ -22,15 +22,18 @@ type BoxVerdict struct {
 
 // BoxJSON is the JSON report on a box.
 type BoxJSON struct {
-	Mode          string       `json:"mode"`
-	Game          string       `json:"game"`
-	Result        string       `json:"result"`
-	FirstTick     uint64       `json:"first_tick"`
-	Ticks         uint64       `json:"ticks"`
-	FirstDiffTick *uint64      `json:"first_diff_tick,omitempty"`
-	Explain       *ExplainJSON `json:"explain,omitempty"`
-	Builds        []fieldJSON  `json:"build_differences"`
-	Notes         []fieldJSON  `json:"note_differences"`
+	Mode          string         `json:"mode"`
+	Game          string         `json:"game"`
+	Result        string         `json:"result"`
+	FirstTick     uint64         `json:"first_tick"`
+	Ticks         uint64         `json:"ticks"`
+	FirstDiffTick *uint64        `json:"first_diff_tick,omitempty"`
+	Explain       *ExplainJSON   `json:"explain,omitempty"`
+	Later         []*ExplainJSON `json:"later_findings,omitempty"`
+	Rollbacks     uint64         `json:"rollbacks,omitempty"`
+	Loads         uint64         `json:"loads,omitempty"`
+	Builds        []fieldJSON    `json:"build_differences"`
+	Notes         []fieldJSON    `json:"note_differences"`
 	PeersJSON
 }
 
@@ -39,6 +42,10 @@ func (v BoxVerdict) JSON() BoxJSON {
 	out := BoxJSON{
 		Mode: "blackbox", Game: v.Box.Schema.Game, Result: "OK", FirstTick: v.First, Ticks: v.Last - v.First + 1,
 		Explain: ExplainToJSON(v.Report), Builds: differencesToJSON(v.Builds), Notes: differencesToJSON(v.Notes), PeersJSON: v.Peers.JSON(),
+	}
+	out.Rollbacks, out.Loads = v.Restores.Rollbacks, v.Restores.Loads
+	for _, finding := range v.LaterFindings {
+		out.Later = append(out.Later, ExplainToJSON(&finding))
 	}
 	if v.Report != nil {
 		out.Result, out.FirstDiffTick = "DIVERGED", &v.Report.Tick
@@ -84,6 +91,9 @@ func (v BoxVerdict) Print(t *Tool) error {
 	sayDifferences(t, "the notes differ:", v.Notes)
 	for _, line := range slices.Concat(v.Layouts, v.Remarks) {
 		t.Say("%s", line)
+	}
+	if v.Report != nil && v.Report.Cause == explain.Unstable && len(v.Box.Match.Parts) > 0 {
+		t.Say("to compare two runs of this match, make its log with: %s", ExtractCommand(v.Box))
 	}
 	if v.Box.Failure != "" {
 		t.Say("b ended in a failure: %s", v.Box.Failure)

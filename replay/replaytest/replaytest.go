@@ -90,7 +90,12 @@ func updateBaseline(game sim.Game, log *replay.Log, path string) error {
 		old, err := replay.OpenBaseline(path, 0)
 		if err != nil {
 			news = "is new"
-			return replay.Play(game, log, replay.PlayOptions{Hashes: w})
+			err := replay.Play(game, log, replay.PlayOptions{Hashes: w})
+			if departure, ok := errors.AsType[*replay.DepartureError](err); ok {
+				news = fmt.Sprintf("is new, and by tick %d not the match that was recorded", departure.Tick)
+				return nil
+			}
+			return err
 		}
 		defer old.Close()
 		err = replay.Play(game, log, replay.PlayOptions{Hashes: w, Baseline: old})

@@ -19,7 +19,7 @@ import (
 
 func main() { laige.Main(game) }
 
-var game = sim.Game{Name: "dominoes", Edition: 2, Config: sim.Config{TickRate: 60}, Ticks: 240, Setup: setup}
+var game = sim.Game{Name: "dominoes", Config: sim.Config{TickRate: 60}, Ticks: 240, Setup: setup}
 
 func setup(w *sim.World) error {
 	s := newScene()

@@ -4,6 +4,7 @@
 package safefile
 
 import (
+	"io"
 	"os"
 	"strconv"
 
@@ -60,6 +61,12 @@ func (f *File) Path() string {
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.disk.Write(f.file, p)
 	return n, fault.IO.Wrap(err)
+}
+
+// Rewind makes the next write go to the start of the file.
+func (f *File) Rewind() error {
+	_, err := f.file.Seek(0, io.SeekStart)
+	return fault.IO.Wrap(err)
 }
 
 // Publish moves the file to its path. If that fails, it stays where it is.

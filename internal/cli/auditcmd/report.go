@@ -31,6 +31,9 @@ func printFindings(t *cli.Tool, r *audit.Result) {
 	for _, share := range r.Sizes {
 		t.Printf("audit size field=%s bytes=%d objects=%d\n", text.Term(share.Field), share.Bytes, share.Objects)
 	}
+	if r.Missed != nil {
+		t.Printf("%v", r.Missed)
+	}
 }
 
 func sayProblems(t *cli.Tool, r *audit.Result) {
@@ -59,9 +62,19 @@ func sayProblems(t *cli.Tool, r *audit.Result) {
 	if len(r.Unused) > 0 {
 		t.Say("warning: these applied to nothing, and may be misspelt: %s", strings.Join(r.Unused, ", "))
 	}
+	if r.Idle != "" {
+		t.Say("%s", r.Idle)
+	}
+	if r.NoSyncTest != nil {
+		t.Say("the sync test, which finds state that is not tracked, could not finish: %s", fault.Detail(r.NoSyncTest))
+	}
+	if r.Missed != nil {
+		t.Say("the sync test fails even with the options below")
+		t.Advise(r.Missed)
+	}
 	if len(r.Shared) > 0 {
-		t.Say("A shared field came to point into a package's table, of which a load would make a copy. List all entries of such tables in a struct, and add:")
-		t.Detail(`// sim.Track(w, "tables", &tables{Kinds: allKinds}, sim.Const("tables.Kinds"))`)
+		t.Say("A shared field came to point into a package's table. So that a new process can load a save, list that table:")
+		t.Detail("// sim.Shared(allKinds)")
 	}
 	if len(r.Functions) > 0 {
 		t.Say("No save brings back a function that is set during play. If one decides play, store a kind in its place; if not, skip its field.")

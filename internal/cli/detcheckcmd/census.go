@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/laige-go/laige/detcheck"
@@ -14,7 +13,6 @@ import (
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
-	"github.com/laige-go/laige/internal/tool/drive"
 )
 
 var censusFlag = cli.Switch("census")
@@ -75,12 +73,13 @@ func compareStreams(ctx context.Context, t *cli.Tool, a, b detcheck.Scenario) (c
 	var sides [2]source.Source
 	for i, scenario := range []detcheck.Scenario{a, b} {
 		side := namedSide{name: "run-" + step.SideName(i)}
-		process, err := drive.Program{Scenario: scenario, Timeout: cli.Timeout.Get(t), Stderr: os.Stderr}.Start(ctx, i)
+		program := programOf(t, scenario)
+		process, err := program.Start(ctx, i)
 		if err != nil {
 			return census.Result{}, side.blame(err)
 		}
 		defer process.Close()
-		if side.Source, err = process.Stream(maxTicksFlag.Or(detcheck.DefaultMaxTicks).Get(t)); err != nil {
+		if side.Source, err = process.Stream(program.Limit(ctx, maxTicksFlag.Get(t))); err != nil {
 			return census.Result{}, side.blame(err)
 		}
 		sides[i] = side

@@ -39,7 +39,7 @@ var Command = &cli.Command{
   --repeat N                  run up to N times, for bugs that come and go
   --arg-a=ARG, --arg-b=ARG    an argument for one side; repeatable
   --exec-a=CMD, --exec-b=CMD  a launcher, such as qemu-aarch64 or wine
-  --max-ticks N, --timeout D  the longest stream (65536) and silence (10m)
+  --max-ticks N, --timeout D  the longest stream and silence (10m)
   --serial                    run one side at a time
   --json, --verbose, --version
 

@@ -11,8 +11,8 @@ import (
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/compare/resim"
-	"github.com/laige-go/laige/internal/tool/drive"
 	"github.com/laige-go/laige/internal/tool/locate"
 	"github.com/laige-go/laige/internal/tool/page"
 )
@@ -55,13 +55,17 @@ func withProgram(check func(context.Context, *cli.Tool, locate.Side, drive.Progr
 			}
 			defer side.Builder.Close()
 		}
-		return check(ctx, t, side, drive.Program{Scenario: side.Scenario, Timeout: cli.Timeout.Get(t), Stderr: os.Stderr})
+		return check(ctx, t, side, programOf(t, side.Scenario))
 	}
+}
+
+func programOf(t *cli.Tool, s detcheck.Scenario) drive.Program {
+	return drive.Program{Scenario: drive.Scenario(s), Timeout: cli.Timeout.Get(t), Stderr: os.Stderr}
 }
 
 func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program drive.Program) error {
 	progress := t.Stderr.Progress("sync test")
-	test := drive.SyncTest{MaxTicks: maxTicksFlag.Or(detcheck.DefaultMaxTicks).Get(t), Options: resim.Options{
+	test := drive.SyncTest{Bound: program.Limit(ctx, maxTicksFlag.Get(t)), Options: resim.Options{
 		Depth: cli.Depth.Get(t), FreshEvery: cli.FreshEvery.Get(t), Limit: differ.Limit(cli.Entries.Get(t)), Logger: t.Logger,
 		Progress: func(done uint64) { progress(done, 0) },
 	}}
@@ -114,7 +118,7 @@ func sayIfIdle(ctx context.Context, t *cli.Tool, s detcheck.Scenario) {
 		return
 	}
 	// A program that cannot be driven gets no remark.
-	drive.Program{Scenario: s, Timeout: cli.Timeout.Get(t)}.Run(ctx, func(e *drive.Engine) error {
+	drive.Program{Scenario: drive.Scenario(s), Timeout: cli.Timeout.Get(t)}.Run(ctx, func(e *drive.Engine) error {
 		played := 0
 		for ; played < enoughTicks; played++ {
 			input, err := e.Play()

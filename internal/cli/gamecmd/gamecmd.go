@@ -14,8 +14,10 @@ import (
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/cli/replaycmd"
 	"github.com/laige-go/laige/internal/cli/runcmd"
+	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/checksums"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -108,7 +110,6 @@ var liveMode = cli.Mode{
 }
 
 func playLive(t *cli.Tool) error {
-	commands := play.TakeStdin()
 	isDriven, err := play.TakeCheckersConfig(t)
 	if err != nil {
 		return err
@@ -121,8 +122,8 @@ func playLive(t *cli.Tool) error {
 		return err
 	}
 	defer live.Close()
-	if commands != nil {
-		return play.Serve(t, live.Engine, live.Step, commands)
+	if step.Requested() {
+		return play.Serve(t, live.Engine, live.Step, live.Length())
 	}
 	baseline, err := play.OpenBaseline(t)
 	if err != nil {
@@ -130,8 +131,11 @@ func playLive(t *cli.Tool) error {
 	}
 	if baseline != nil {
 		defer baseline.Close()
+		if err := takeRules(live.Engine, baseline); err != nil {
+			return err
+		}
 	}
-	out := play.HashOutput(t, live.Engine.Game(), live.Engine.World)
+	out := play.HashOutput(t, live.Engine.World)
 	defer out.Close()
 	return live.Play(runcmd.Reporting{
 		Hashes:   out,
@@ -147,4 +151,13 @@ func playLive(t *cli.Tool) error {
 			}
 		},
 	})
+}
+
+// takeRules gives an engine the edition of a baseline, before a log or a box can record another.
+func takeRules(e *sim.Engine, baseline *replay.Baseline) error {
+	hashes, err := replay.WatchHashes(e, nil, baseline)
+	if err == nil {
+		hashes.Finish() // No tick has run, so its verdict means nothing.
+	}
+	return cli.InStage("baseline", err)
 }

@@ -3,9 +3,9 @@ package play
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
@@ -53,14 +53,13 @@ func OpenBaseline(t *cli.Tool) (*replay.Baseline, error) {
 // Replay prints the hash stream of --log and compares it with --expect. Under
 // the step protocol it steps through the log instead.
 func Replay(t *cli.Tool) error {
-	commands := TakeStdin()
 	game, log, err := OpenLog(t)
 	if err != nil {
 		return refuseLog(t, err)
 	}
 	defer log.Close()
-	if commands != nil {
-		return serveLog(t, game, log, commands)
+	if step.Requested() {
+		return serveLog(t, game, log)
 	}
 	baseline, err := OpenBaseline(t)
 	if err != nil {
@@ -78,7 +77,7 @@ func Replay(t *cli.Tool) error {
 	}
 	opts := replay.PlayOptions{Baseline: baseline, Progress: t.Stderr.Progress("replaying")}
 	if !cli.JSON.Get(t) {
-		out := HashOutput(t, game, func() *sim.World { return world })
+		out := HashOutput(t, func() *sim.World { return world })
 		defer out.Close()
 		opts.Hashes = out
 		opts.Progress = t.StreamProgress("replaying")
@@ -86,6 +85,11 @@ func Replay(t *cli.Tool) error {
 	err = replay.Play(watched, log, opts)
 	if t.Kind != cli.Program {
 		return Report(t, game, RunOf(log), err)
+	}
+	// A scenario plays a log's input in any version of the game, so a warning must do.
+	if departure, hasDeparted := errors.AsType[*replay.DepartureError](err); hasDeparted {
+		t.Logger.Warn("replay/left_recorded_match", "why", departure.Error())
+		err = nil
 	}
 	if _, foreign := errors.AsType[*replay.IdentityError](err); foreign {
 		return Report(t, game, RunOf(log), refuseLog(t, err))
@@ -109,10 +113,10 @@ func refuseLog(t *cli.Tool, err error) error {
 	return err
 }
 
-func serveLog(t *cli.Tool, game sim.Game, log *replay.Log, commands io.Reader) error {
+func serveLog(t *cli.Tool, game sim.Game, log *replay.Log) error {
 	player, err := replay.NewPlayer(game, log)
 	if err != nil {
 		return Rejected(t, err)
 	}
-	return Serve(t, player.Engine(), player.Step, commands)
+	return Serve(t, player.Engine(), player.Step, log.Frames())
 }

@@ -18,6 +18,8 @@ type playJSON struct {
 	HashLines uint64        `json:"hash_lines"`
 	Mismatch  *mismatchJSON `json:"mismatch,omitempty"`
 	Failure   *failureJSON  `json:"failure,omitempty"`
+
+	LeftRecording *uint64 `json:"left_recording_by_tick,omitempty"`
 }
 
 type mismatchJSON struct {
@@ -63,8 +65,9 @@ func (r Run) Last() uint64 { return r.First + r.Frames }
 // Report ends a run that printed or compared its hashes, and that ended with err.
 func Report(t *cli.Tool, game sim.Game, run Run, err error) error {
 	mismatch, _ := errors.AsType[*replay.MismatchError](err)
+	departure, _ := errors.AsType[*replay.DepartureError](err)
 	failure := FailedTick(err)
-	if err != nil && mismatch == nil && failure == nil {
+	if err != nil && mismatch == nil && departure == nil && failure == nil {
 		return Rejected(t, err)
 	}
 	// No "ok" may follow a stream that was lost.
@@ -77,6 +80,10 @@ func Report(t *cli.Tool, game sim.Game, run Run, err error) error {
 	report := playJSON{Mode: "replay", Game: game.Name, Result: "ok", Frames: run.Frames, HashLines: run.Frames + 1}
 	if mismatch != nil {
 		report.Result, report.Mismatch = sayMismatch(t, run, mismatch)
+	}
+	if departure != nil {
+		t.Say("%v", departure)
+		report.Result, report.LeftRecording = "mismatch", &departure.Tick
 	}
 	if failure != nil {
 		report.Result = "failed"

@@ -2,32 +2,30 @@ package play
 
 import (
 	"encoding/json"
-	"io"
 	"os"
+	"sync"
 
 	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/stdin"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/engine"
-	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
 
-// TakeStdin returns the checker's commands, or nil outside the step protocol.
-// Everything else then finds stdin empty, as in a plain run under the checker.
-func TakeStdin() io.Reader {
-	if !step.Requested() {
-		return nil
+// Commands returns what was stdin before package stdin hid it from the game.
+var Commands = sync.OnceValue(func() *os.File {
+	if descriptor, ok := stdin.Hidden(); ok {
+		return os.NewFile(descriptor, "stdin")
 	}
-	commands := os.Stdin
-	os.Stdin, _ = os.Open(os.DevNull)
-	return commands
-}
+	return os.Stdin
+})
 
-// Serve lets a checker step an engine. The function advance runs the next tick,
-// or returns io.EOF after the last.
-func Serve(t *cli.Tool, e *sim.Engine, advance func() error, commands io.Reader) error {
-	err := step.Serve(engine.Of(e), e.World().DeepHash, advance, commands, t.Stdout.File)
+// Serve lets a checker step an engine. The function advance runs the next tick, or
+// returns io.EOF after the last. The length counts those ticks, and is 0 for an endless run.
+func Serve(t *cli.Tool, e *sim.Engine, advance func() error, length uint64) error {
+	scenario := step.Scenario{World: engine.Of(e), Advance: advance, Length: length, Hash: e.World().DeepHash}
+	err := step.Serve(scenario, Commands(), t.Stdout.File)
 	if IsTickError(err) {
 		t.Complain(err)
 		return cli.ExitFailure
@@ -35,17 +33,18 @@ func Serve(t *cli.Tool, e *sim.Engine, advance func() error, commands io.Reader)
 	return cli.InStage("step", fault.IO.Wrap(err))
 }
 
-// TakeCheckersConfig gives the game the config of the box that a checker will
-// replay in it, and reports whether there is one.
+// TakeCheckersConfig leaves the tool with the game of the box that a checker will replay
+// in it, with that box's config. It reports whether there is such a box.
 func TakeCheckersConfig(t *cli.Tool) (bool, error) {
 	encoded := os.Getenv(step.Config)
 	if encoded == "" || !step.Requested() {
 		return false, nil
 	}
-	var config ecs.Config
+	var config step.BoxConfig
 	if err := json.Unmarshal([]byte(encoded), &config); err != nil {
 		return false, fault.Malformed.Errorf("%s holds no config: %w", step.Config, err)
 	}
-	t.Games[0].Config = configOf(config)
-	return true, nil
+	game, err := gameOfFile(t, config.Game)
+	t.Games = []sim.Game{asRecorded(game, config.Config, config.Edition)}
+	return true, err
 }

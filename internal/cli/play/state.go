@@ -19,7 +19,12 @@ func GameOf(t *cli.Tool, schema *canon.Schema) (sim.Game, error) {
 	if schema.ECS == nil {
 		return sim.Game{}, fault.Invalid.Errorf("the file is of another engine, so no Go game can play it")
 	}
-	name := schema.Game
+	game, err := gameOfFile(t, schema.Game)
+	return asRecorded(game, schema.ECS.Config, schema.Edition()), err
+}
+
+// gameOfFile returns the game that plays a file which has a game's name.
+func gameOfFile(t *cli.Tool, name string) (sim.Game, error) {
 	switch {
 	case Scenario.Given(t):
 		name = Scenario.Get(t)
@@ -30,8 +35,16 @@ func GameOf(t *cli.Tool, schema *canon.Schema) (sim.Game, error) {
 	if !ok {
 		return game, t.UsageError("the game '%s' is not one of %s%s", name, strings.Join(GameNames(t), ", "), OwnGameHint(t))
 	}
-	game.Config = configOf(schema.ECS.Config)
 	return game, nil
+}
+
+// asRecorded returns a game with the config of a file, and with its edition unless the game has set one.
+func asRecorded(game sim.Game, config ecs.Config, edition ecs.Edition) sim.Game {
+	game.Config = configOf(config)
+	if game.Edition == 0 && edition == ecs.Original {
+		game.Edition = sim.EditionCPP
+	}
+	return game
 }
 
 func configOf(c ecs.Config) sim.Config {

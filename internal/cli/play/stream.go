@@ -7,39 +7,52 @@ import (
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/history/checksums"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
 
 // HashOutput returns stdout for the hash stream of a game, which also gives a
 // checker the checksums if it has asked for them. The function world returns
 // the world that is being played. Close the result.
-func HashOutput(t *cli.Tool, game sim.Game, world func() *sim.World) io.WriteCloser {
-	out := &startTeller{Writer: t.Stdout.Stream(), world: world}
+func HashOutput(t *cli.Tool, world func() *sim.World) io.WriteCloser {
+	return &hashOutput{Writer: t.Stdout.Stream(), world: world}
+}
+
+// A hashOutput waits for the first line to look at the world, because a log or a save decides its tick and its edition.
+type hashOutput struct {
+	io.Writer
+	world    func() *sim.World
+	hasBegun bool
+
+	// checksums is nil unless the hashes need them.
+	checksums *checksums.Writer
+}
+
+func (o *hashOutput) Write(line []byte) (int, error) {
+	if !o.hasBegun {
+		o.begin(o.world())
+	}
+	return o.Writer.Write(line)
+}
+
+func (o *hashOutput) begin(w *sim.World) {
+	o.hasBegun = true
+	checksums.WriteStart(w.Tick())
 	// In edition 2 the hashes are the checksums. Without determinism the
 	// generators must not count, and the checksum covers them.
-	if game.Edition != 0 || game.Config.Nondeterministic {
-		return nopCloser{out}
+	if canon.SchemaOf(w).Edition() == ecs.Original && !w.Config().Nondeterministic {
+		o.checksums = checksums.NewWriter(o.Writer, w.Checksum)
+		o.Writer = o.checksums
 	}
-	return checksums.NewWriter(out, func() uint64 { return world().Checksum() })
 }
 
-// A startTeller tells the checker which tick the first line is of.
-type startTeller struct {
-	io.Writer
-	world func() *sim.World
-}
-
-func (s *startTeller) Write(line []byte) (int, error) {
-	if s.world != nil {
-		checksums.WriteStart(s.world().Tick())
-		s.world = nil
+func (o *hashOutput) Close() error {
+	if o.checksums == nil {
+		return nil
 	}
-	return s.Writer.Write(line)
+	return o.checksums.Close()
 }
-
-type nopCloser struct{ io.Writer }
-
-func (nopCloser) Close() error { return nil }
 
 // SayEnd writes the line with which the C++ engine's samples end, and which its
 // tests look for. Under our own checker a run that went well says nothing.

@@ -29,7 +29,7 @@ var explainMode = cli.Mode{
 	Help: `  --explain BOX [--log LOG]          find where a player's run left a replay
   --explain BOX_A BOX_B ...          find where players parted, with no game
 `,
-	Run: explainBoxes,
+	Run: orServeReplay(explainBoxes),
 }
 
 func checkBoxes(t *cli.Tool) error {
@@ -105,13 +105,9 @@ func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options)
 		if err != nil {
 			return err
 		}
-		result, err := boxcheck.AgainstReplay(engine.Of(e), box, opts)
+		result, err := boxcheck.Check(box, replaysOf(t, box, e), opts)
 		if err != nil {
 			return cli.InStage("box", err)
-		}
-		if result.Report == nil && box.Alarm != nil {
-			result.Remarks = append(result.Remarks, "a fault that strikes at random can pass one replay; for several, run: "+
-				cli.ShellLine([]string{"laige-detcheck", "--package=.", "--box=" + box.Path}))
 		}
 		replayed := matchOfBox(box)
 		replayed.Open = func() (source.Source, error) {
@@ -119,7 +115,7 @@ func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options)
 			if err != nil {
 				return nil, err
 			}
-			return boxcheck.Replay(engine.Of(e), box)
+			return result.ReplayWindow(engine.Of(e), box.First)
 		}
 		return reportBoxes(t, "a replay here", replayed, box, result, cli.Peers{})
 	}
@@ -131,7 +127,8 @@ func explainAgainstReplay(t *cli.Tool, box *boxfile.File, opts boxcheck.Options)
 	var result boxcheck.Result
 	player, err := replay.NewPlayer(game, log)
 	if err == nil {
-		result, err = boxcheck.AgainstLog(engine.Of(player.Engine()), log.Inputs(), log.Frames(), box, opts)
+		opts.Log = &boxcheck.Log{Inputs: log.Inputs(), Ticks: log.Frames(), HasStart: log.Start() != nil}
+		result, err = boxcheck.Check(box, replaysOf(t, box, player.Engine()), opts)
 	}
 	if err != nil {
 		return play.Stopped(t, "blackbox", cli.InStage("log", err))

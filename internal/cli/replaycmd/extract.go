@@ -6,6 +6,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/compare/boxcheck"
@@ -48,11 +49,15 @@ func extract(t *cli.Tool) error {
 	if err != nil {
 		return cli.InStage("box", err)
 	}
-	err = safefile.Replace(outFlag.Get(t), filekind.Log, func(w io.Writer) error { return boxlog.Write(w, id, start, part) })
+	err = safefile.Replace(outFlag.Get(t), filekind.Log, func(w io.Writer) error { return boxlog.Write(w, id, start, part, box.Schema) })
 	if err != nil {
 		return cli.InStage("out", err)
 	}
 	t.Say("wrote %s, which goes from tick %d to tick %d", outFlag.Get(t), part.Start.Tick, part.Last)
+	if count, first := boxlog.Writes(part); count > 0 {
+		t.Say("the game also made %s between ticks, the first after tick %d. A log has only input, so its replay may leave the match there; check the box itself, whose replay repeats them",
+			text.Plural(count, "write"), first)
+	}
 	if part.Last < box.Last {
 		t.Say("the box had no room for the input after that")
 	}

@@ -91,11 +91,10 @@ func inspectLog(t *cli.Tool, path string) error {
 		return printInputs(t, log)
 	}
 	report := inspectJSON{
-		Mode: "inspect", Version: 1, Frames: log.Frames(), Bytes: log.Size(), InputBytes: log.InputSize(),
+		Mode: "inspect", Version: log.Version(), Frames: log.Frames(), Bytes: log.Size(), InputBytes: log.InputSize(),
 		Identity: identityToJSON(log.Identity()),
 	}
 	if start := log.Start(); start != nil {
-		report.Version = 2
 		report.FirstTick = new(start.Tick())
 	}
 	if cli.JSON.Get(t) {

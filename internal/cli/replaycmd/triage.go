@@ -3,9 +3,11 @@ package replaycmd
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/laige-go/laige/internal/base/fault"
@@ -13,6 +15,7 @@ import (
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
+	"github.com/laige-go/laige/internal/compare/boxcheck"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/tool/triage"
@@ -31,12 +34,12 @@ var triageMode = cli.Mode{
 	Help: `  --triage DIR [--shard I/N]         sort a folder of black boxes into groups;
       [--timeout D]                  give shards' JSON files for DIR to merge
 `,
-	Run: runTriage,
+	Run: orServeReplay(runTriage),
 }
 
 func runTriage(t *cli.Tool) error {
 	if triage.IsWorker() {
-		return triage.Work(t.Stdout.File, func(box *boxfile.File) (engine.Engine, error) {
+		return triage.Work(t.Stdout.File, func(box *boxfile.File) (boxcheck.Runner, error) {
 			game, err := play.GameOf(t, box.Schema)
 			if err != nil {
 				return nil, err
@@ -45,7 +48,10 @@ func runTriage(t *cli.Tool) error {
 			if err != nil {
 				return nil, err
 			}
-			return engine.Of(e), nil
+			if differences := box.Schema.Differences(engine.Of(e).View().Schema, "the box", "this game"); len(differences) > 0 {
+				return nil, errors.New(strings.Join(differences, "; "))
+			}
+			return replaysOf(t, box, e), nil
 		})
 	}
 	if len(t.Operands) == 0 {

@@ -103,6 +103,9 @@ func (l *Live) Close() {
 	}
 }
 
+// Length returns the number of ticks to play, or 0 for an endless run.
+func (l *Live) Length() uint64 { return l.ticks }
+
 // Step runs the next tick, or returns io.EOF after the last.
 func (l *Live) Step() error {
 	tick := l.Engine.World().Tick()

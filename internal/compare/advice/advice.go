@@ -106,13 +106,16 @@ func (s Situation) forNoField() string {
 	case len(s.Layouts) > 0:
 		return fmt.Sprintf("The values agree, but the hash also covers how they are laid out: %s. %s", strings.Join(s.Layouts, "; "), wayForward)
 	case s.HasCells:
-		return "The values agree, but a field is signed in one build and unsigned in the other, and laige_hash counts that. Look for an enum or a wchar_t, and visit it with laige_int."
+		return "The values agree, but the hashes do not, as happens if a field is signed in one build and unsigned in the other. Build both with this release's laige.h, which lets a check see past that."
 	case s.Foreign:
 		return "The hashes differ but no field does. Look for something that the hash covers and the dump leaves out, such as padding or a pointer; " +
 			"a float printed with too few digits (use %a); or fields that one build has in another order."
 	}
 	return "The hashes differ but no field does, so one build has fields, components or systems in another order, or a field of another width. " + wayForward
 }
+
+const movedBetweenTicks = "A list has the same objects in another order, and none of their fields has changed: " +
+	"look in the renderer or the UI for a sort of that list, and let it sort a copy."
 
 func (s Situation) forStep(step string, clues differ.Clues) string {
 	switch {
@@ -135,6 +138,8 @@ func (s Situation) forStep(step string, clues differ.Clues) string {
 		return "The world changed outside any system, and only in a run that was restored: look at Hooks.Check, at an Import that writes to other tracked values, and for a goroutine that outlives its tick."
 	case s.Lost != "" && s.afterRestore():
 		return s.Lost
+	case step == explain.StepBetweenTicks && clues.Only(fields.Moved):
+		return movedBetweenTicks
 	case step == explain.StepBetweenTicks:
 		return "Something other than a system wrote to the world: look in the renderer, the UI, a preview or a hook for a write through a pointer to this field, and give that code a copy."
 	case clues.Has(fields.Sharing) && s.Cause != explain.Unstable:
@@ -176,6 +181,8 @@ func (s Situation) forUnstable(step string, clues differ.Clues) string {
 		return extraDraw(step, clues) + fmt.Sprintf(" It varies between runs, so look also for %s.", order)
 	case clues.Only(fields.Order):
 		return fmt.Sprintf("%s destroyed entities or added components in a different order, which changes later slots and loops: look for %s.", step, order)
+	case clues.Only(fields.Moved):
+		return fmt.Sprintf("%s leaves the same objects in another order: look for %s.", step, order)
 	case clues.Rounding:
 		return fmt.Sprintf("The same command rounds differently in %s, and a sum of floats depends on its order: look for %s, or a sum shared between threads.", step, order)
 	}

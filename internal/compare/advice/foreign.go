@@ -21,6 +21,8 @@ func (s Situation) forForeignStep(step string, clues differ.Clues) string {
 		return "The rollback did not bring these fields back as they were, so a side that rolls back differs from one that does not. Check the game's save and load with the sync test."
 	case step == explain.StepBetweenTicks && s.afterRestore():
 		return "The game's save has changed the state, so a side that saves differs from one that does not."
+	case step == explain.StepBetweenTicks && clues.Only(fields.Order):
+		return movedBetweenTicks
 	case step == explain.StepBetweenTicks:
 		return "Something wrote to the state between two ticks: look in the renderer, the sound, the UI or the network code for a write to this field. " +
 			"A rollback looks the same if laige_box_rewind does not follow it."
@@ -76,6 +78,9 @@ type Vocabulary struct {
 
 	// Seed is a sentence for a box whose seed is the game's to give, or "".
 	Seed string
+
+	// FirstSuspect follows the news that a player had rolled back or loaded.
+	FirstSuspect string
 }
 
 // VocabularyOf returns that for the game of a schema.
@@ -83,10 +88,12 @@ func VocabularyOf(schema *canon.Schema) Vocabulary {
 	if schema.HasCells {
 		return Vocabulary{
 			Ticks: "laige_box_options.ticks", MaxBytes: "laige_box_options.max_bytes", Setup: "the set-up", Load: "the load does",
-			Seed: fmt.Sprintf(" The box says that the seed was %d; if it was not, set laige_box_options.seed.", schema.Seed),
+			FirstSuspect: "so the first suspect is a value that the game's load does not restore, such as a static variable; the sync test finds it",
+			Seed:         fmt.Sprintf(" The box says that the seed was %d; if it was not, set laige_box_options.seed.", schema.Seed),
 		}
 	}
 	return Vocabulary{
 		Ticks: "blackbox.Options.Ticks", MaxBytes: "blackbox.Options.MaxBytes", Setup: "Setup", Load: "Hooks.Load and Hooks.AfterRestore do",
+		FirstSuspect: "so the first suspect is a value that a restore does not bring back, such as a package variable or a cache; the sync test finds it",
 	}
 }

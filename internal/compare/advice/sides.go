@@ -23,6 +23,8 @@ func (s Situation) forSteadySides(step string, clues differ.Clues) string {
 		sentences = append(sentences, extraDraw(step, clues))
 	case clues.Only(fields.Order):
 		sentences = append(sentences, step+" destroyed entities or added components in a different order, which changes later slots and loops.")
+	case clues.Only(fields.Moved):
+		sentences = append(sentences, step+" leaves the same objects in another order, as a sort does that breaks ties differently.")
 	case clues.Rounding:
 		sentences = append(sentences, fmt.Sprintf("Floats are a few ULP apart after %s.", step))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/laige-go/laige/internal/compare/boxcheck"
 	"github.com/laige-go/laige/internal/dev/fake"
+	"github.com/laige-go/laige/internal/history/engine"
 )
 
 var options = boxcheck.Options{Limit: 4, Progress: func(_, _ uint64) {}}
@@ -16,6 +17,10 @@ func game() *fake.Engine {
 		e.V[1] += int64(input[0]) + e.Hidden
 		return nil
 	}})
+}
+
+func runs(game func() *fake.Engine) boxcheck.Runner {
+	return func(use func(engine.Engine) error) error { return use(game()) }
 }
 
 func TestABoxOfAnyEngineIsHeldToAReplayAndToAPeer(t *testing.T) {
@@ -30,8 +35,10 @@ func TestABoxOfAnyEngineIsHeldToAReplayAndToAPeer(t *testing.T) {
 				fault(e)
 			}
 		})
-		replayed, errReplay := boxcheck.AgainstReplay(game(), box, options)
-		logged, errLog := boxcheck.AgainstLog(game(), fake.Inputs(20), 20, box, options)
+		replayed, errReplay := boxcheck.Check(box, runs(game), options)
+		withLog := options
+		withLog.Log = &boxcheck.Log{Inputs: fake.Inputs(20), Ticks: 20}
+		logged, errLog := boxcheck.Check(box, runs(game), withLog)
 		compared, errBox := boxcheck.AgainstBox(game().Box(9, nil), box, options)
 		for i, result := range []boxcheck.Result{replayed, logged, compared} {
 			if err := cmp.Or(errReplay, errLog, errBox); err != nil || fmt.Sprint(result.Report) != want {
@@ -44,7 +51,7 @@ func TestABoxOfAnyEngineIsHeldToAReplayAndToAPeer(t *testing.T) {
 func TestAWriteAfterTheLastTickCounts(t *testing.T) {
 	e := game()
 	box := e.Box(3, func() { e.V[3] = int64(e.Tick() / 3) })
-	if result, err := boxcheck.AgainstReplay(game(), box, options); err != nil || result.Report == nil || result.Report.Tick != 3 {
+	if result, err := boxcheck.Check(box, runs(game), options); err != nil || result.Report == nil || result.Report.Tick != 3 {
 		t.Errorf("got %v and %v", result.Report, err)
 	}
 }
@@ -52,7 +59,7 @@ func TestAWriteAfterTheLastTickCounts(t *testing.T) {
 func TestAReplayStartsFromTheFirstStateOfALateBox(t *testing.T) {
 	e := game()
 	e.Box(5, nil)
-	result, err := boxcheck.AgainstReplay(game(), e.Box(5, nil), options)
+	result, err := boxcheck.Check(e.Box(5, nil), runs(game), options)
 	if err != nil || result.Report != nil || result.First != 5 || result.Last != 10 {
 		t.Errorf("got %+v and %v", result, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/laige-go/laige/explain"
@@ -14,6 +15,7 @@ import (
 	"github.com/laige-go/laige/internal/compare/blame"
 	"github.com/laige-go/laige/internal/compare/differ"
 	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/canon"
@@ -28,27 +30,23 @@ type comparison struct {
 	// build is that of side A.
 	build platform.Build
 
-	// confirmed is the last tick that cannot rest on guessed input, or 0 if that is unknown.
-	// guessed is the first later tick whose input differs, where the comparison ends.
-	confirmed, guessed uint64
-
-	// disputed is the latest tick at which a side has heard another checksum from a peer. That was no guess.
-	disputed uint64
+	// final is the last tick that cannot rest on guessed input. guessed is the first later
+	// tick whose input differs, where the comparison ends.
+	final, guessed uint64
 
 	otherSeed bool
 	words     advice.Vocabulary
 
-	// resumed is set if side A is a replay that starts from the box's own state, at the tick resumedAt.
-	resumed   bool
-	resumedAt uint64
+	// stretch is the one of the box that is being compared. If side A is a box too, it is at peerStretch, in an epoch.
+	stretch, peerStretch *stretch
+	epoch                int
+
+	replayState
 
 	// early is the first difference before the window. agreed has the first and the
 	// last tick there with equal checksums.
 	early  *explain.Report
 	agreed *[2]uint64
-
-	// isAtWindow is set once a replay has come to the part of the match that leads into the window.
-	isAtWindow bool
 
 	// starts has the ticks at which a side has loaded a save.
 	starts []uint64
@@ -57,11 +55,6 @@ type comparison struct {
 	// side A's ticks since the last that both looked at.
 	isBlind    bool
 	blindTicks []*journal.Tick
-
-	// If side A is a replay of a game with tracked values, exported names those of
-	// its exporters, and losses has what its load did not bring back.
-	exported []string
-	losses   []loss.Loss
 
 	a, b   source.Source
 	result Result
@@ -76,64 +69,114 @@ type comparison struct {
 	activity advice.Activity
 }
 
+// A replayState is the part of a comparison that is only for a side A which runs.
+type replayState struct {
+	engine    engine.Engine
+	wish      wish
+	stretches []*stretch
+	writes    writeLog
+
+	// ticksCompared and ticksRepeated add up to all that the engine has run.
+	ticksCompared, ticksRepeated uint64
+
+	// stateSize is the bytes of the state that Setup leaves.
+	stateSize int
+
+	// isAtEndOfStretch is set if the engine has come from Setup to the end of the latest stretch.
+	isAtEndOfStretch bool
+
+	// outcome is that of the tick in which the sides first differ. failure is set if the game failed there.
+	outcome outcome
+	failure error
+
+	// exported names the values of the game's exporters, and losses has what the latest load did not bring back.
+	exported []string
+	losses   []loss.Loss
+}
+
+// newComparison returns one in which side A has a build and a schema.
+func newComparison(box *boxfile.File, build platform.Build, schema *canon.Schema, opts Options) *comparison {
+	c := &comparison{Options: opts, box: box, build: build, final: math.MaxUint64, words: wordsFor(box)}
+	c.otherSeed = schema.Config().Seed != box.Schema.Config().Seed
+	c.result.Builds = platform.Compare(build, box.Build)
+	c.result.Layouts = append(schema.Differences(box.Schema, "a", "b"), schema.Config().Differences(box.Schema.Config(), "a", "b")...)
+	return c
+}
+
+func wordsFor(box *boxfile.File) advice.Vocabulary { return advice.VocabularyOf(box.Schema) }
+
 // maxBlindTicks is the most ticks in a row that a box passes over.
 const maxBlindTicks = 8
 
 // longestRollback is the most ticks that a game is thought to run on guessed input.
 const longestRollback = 30
 
-// noVerdict is the error for a replay that differs from the box, and may itself be at fault.
-func noVerdict(tick uint64, why string) error {
-	return fault.Invalid.Errorf("no verdict: the replay differs from the box at tick %d, but it started from a load that was incomplete. %s "+
-		"To check this box, %w", tick, why, fault.GiveLog)
-}
-
-// run compares the sides from a tick on, and closes side A.
-func (c *comparison) run(a source.Source, first uint64) (Result, error) {
+// compareWindow compares the sides from a tick on, concludes, and closes side A.
+func (c *comparison) compareWindow(a source.Source, first uint64) error {
 	defer a.Close()
 	if c.guessed != 0 {
-		return c.concludeWithoutWindow(), nil
+		c.concludeWithoutWindow()
+		return nil
 	}
 	b, err := source.OfBox(c.box).Open()
 	if err != nil {
-		return Result{}, err
+		return err
 	}
 	defer b.Close()
 	c.a, c.b = a, b
 	if err := cmp.Or(c.skipTo(a, first), b.SkipTo(first)); err != nil {
-		return Result{}, err
+		return err
 	}
 	c.result.First, c.result.Last = first, first
-	if !differ.Equal(a.State(), b.State(), canon.Everything) {
-		err := c.explainFirstState()
-		return c.result, err
+	switch {
+	case differ.Equal(a.State(), b.State(), canon.Everything):
+		err = c.compareTicks()
+		if c.early != nil && c.result.Report != nil {
+			c.remark("the sides had also differed at tick %d, and then agreed again", c.early.Tick)
+		}
+	case c.early != nil || !c.isGuessedStart(first):
+		err = c.explainFirstState()
 	}
-	if err := c.compareTicks(); err != nil {
-		return Result{}, err
-	}
-	if c.early != nil && c.result.Report != nil {
-		c.remark("the sides had also differed at tick %d, and then agreed again", c.early.Tick)
-	}
-	return c.conclude(), nil
+	c.conclude()
+	return err
 }
 
-// conclude returns the result, with what came before the window if nothing else differs.
-func (c *comparison) conclude() Result {
-	if c.result.Report == nil && c.early != nil {
-		c.result.Report = c.early
+// concludeWithoutWindow makes the result from the ticks before the window alone.
+func (c *comparison) concludeWithoutWindow() {
+	if c.agreed != nil {
+		c.result.First, c.result.Last = c.agreed[0], c.agreed[1]
 	}
+	c.conclude()
+}
+
+// conclude completes the result, with what came before the window if nothing else differs.
+func (c *comparison) conclude() {
+	c.result.Report = cmp.Or(c.result.Report, c.early)
+	if c.result.Report == nil && c.writes.doubted != nil && !c.wish.repeatsAllWrites {
+		c.result.Report, c.result.Kinds, c.stretch = c.writes.doubted, c.writes.doubtedKinds, c.writes.doubtedStretch
+	}
+	c.tellWrites()
 	if c.result.Report == nil {
 		c.remarkOnAgreement()
+	} else {
+		c.tellRestores()
 	}
-	return c.result
 }
 
-// report words a difference.
+// report words a difference as the result's.
 func (c *comparison) report(found blame.Difference, s advice.Situation) explain.Report {
-	c.result.Kinds = nil
+	c.result.Kinds = kindsOf(found)
+	return c.word(found, s)
+}
+
+func kindsOf(found blame.Difference) (kinds []string) {
 	for _, field := range found.Fields() {
-		c.result.Kinds = append(c.result.Kinds, field.Path.Kind())
+		kinds = append(kinds, field.Path.Kind())
 	}
+	return kinds
+}
+
+func (c *comparison) word(found blame.Difference, s advice.Situation) explain.Report {
 	report := advice.Report(found, s)
 	if found.Step == explain.StepLoad {
 		report.Advice = c.adviceForLoad()
@@ -158,6 +201,9 @@ func (c *comparison) skipTo(s source.Source, tick uint64) error {
 // explainFirstState reports states that differ where the comparison begins.
 func (c *comparison) explainFirstState() error {
 	first := c.result.First
+	if c.early == nil {
+		c.outcome = outcome{first, c.a.State().Checksum()}
+	}
 	finding, err := c.blame(journal.At(c.a.State()), journal.At(c.b.State()))
 	if err != nil {
 		return err
@@ -174,10 +220,6 @@ func (c *comparison) explainFirstState() error {
 			c.result.Later = c.report(finding, c.situation()).Fields
 		}
 		return nil
-	case len(c.losses) > 0:
-		return noVerdict(first, loss.Describe(c.losses))
-	case c.resumed && c.resumedAt == first && finding.Count > 0:
-		return noVerdict(first, fmt.Sprintf("Loading the box's own state changed %s, so look at Hooks.AfterRestore.", finding.First()))
 	}
 	hasLoaded := first > 0 && slices.Contains(c.starts, first)
 	if hasLoaded {
@@ -202,11 +244,19 @@ func (c *comparison) compareTicks() error {
 		}
 		tickB, err := c.b.Next()
 		if err != nil {
-			return c.compareEnds(err, c.b.Pending)
+			return c.compareEnds(err, true)
 		}
+		if tickB.WroteBefore() && c.engine != nil {
+			before := c.b.State().Clone()
+			tickB.Undo(before, nil)
+			if _, err := c.offerWrite(writeIn(journal.Transition{State: before, Tick: tickB})); err != nil {
+				return err
+			}
+		}
+		c.ticksCompared++
 		tickA, err := c.a.Next()
 		if err != nil {
-			return c.compareEnds(err, func() (journal.Transition, error) { return c.b.Rewind(), nil })
+			return c.compareEnds(err, false)
 		}
 		if c.isGuess(tickB.Number, tickA.Input, tickB.Input) {
 			return c.compareWritesBefore()
@@ -219,9 +269,18 @@ func (c *comparison) compareTicks() error {
 		if c.isBlind = tickA.Unseen || tickB.Unseen; c.isBlind && len(c.blindTicks) < maxBlindTicks {
 			c.blindTicks = append(c.blindTicks, tickA.Clone())
 		}
-		if c.isBlind || differ.Equal(c.a.State(), c.b.State(), canon.Everything) && (tickA.Failure == "") == (tickB.Failure == "") {
+		if c.isBlind {
 			c.noteHarmless(tickA, tickB)
 			continue
+		}
+		if differ.Equal(c.a.State(), c.b.State(), canon.Everything) && (tickA.Failure == "") == (tickB.Failure == "") {
+			c.noteHarmless(tickA, tickB)
+			c.writes.unrepeated = ""
+			continue
+		}
+		c.outcome, c.failure = outcome{tick: tickB.Number}, c.a.Err()
+		if tickA.Failure == "" {
+			c.outcome.checksum = c.a.State().Checksum()
 		}
 		if tickA.Unwatched || tickB.Unwatched {
 			c.noteHarmless(tickA, tickB)
@@ -238,7 +297,15 @@ func (c *comparison) compareTicks() error {
 // isGuess reports whether a rollback may yet have mended a tick's input. Two healthy
 // players differ from there on, so nothing later can be compared.
 func (c *comparison) isGuess(tick uint64, inputA, inputB []byte) bool {
-	if c.confirmed != 0 && tick > max(c.confirmed, c.disputed) && !bytes.Equal(inputA, inputB) {
+	if tick > c.final && !bytes.Equal(inputA, inputB) {
+		c.guessed = tick
+	}
+	return c.guessed != 0
+}
+
+// isGuessedStart reports whether states that differ where a comparison begins may do so because of a guess.
+func (c *comparison) isGuessedStart(tick uint64) bool {
+	if tick > c.final && c.agreed == nil {
 		c.guessed = tick
 	}
 	return c.guessed != 0
@@ -256,26 +323,35 @@ func (c *comparison) compareWritesBefore() error {
 	return err
 }
 
-// IsWrite reports whether a step stands for something that wrote between two ticks.
-func IsWrite(step string) bool {
-	return step == explain.StepBetweenTicks || step == explain.StepAfterRestore
-}
-
 // compareEnds takes the error that has ended a side. If that is io.EOF, it compares
 // what has been written since the last tick that both have.
-func (c *comparison) compareEnds(end error, pendingB func() (journal.Transition, error)) error {
+func (c *comparison) compareEnds(end error, hasEndedB bool) (err error) {
 	if end != io.EOF {
 		return end
 	}
-	// If a game writes between ticks on purpose, one box may have been saved
-	// before those writes and the other after.
-	if c.bothWrite || c.isBlind {
+	if c.isBlind {
 		return nil
 	}
-	a, errA := c.a.Pending()
-	b, errB := pendingB()
-	if err := cmp.Or(errA, errB); err != nil {
+	var b journal.Transition
+	if !hasEndedB {
+		b = c.b.Rewind()
+	} else if b, err = c.b.Pending(); err != nil {
 		return err
+	}
+	if hasEndedB && b.Tick.WroteBefore() {
+		if isHandled, err := c.offerWrite(writeIn(b)); isHandled || err != nil {
+			return err
+		}
+	}
+	a, err := c.a.Pending()
+	if err != nil || c.writes.unrepeated != "" {
+		return err
+	}
+	// A box that ends here may have been saved before a write that its game was about to make too.
+	mayLackWrite := func(own, other journal.Transition) bool { return !own.Tick.Ran && other.Tick.WroteBefore() }
+	if c.engine == nil && (mayLackWrite(a, b) || mayLackWrite(b, a)) {
+		c.remark("something wrote to a state after tick %d, which was not compared, because a box ends there", c.result.Last)
+		return nil
 	}
 	return c.explainTick(a, b)
 }
@@ -323,16 +399,9 @@ func (c *comparison) explain(found blame.Difference, a journal.Transition) error
 	if situation.Cause == explain.Live && !written && (found.Step == explain.StepStart || c.inputTick != 0) {
 		situation.Cause = explain.Input
 		c.remark("the inputs first differ at tick %d", cmp.Or(c.inputTick, found.Tick))
-		if c.confirmed == 0 && found.Tick+longestRollback > c.box.Last {
+		if c.final == math.MaxUint64 && found.Tick+longestRollback > c.box.Last {
 			c.remark("if the game rolls back, input so near the end may be a guess which a rollback would have mended")
 		}
-	}
-	// The box itself shows a write between ticks. Any other verdict rests on the replay.
-	if situation.Cause == explain.Live && !written && len(c.losses) > 0 {
-		return noVerdict(found.Tick, loss.Describe(c.losses))
-	}
-	if c.resumed && !written {
-		c.remark("the replay began at tick %d with nothing outside the world, as a late joiner does; the match's log would replay it from the start", c.resumedAt)
 	}
 	c.result.Report = new(c.report(found, situation))
 	return nil

@@ -7,40 +7,27 @@ import (
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/compare/blame"
 	"github.com/laige-go/laige/internal/compare/differ"
-	"github.com/laige-go/laige/internal/history/boxfile"
-	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/matchlog"
 	"github.com/laige-go/laige/internal/state/canon"
-	"github.com/laige-go/laige/internal/state/loss"
 )
 
 // This file compares the ticks before a box's window. Of those it has only the
 // inputs, the checksums, and what was written between them.
-
-// lastPart returns the part of a box's match that was played last, and whether that leads into its window.
-func lastPart(box *boxfile.File) (part matchlog.Part, reachesWindow bool) {
-	parts := box.Match.Parts
-	if len(parts) == 0 {
-		return part, false
-	}
-	part = parts[len(parts)-1]
-	return part, box.Match.Gaps&matchlog.NoEnd == 0 && part.Start.Tick <= box.First && box.First <= part.Last
-}
 
 // suspects are what could explain a difference, since the last tick at which the sides agreed.
 type suspects struct {
 	// input has both sides' entries for the first tick with different input.
 	input *[2]matchlog.Entry
 
-	// write is side B's entry for the first tick before which either side was written to.
+	// write is the first that either side made, and that a replay has not repeated.
 	// before is side A's state at that time, if it has one.
-	write  *matchlog.Entry
+	write  *write
 	before *canon.State
 }
 
 // comparePart goes through a part up to a tick, and keeps the first difference in c.early.
 // It stops there if that has fields, and otherwise takes side A on to the tick.
-func (c *comparison) comparePart(w witness, part matchlog.Part, until uint64) error {
+func (c *comparison) comparePart(w sideA, part matchlog.Part, until uint64) error {
 	var s suspects
 	for b := range part.Entries {
 		if b.Tick > until || c.early != nil && c.early.Count > 0 {
@@ -50,9 +37,12 @@ func (c *comparison) comparePart(w witness, part matchlog.Part, until uint64) er
 		if c.early != nil {
 			b.Checksum, b.Wrote = 0, false
 		}
-		if b.Wrote && s.write == nil {
-			s.noteWrite(w, b)
+		if b.Wrote {
+			if err := c.seeWrite(&s, w, writeBefore(b)); err != nil {
+				return err
+			}
 		}
+		c.ticksCompared++
 		a, err := w.at(b)
 		if err != nil {
 			return err
@@ -63,14 +53,20 @@ func (c *comparison) comparePart(w witness, part matchlog.Part, until uint64) er
 		if s.input == nil && !bytes.Equal(a.Input, b.Input) {
 			s.input = &[2]matchlog.Entry{a, b}
 		}
-		if s.write == nil && a.Wrote {
-			s.write = new(b)
+		switch isNew := s.write == nil || s.write.tick == b.Tick; {
+		case isNew && a.Wrote && b.Wrote && (a.WritesChecksum == b.WritesChecksum || a.Writes == nil || b.Writes == nil):
+			// Both players have made it, and nothing shows that they did so differently.
+			s.write = nil
+		case isNew && a.Wrote:
+			s.write = writeBefore(b)
 		}
 		switch {
 		case a.Checksum == 0 || b.Checksum == 0:
 		case a.Checksum == b.Checksum:
 			c.noteAgreement(b.Tick, s)
 			s = suspects{}
+		case c.isGuessedStart(b.Tick):
+			return nil
 		default:
 			if err := c.explainEarly(w, a, b, s); err != nil {
 				return err
@@ -80,15 +76,16 @@ func (c *comparison) comparePart(w witness, part matchlog.Part, until uint64) er
 	return nil
 }
 
-func (s *suspects) noteWrite(w witness, b matchlog.Entry) {
-	state := w.state()
-	switch {
-	case state == nil:
-		s.write = &b
-	// The AfterRestore hook makes the same write on both sides.
-	case state.Checksum() != b.WritesChecksum:
-		s.write, s.before = &b, state.Clone()
+// seeWrite makes a write a suspect, unless the replay repeats it.
+func (c *comparison) seeWrite(s *suspects, side sideA, w *write) error {
+	isHandled, err := c.offerWrite(w)
+	if !isHandled && s.write == nil {
+		s.write = w
+		if state := side.state(); state != nil {
+			s.before = state.Clone()
+		}
 	}
+	return err
 }
 
 func (c *comparison) noteAgreement(tick uint64, harmless suspects) {
@@ -96,16 +93,17 @@ func (c *comparison) noteAgreement(tick uint64, harmless suspects) {
 		c.agreed = &[2]uint64{tick, tick}
 	}
 	c.agreed[1] = tick
+	c.writes.unrepeated = ""
 	if harmless.input != nil && c.inputTick == 0 {
 		c.inputTick = harmless.input[1].Tick
 	}
 	if harmless.before != nil && c.strayTick == 0 {
-		c.strayTick = harmless.write.Tick
+		c.strayTick = harmless.write.tick
 	}
 }
 
 // explainEarly sets c.early for two entries whose checksums differ.
-func (c *comparison) explainEarly(w witness, a, b matchlog.Entry, s suspects) error {
+func (c *comparison) explainEarly(w sideA, a, b matchlog.Entry, s suspects) error {
 	situation := c.situation()
 	found := blame.Difference{Tick: b.Tick, Step: explain.StepWholeTick}
 	var err error
@@ -115,14 +113,11 @@ func (c *comparison) explainEarly(w witness, a, b matchlog.Entry, s suspects) er
 	case a.Origin != 0 || b.Origin != 0:
 		found.Step = explain.StepLoad
 		found.Finding, err = c.loadedFields(w, b)
-	case s.write != nil && (s.input == nil || s.write.Tick <= s.input[1].Tick):
-		found, err = c.blameWrite(*s.write, s.before)
+	case s.write != nil && (s.input == nil || s.write.tick <= s.input[1].Tick):
+		found, err = c.blameWrite(s.write, s.before)
 	case s.input != nil:
 		situation.Cause = explain.Input
 		found, err = blame.Inputs(c.box.Schema, s.input[1].Tick, s.input[0].Input, s.input[1].Input, c.Limit)
-	}
-	if r, ok := w.(*replayer); ok && len(r.losses) > 0 && found.Step == explain.StepWholeTick {
-		return noVerdict(found.Tick, loss.Describe(r.losses))
 	}
 	if err != nil {
 		return err
@@ -131,12 +126,12 @@ func (c *comparison) explainEarly(w witness, a, b matchlog.Entry, s suspects) er
 	if found.Count == 0 {
 		report.Unavailable, report.Advice = "", c.adviseWithoutFields(found, w.state() != nil)
 	}
-	c.early = &report
+	c.early, c.outcome = &report, outcome{b.Tick, a.Checksum}
 	return nil
 }
 
 // loadedFields compares side A's state with one that side B has loaded, if both are at hand.
-func (c *comparison) loadedFields(w witness, b matchlog.Entry) (differ.Finding, error) {
+func (c *comparison) loadedFields(w sideA, b matchlog.Entry) (differ.Finding, error) {
 	if b.Origin == 0 || w.state() == nil {
 		return differ.Finding{}, nil
 	}
@@ -145,20 +140,6 @@ func (c *comparison) loadedFields(w witness, b matchlog.Entry) (differ.Finding, 
 		return differ.Finding{}, err
 	}
 	return differ.Options{Limit: c.Limit}.States(w.state(), loaded)
-}
-
-// blameWrite makes side B's write to a copy of side A's state, which had the same checksum.
-func (c *comparison) blameWrite(b matchlog.Entry, before *canon.State) (blame.Difference, error) {
-	withoutFields := blame.Difference{Tick: b.Tick - 1, Step: explain.StepBetweenTicks}
-	if before == nil || b.Writes == nil {
-		return withoutFields, nil
-	}
-	writes, after := journal.OfWrites(b.Tick, b.Writes), before.Clone()
-	budget := boxfile.UntrustedLimits.Budget()
-	if !writes.IsWellFormed(before.Schema) || writes.ApplyWithin(after, &budget) != nil || after.CheckStructure() != nil || after.Checksum() != b.WritesChecksum {
-		return withoutFields, nil
-	}
-	return c.blame(journal.At(before.Clone()), journal.Transition{State: before, Tick: writes})
 }
 
 func (c *comparison) adviseWithoutFields(found blame.Difference, hasReplayed bool) string {
@@ -172,8 +153,7 @@ func (c *comparison) adviseWithoutFields(found blame.Difference, hasReplayed boo
 	case found.Step == explain.StepBetweenTicks && !hasReplayed:
 		return fmt.Sprintf("Something wrote to one side's state after tick %d. For the fields, check each box against a replay.", found.Tick)
 	case found.Step == explain.StepBetweenTicks:
-		return fmt.Sprintf("Something wrote to the state after tick %d, and the box had no room for the fields. "+
-			"If the game does that on purpose, compare two players' boxes.", found.Tick)
+		return fmt.Sprintf("Something wrote to the state after tick %d, and the box had no room for the fields.", found.Tick)
 	}
 	if !hasReplayed {
 		return fmt.Sprintf("A step gave another result in tick %d, which is not in both windows. If it is in one, check that box against a replay for the step and the fields.", found.Tick)

@@ -2,9 +2,11 @@ package boxcheck
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/history/boxfile"
@@ -93,6 +95,52 @@ func (c *comparison) tellWriters(a journal.Transition, differing []fields.Pair) 
 	}
 }
 
+// tellWrites says which writes between ticks the replay has repeated.
+func (c *comparison) tellWrites() {
+	if count := c.writes.repeated - c.writes.unvouched; count > 0 {
+		c.remark("the replay repeated %s between ticks, which the game makes on purpose, as its peers' checksums show", text.Plural(count, "write"))
+	}
+	if c.writes.unvouched > 0 {
+		c.remark("the replay repeated %s between ticks from after the disagreement, which no peer could judge", text.Plural(c.writes.unvouched, "write"))
+	}
+	if report := c.result.Report; report != nil && report.Step == explain.StepBetweenTicks && c.engine != nil && !c.stretch.IsDisputed {
+		c.remark("no peer's checksum has judged that write; if every player's game makes it, it is no fault")
+	}
+}
+
+// tellRestores says how often each player had rolled back or loaded before the finding.
+func (c *comparison) tellRestores() {
+	for _, s := range []*stretch{c.peerStretch, c.stretch} {
+		if s == nil {
+			continue
+		}
+		restores := s.restoresBefore(c.result.Report.Tick)
+		c.result.Restores.Rollbacks += restores.Rollbacks
+		c.result.Restores.Loads += restores.Loads
+		if restores.Any() {
+			c.remark("%s", describeRestores(s.box, restores))
+		}
+	}
+	if c.result.Restores.Any() && c.result.Report.Cause == explain.Live {
+		c.remark("%s", c.words.FirstSuspect)
+	}
+}
+
+// describeRestores returns "" if there are none.
+func describeRestores(box *boxfile.File, r Restores) string {
+	var deeds []string
+	if r.Rollbacks > 0 {
+		deeds = append(deeds, "rolled back "+text.Plural(int(min(r.Rollbacks, math.MaxInt32)), "time"))
+	}
+	if r.Loads > 0 {
+		deeds = append(deeds, "loaded "+text.Plural(int(r.Loads), "save"))
+	}
+	if deeds == nil {
+		return ""
+	}
+	return fmt.Sprintf("the game of %s %s in this match, beginning before the fault", box.Path, strings.Join(deeds, " and "))
+}
+
 // remarkOnAgreement says what an OK does not cover.
 func (c *comparison) remarkOnAgreement() {
 	c.remark("the sides agree from tick %d to tick %d", c.result.First, c.result.Last)
@@ -106,7 +154,7 @@ func (c *comparison) remarkOnAgreement() {
 		c.remark("%s", advice.LeftOut(c.box.LeftOut))
 	}
 	if c.guessed != 0 {
-		c.remark("nothing was compared from tick %d on: its input differs, but it was not confirmed, so one side may have guessed it", c.guessed)
+		c.remark("nothing was compared from tick %d on: it was not confirmed, so one side may have guessed its input", c.guessed)
 	} else if c.result.Last < c.box.Last {
 		c.remark("the box goes on to tick %d, which nothing was there to check", c.box.Last)
 	}
@@ -116,10 +164,12 @@ func (c *comparison) remarkOnAgreement() {
 	if c.strayTick != 0 {
 		c.remark("something wrote to one side's state after tick %d; the next tick wiped that out, but another time it may not", c.strayTick-1)
 	}
-	if c.resumed {
-		c.remark("the replay took the box's own state at tick %d on trust; to check that too, give the match's log or a peer's box", c.resumedAt)
+	if c.stretch.isResumed && c.Log == nil {
+		c.remark("the replay took the box's own state at tick %d on trust; to check that too, give the match's log or a peer's box", c.stretch.resumedAt)
 	}
 	if alarm := c.box.Alarm; alarm != nil {
 		c.remark("peer %d disagreed at tick %d, so look at that peer's box too", alarm.Peer, alarm.Tick)
+	} else if i := slices.IndexFunc(c.box.Stretches, func(s boxfile.Stretch) bool { return s.IsDisputed }); i >= 0 {
+		c.remark("a peer disagreed at tick %d, so look at that peer's box too", c.box.Stretches[i].Disputed)
 	}
 }

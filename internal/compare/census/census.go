@@ -118,9 +118,8 @@ func (c *census) compare(a, b *canon.State) error {
 		return nil
 	}
 	if a.Schema.HasImage() && b.Schema.HasImage() {
-		graphA, errA := graph.Parse(*a.Image())
-		graphB, errB := graph.Parse(*b.Image())
-		if err := cmp.Or(errA, errB); err != nil {
+		graphA, graphB, err := canon.Graphs(a, b)
+		if err != nil {
 			return fault.Malformed.Errorf("tick %d: the tracked values are damaged: %w", c.tick, err)
 		}
 		found := false

@@ -74,9 +74,8 @@ func Tracked(a, b *canon.State, limit int) (Finding, error) {
 	case !a.Schema.HasImage() || !b.Schema.HasImage():
 		return Lists(a.TrackedFields, b.TrackedFields, limit)
 	}
-	graphA, errA := graph.Parse(*a.Image())
-	graphB, errB := graph.Parse(*b.Image())
-	if err := cmp.Or(errA, errB); err != nil {
+	graphA, graphB, err := canon.Graphs(a, b)
+	if err != nil {
 		return Finding{}, err
 	}
 	return Graphs(graphA, graphB, limit)

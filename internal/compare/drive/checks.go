@@ -9,10 +9,12 @@ import (
 	"strconv"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/compare/resim"
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/engine"
 )
 
 // Run starts a program, and gives it to a check.
@@ -27,14 +29,27 @@ func (p Program) Run(ctx context.Context, check func(*Engine) error) error {
 		return err
 	}
 	if e.state.Schema.HasCells {
-		relay, err := newRelay(ctx, p, e)
-		if err != nil {
-			return err
-		}
-		defer relay.close()
+		defer newRelay(ctx, p, e).close()
 	}
 	err = check(e)
 	return cmp.Or(ctx.Err(), e.Err(), err)
+}
+
+// Repeatedly returns a function that does what [Program.Run] does, each time in a new process.
+// Later runs would only repeat what the first has printed, so their stderr is shown only in an error.
+func (p Program) Repeatedly(ctx context.Context) func(check func(engine.Engine) error) error {
+	next := p
+	return func(check func(engine.Engine) error) error {
+		run := next
+		next.Stderr = nil
+		var transcript *proc.Transcript
+		if run.Stderr == nil {
+			transcript = proc.NewTranscript()
+			defer transcript.Close()
+			run.Stderr = transcript.File()
+		}
+		return transcript.Explain(run.Run(ctx, func(e *Engine) error { return check(e) }))
+	}
 }
 
 // ForBox returns the program with the config of a box.
@@ -42,7 +57,7 @@ func (p Program) ForBox(box *boxfile.File) Program {
 	if box.Schema.ECS == nil {
 		return p.With(step.Seed + "=" + strconv.FormatUint(box.Schema.Seed, 10))
 	}
-	config, _ := json.Marshal(box.Schema.Config()) // It has only numbers.
+	config, _ := json.Marshal(step.BoxConfig{Config: box.Schema.Config(), Game: box.Schema.Game, Edition: box.Schema.Edition()}) // It always encodes.
 	return p.With(step.Config + "=" + string(config))
 }
 
@@ -50,8 +65,8 @@ func (p Program) ForBox(box *boxfile.File) Program {
 type SyncTest struct {
 	resim.Options
 
-	// MaxTicks bounds the first run. AfterTick, if set, is called after each of its ticks.
-	MaxTicks  uint64
+	// Bound is that of the first run. AfterTick, if set, is called after each of its ticks.
+	Bound     *Limit
 	AfterTick func()
 }
 
@@ -78,8 +93,9 @@ func (t SyncTest) Run(e *Engine) (result SyncResult, err error) {
 		if err != nil {
 			return result, err
 		}
-		if inputs = append(inputs, slices.Clone(input)); uint64(len(inputs)) >= t.MaxTicks {
-			return result, errUnbounded(t.MaxTicks)
+		inputs = append(inputs, slices.Clone(input))
+		if err := t.Bound.Check(uint64(len(inputs)) + 1); err != nil {
+			return result, err
 		}
 		if t.AfterTick != nil {
 			t.AfterTick()

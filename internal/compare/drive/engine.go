@@ -15,6 +15,7 @@ import (
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/loss"
 )
 
@@ -215,16 +216,38 @@ func (e *Engine) LoadState(state *canon.State) error {
 	return e.load(step.Restore, save)
 }
 
+func (e *Engine) Rewrite(state *canon.State) (err error) {
+	var payload []byte
+	if state.Schema.HasCells {
+		payload = state.Cells()[cells.Cells]
+	} else if payload, err = state.Save(); err != nil {
+		return err
+	}
+	// An empty payload must not be nil, which would stand for none.
+	a, err := e.ask(step.Rewrite, append([]byte{}, payload...))
+	if err != nil {
+		return err
+	}
+	e.losses = a.losses()
+	e.apply(a, isWrite, ignore)
+	e.fail(e.state.CheckStructure())
+	return e.outcome(a)
+}
+
+func (a answer) losses() (all []loss.Loss) {
+	for _, lost := range a.Facts[step.LostFact] {
+		parts := append(strings.Split(lost, "\t"), "", "", "")
+		all = append(all, loss.Loss{Field: parts[0], Kind: parts[1], Reason: parts[2], Remedy: parts[3]})
+	}
+	return all
+}
+
 func (e *Engine) load(command string, payload []byte) error {
 	a, err := e.ask(command, payload)
 	if err != nil || a.Fact(step.ErrorFact) != "" {
 		return cmp.Or(err, e.outcome(a))
 	}
-	e.losses = nil
-	for _, lost := range a.Facts[step.LostFact] {
-		parts := append(strings.Split(lost, "\t"), "", "", "")
-		e.losses = append(e.losses, loss.Loss{Field: parts[0], Kind: parts[1], Reason: parts[2], Remedy: parts[3]})
-	}
+	e.losses = a.losses()
 	// What a game's own load does has the label of the hook that follows it.
 	isLoad := func(l journal.Label) bool { return l == journal.BetweenTicks || e.usesOwnSaves }
 	e.apply(a, isLoad, ignore)
@@ -261,11 +284,16 @@ func (e *Engine) Traits() engine.Traits {
 	}
 	a, _ := e.ask(step.Traits, nil)
 	t := engine.Traits{
-		Exported: a.Facts[step.ExportedFact], Undeclared: a.Facts[step.UndeclaredFact], Unused: a.Facts[step.UnusedFact],
+		Build:    e.Build,
+		Exported: a.Facts[step.ExportedFact], Undeclared: a.Facts[step.UndeclaredFact], Unused: a.Facts[step.UnusedFact], Unlisted: a.Facts[step.UnlistedFact],
 		SkippedCallbacks: a.Facts[step.CallbackFact], LeftOut: a.Fact(step.LeftOutFact), Displaced: e.displaced,
 	}
 	if size, err := strconv.Atoi(a.Fact(step.ConstSizeFact)); err == nil {
 		t.ConstSize = max(size, 0)
+	}
+	// A program that plays until its game ends may give any huge number, and that says nothing.
+	if length, err := strconv.ParseUint(a.Fact(step.LengthFact), 10, 31); err == nil {
+		t.Length = length
 	}
 	if why := a.Fact(step.CannotLoadFact); why != "" {
 		t.CannotLoad = fault.Invalid.Errorf("%s", why)

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
@@ -23,9 +22,20 @@ import (
 	"github.com/laige-go/laige/internal/history/journal"
 )
 
+// DefaultTimeout is the longest silence of a program, unless it is given another.
+const DefaultTimeout = 10 * time.Minute
+
+// A Scenario is a command, as in package detcheck.
+type Scenario struct {
+	Path     string
+	Args     []string
+	Launcher []string
+	Env      []string
+}
+
 // A Program is a scenario to start.
 type Program struct {
-	Scenario detcheck.Scenario
+	Scenario Scenario
 
 	// Timeout is the longest silence. Stderr may be nil.
 	Timeout time.Duration
@@ -55,7 +65,7 @@ type Process struct {
 func (p Program) Start(ctx context.Context, side int) (*Process, error) {
 	s := p.With(step.Variable+"=1", step.Offer+"=3", step.Side+"="+step.SideName(side)).Scenario
 	child, err := proc.Start(ctx, proc.Command{
-		Argv: slices.Concat(s.Launcher, []string{proc.Locate(s.Path)}, s.Args), Env: s.Env, Stdin: true, Stderr: p.Stderr, Silence: cmp.Or(p.Timeout, detcheck.DefaultTimeout),
+		Argv: slices.Concat(s.Launcher, []string{proc.Locate(s.Path)}, s.Args), Env: s.Env, Stdin: true, Stderr: p.Stderr, Silence: cmp.Or(p.Timeout, DefaultTimeout),
 	})
 	if err != nil {
 		return nil, fault.IO.Errorf("cannot start %s: %w", text.Word(s.Path), err)

@@ -7,14 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strconv"
 	"strings"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/proc"
-	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/compare/differ"
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/engine"
@@ -38,27 +35,22 @@ type relay struct {
 	hasLeft bool
 
 	// stderr takes what the later processes print, which mostly repeats the first.
-	stderr *os.File
+	stderr *proc.Transcript
 }
 
 // newRelay takes over the link of an engine.
-func newRelay(ctx context.Context, p Program, e *Engine) (*relay, error) {
-	stderr, err := os.CreateTemp("", "laige-stderr-")
-	if err != nil {
-		return nil, fault.IO.Wrap(err)
-	}
-	p.Stderr = stderr
-	r := &relay{link: e.link, traits: e.Traits(), stderr: stderr}
+func newRelay(ctx context.Context, p Program, e *Engine) *relay {
+	r := &relay{link: e.link, traits: e.Traits(), stderr: proc.NewTranscript()}
+	p.Stderr = r.stderr.File()
 	r.traits.HasOwnLoad = true
 	r.start = func() (*Process, error) { return p.Start(ctx, 0) }
 	e.relay = r
-	return r, nil
+	return r
 }
 
 func (r *relay) close() {
 	r.process.Close()
 	r.stderr.Close()
-	os.Remove(r.stderr.Name())
 }
 
 // handOver ends the present process, and starts the game afresh in another.
@@ -67,9 +59,7 @@ func (r *relay) handOver() error {
 		return r.err
 	}
 	r.process.Close()
-	// At worst, a report then quotes an earlier process.
-	r.stderr.Truncate(0)
-	r.stderr.Seek(0, io.SeekStart)
+	r.stderr.Reset()
 	var next *Engine
 	process, err := r.start()
 	if err == nil {
@@ -107,16 +97,8 @@ func (r *relay) hear(reply step.Reply, err error, command string) error {
 	if !r.hasLeft {
 		r.ended = "the " + err.Error()
 	}
-	if words := r.lastWords(); words != "" {
-		r.ended += ", after it printed " + strconv.Quote(text.Clip(words, 300))
-	}
+	r.ended += r.stderr.LastWords()
 	return r.ending(command)
-}
-
-// lastWords returns the last line on stderr, such as that of an assertion.
-func (r *relay) lastWords() string {
-	printed, _ := os.ReadFile(r.stderr.Name()) // Without it, the report has one clue less.
-	return text.LastLine(string(printed))
 }
 
 // ending returns what a command comes to once the process has ended.

@@ -1,16 +1,13 @@
 package drive
 
 import (
-	"fmt"
-
-	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
 )
 
-// Stream asks a process for all its states. The source ends with an error after so many ticks.
-func (p *Process) Stream(maxTicks uint64) (source.Source, error) {
+// Stream asks a process for all its states. The source ends with an error at the limit.
+func (p *Process) Stream(limit *Limit) (source.Source, error) {
 	if err := p.Send(step.Stream); err != nil {
 		return nil, err
 	}
@@ -18,22 +15,20 @@ func (p *Process) Stream(maxTicks uint64) (source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &bounded{Source: states, maxTicks: maxTicks, ticks: 1}, nil
+	return &bounded{Source: states, limit: limit, lines: 1}, nil
 }
 
 type bounded struct {
 	source.Source
-	maxTicks, ticks uint64
+	limit *Limit
+	lines uint64
 }
 
 func (b *bounded) Next() (*journal.Tick, error) {
 	tick, err := b.Source.Next()
-	if b.ticks++; err == nil && b.ticks > b.maxTicks {
-		err = errUnbounded(b.maxTicks)
+	if err != nil {
+		return tick, err
 	}
-	return tick, err
-}
-
-func errUnbounded(maxTicks uint64) error {
-	return fmt.Errorf("unbounded stream, over %d ticks; bound the scenario or %w", maxTicks, fault.RaiseMaxTicks)
+	b.lines++
+	return tick, b.limit.Check(b.lines)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/compare/advice"
 	"github.com/laige-go/laige/internal/compare/blame"
 	"github.com/laige-go/laige/internal/compare/differ"
@@ -31,6 +32,10 @@ func (t *test) explain(p pass, d *divergence) (*explain.Report, error) {
 	t.last = d.played
 	lost := loss.Describe(t.losses)
 	situation, err := t.diagnose(p, d)
+	if failure, ok := errors.AsType[*engine.Failure](err); ok {
+		// That is no evidence of a cause, and it must not pass for a failure of the first run.
+		return nil, fault.Invalid.Errorf("the game differed at tick %d, in %s, but a later run that was to find the cause failed: %s", d.tick, found.First(), fault.Detail(failure))
+	}
 	if d.atLoad && situation.Cause == p.cause {
 		situation.Cause = explain.OwnSave
 	}
@@ -82,7 +87,7 @@ func (t *test) diagnose(p pass, d *divergence) (advice.Situation, error) {
 	for range plainReruns {
 		again, err := t.rerun(plainPass)
 		if err != nil {
-			return unstable, ignoreFailure(err)
+			return unstable, err
 		}
 		if again == nil {
 			continue
@@ -105,7 +110,7 @@ func (t *test) diagnose(p pass, d *divergence) (advice.Situation, error) {
 	for range passReruns {
 		again, err := t.rerun(p)
 		if err != nil || again == nil || *again != *d {
-			return unstable, ignoreFailure(err)
+			return unstable, err
 		}
 	}
 	return advice.Situation{Cause: p.cause}, nil
@@ -118,15 +123,6 @@ func (t *test) rerun(p pass) (*divergence, error) {
 		return d, nil
 	}
 	return nil, err
-}
-
-// ignoreFailure drops the failure of a tick that has passed before, which only
-// shows that the game varies.
-func ignoreFailure(err error) error {
-	if engine.IsFailure(err) {
-		return nil
-	}
-	return err
 }
 
 // counts reports whether one field went up or down by the same amount from each run to the next.

@@ -28,7 +28,7 @@ func (t *test) playInFreshWorlds(e engine.Engine) error {
 		if err != nil {
 			return err
 		}
-		if t.wantsFreshWorld() {
+		if t.played%t.FreshEvery == 0 {
 			state, err = e.Save(state)
 			if err != nil {
 				return err

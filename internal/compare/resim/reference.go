@@ -9,7 +9,6 @@ package resim
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/compare/advice"
@@ -38,9 +37,8 @@ type Reference struct {
 	constantsEvery  uint64
 	changedConstant *explain.Report
 
-	// began and took measure the run, to tell what else is costly.
-	began time.Time
-	took  time.Duration
+	// setupSize is the bytes of the first state.
+	setupSize int
 
 	// err is the first failure to record.
 	err error
@@ -48,7 +46,7 @@ type Reference struct {
 
 // Record makes a reference of the ticks that an engine runs from now on.
 func Record(e engine.Engine) *Reference {
-	r := &Reference{first: e.Tick(), engine: e, began: time.Now()}
+	r := &Reference{first: e.Tick(), engine: e, setupSize: e.View().Size()}
 	if e.View().Schema.HasImage() {
 		r.start, r.err = e.Save(nil)
 	}

@@ -3,6 +3,7 @@ package resim
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"log/slog"
 	"slices"
@@ -29,7 +30,7 @@ type Options struct {
 	Depth, Limit int
 
 	// FreshEvery is how many ticks lie between fresh worlds. If it is 0, every tick
-	// gets one until Setup proves costly.
+	// gets one, unless the run is long for the size of its state.
 	FreshEvery uint64
 
 	// Logger hears of what the test leaves unchecked. It may be nil.
@@ -100,7 +101,15 @@ func (r *Reference) Test(opts Options) (*explain.Report, error) {
 		"a new process cannot load a save that holds these, unless sim.Types or sim.TypeNames lists them: "+strings.Join(traits.Undeclared, ", "))
 	warn("replay/unused_options", len(traits.Unused) > 0, "these applied to nothing in this run, and may be misspelt: "+strings.Join(traits.Unused, ", "))
 	warn("replay/own_saves_only", traits.CannotLoad != nil, "the engine's snapshots cannot be restored, so only the game's own saves are tested")
+	warn("replay/fewer_fresh_worlds", opts.FreshEvery == 0 && r.freshEvery() > 1,
+		fmt.Sprintf("the run is long for the size of its state, so only one tick in %d gets a fresh world", r.freshEvery()))
 	report, err := r.test(opts, passes)
+	if err == nil {
+		// The saves of the passes have met them.
+		unlisted := r.engine.Traits().Unlisted
+		warn("replay/unlisted_variables", len(unlisted) > 0,
+			"a new process cannot load a save in which these lead into a package variable, unless sim.Shared lists that: "+strings.Join(unlisted, ", "))
+	}
 	if report != nil && report.Cause != explain.Unstable && len(traits.SkippedCallbacks) > 0 {
 		report.Advice = strings.TrimSuffix(report.Advice, ".") + ". These skipped fields hold functions, which no restore brings back: " + strings.Join(traits.SkippedCallbacks[:min(len(traits.SkippedCallbacks), 8)], ", ") + "."
 	}
@@ -116,7 +125,7 @@ func (r *Reference) test(opts Options, passes []pass) (*explain.Report, error) {
 		return nil, r.err
 	}
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
-	r.took = time.Since(r.began)
+	opts.FreshEvery = cmp.Or(opts.FreshEvery, r.freshEvery())
 	if opts.Progress == nil {
 		opts.Progress = func(uint64) {}
 	}
@@ -159,9 +168,7 @@ type test struct {
 	// the latest of each kind, and that comes first.
 	losses []loss.Loss
 
-	// Every frame up to freshUntil gets a fresh world, whatever FreshEvery says.
-	setups     setups
-	freshUntil uint64
+	setupTime time.Duration
 
 	// usesOwnSaves is set for a pass through the game's own saves, and hasOwnLoad if the engine has no others.
 	usesOwnSaves, hasOwnLoad bool

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/state/canon"
 )
@@ -18,7 +19,7 @@ func (t *test) setUp() (engine.Engine, error) {
 		return nil, fault.Invalid.Errorf("the check needs a new world, and Setup failed when it ran again in this process: %s; "+
 			"do what can be done only once, such as opening the audio device, outside Setup", fault.Detail(err))
 	}
-	t.setups.add(time.Since(began))
+	t.noteSetupTime(time.Since(began))
 	t.latest = e
 	if t.usesOwnSaves {
 		return e.OwnSaves(), nil
@@ -55,39 +56,35 @@ func (t *test) setUpAtStart() (engine.Engine, error) {
 	return e, e.Load(t.reference.start)
 }
 
-// setups says what Setup has cost so far.
-type setups struct{ total, least time.Duration }
-
-func (s *setups) add(cost time.Duration) {
-	if s.total == 0 || cost < s.least {
-		s.least = cost
-	}
-	s.total += cost
-}
-
-// A Setup is costly if it never takes less than costlySetup. Fresh worlds then get
-// setupBudget to come on every tick, and as much again for the rest of the run.
-// A long run may spend setupShare times what its reference took.
+// Each fresh world costs a Setup, whose work is taken to be the bytes of its state and its
+// constants. A new process counts as processWork more. The clock has no say, because the
+// same game and input must get the same verdict on any machine.
 const (
-	costlySetup = 2 * time.Millisecond
-	setupBudget = 500 * time.Millisecond
-	setupShare  = 4
+	freshWork    = 1 << 30
+	leastWork    = 4 << 10
+	processWork  = 1 << 20
+	fewestWorlds = 64
 )
 
-// wantsFreshWorld reports whether the current frame should run in a new world.
-//
-// Little is lost by leaving some out. The rollbacks show any state outside the
-// world that comes and goes, and what stays is still there for a later fresh world.
-func (t *test) wantsFreshWorld() bool {
-	if t.FreshEvery == 0 && !t.diverged && t.setups.least >= costlySetup && t.setups.total >= setupBudget {
-		// The choice stands from now on, so that a pass that is run again does the same.
-		affordable := uint64(max(setupBudget, setupShare*t.reference.took)/t.setups.least) + 1
-		t.FreshEvery = (t.last-t.played)/affordable + 1
-		t.freshUntil = t.played
-		if t.FreshEvery > 1 {
-			t.Logger.Warn("replay/fewer_fresh_worlds", "why",
-				fmt.Sprintf("Setup takes %v, so from now on only one tick in %d gets a fresh world", t.setups.least.Round(time.Millisecond), t.FreshEvery))
-		}
+// freshEvery returns how many ticks must lie between fresh worlds, for a pass to stay within freshWork.
+func (r *Reference) freshEvery() uint64 {
+	traits := r.engine.Traits()
+	work := max(uint64(r.setupSize)+uint64(traits.ConstSize), leastWork)
+	if traits.HasOwnLoad {
+		work += processWork
 	}
-	return t.FreshEvery == 0 || t.played <= t.freshUntil || (t.played-t.freshUntil)%t.FreshEvery == 0
+	affordable := max(freshWork/work, fewestWorlds)
+	return max((r.frames()+affordable-1)/affordable, 1)
+}
+
+// slowSetups is the time in Setup after which a person is told how to wait less.
+const slowSetups = 20 * time.Second
+
+func (t *test) noteSetupTime(took time.Duration) {
+	before := t.setupTime
+	t.setupTime += took
+	if before < slowSetups && t.setupTime >= slowSetups {
+		t.Logger.Warn("replay/slow_setup", "why", fmt.Sprintf("Setup takes %v, and runs again after every %s; "+
+			"the option for fresh worlds makes that rarer", took.Round(time.Millisecond), text.Plural(int(t.FreshEvery), "tick")))
+	}
 }

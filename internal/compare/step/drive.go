@@ -31,6 +31,9 @@ const (
 	// Restore loads the save that follows in base64.
 	Restore = "restore"
 
+	// Rewrite takes a save too, or from a program with cells those, and makes that state as a write between ticks would.
+	Rewrite = "rewrite"
+
 	// A program with cells has only its own saves, and no slots. Export asks for a save,
 	// and Import loads the one that follows in base64, as that of the tick after the command.
 	Export = "export"
@@ -69,6 +72,8 @@ const (
 	CannotLoadFact = "cannot-load"
 	ExportedFact   = "exported"
 	UndeclaredFact = "undeclared"
+	UnlistedFact   = "unlisted"
+	LengthFact     = "length"
 	LeftOutFact    = "left-out"
 	UnusedFact     = "unused"
 	CallbackFact   = "callback"
@@ -140,7 +145,7 @@ func (d *driven) do(words []string) error {
 			return &engine.Failure{Err: err}
 		}
 		return err
-	case command == Step || command == Restore:
+	case command == Step || command == Restore || command == Rewrite:
 		var payload bytes.Buffer
 		if err := readBase64(&payload, d.commands); err != nil {
 			return err
@@ -148,7 +153,7 @@ func (d *driven) do(words []string) error {
 		if command == Step {
 			return d.world.Step(payload.Bytes())
 		}
-		return d.restore(payload.Bytes())
+		return d.restore(command, payload.Bytes())
 	case command == New:
 		return d.renew()
 	case command == Traits:
@@ -184,12 +189,16 @@ func (d *driven) useSlot(words []string) (err error) {
 	return e.Load(d.slots[slot])
 }
 
-func (d *driven) restore(save []byte) error {
+func (d *driven) restore(command string, save []byte) error {
 	file, err := canon.ReadSave(bytes.NewReader(save), int64(len(save)))
 	if err != nil {
 		return err
 	}
 	defer d.tellLosses()
+	if command == Rewrite {
+		defer d.journal.CatchUp()
+		return d.world.Rewrite(file.State)
+	}
 	return d.world.LoadState(file.State)
 }
 
@@ -227,6 +236,8 @@ func (d *driven) tellTraits() {
 	}
 	tellEach(ExportedFact, t.Exported...)
 	tellEach(UndeclaredFact, t.Undeclared...)
+	tellEach(UnlistedFact, t.Unlisted...)
+	tellEach(LengthFact, strconv.FormatUint(d.length, 10))
 	tellEach(UnusedFact, t.Unused...)
 	tellEach(CallbackFact, t.SkippedCallbacks...)
 	tellEach(LeftOutFact, t.LeftOut)

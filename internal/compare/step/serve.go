@@ -29,6 +29,8 @@ import (
 	"github.com/laige-go/laige/internal/history/tracing"
 	"github.com/laige-go/laige/internal/history/watch"
 	"github.com/laige-go/laige/internal/history/window"
+	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/pattern"
 )
@@ -72,11 +74,21 @@ const (
 	Config = "LAIGE_STEP_CONFIG"
 	Seed   = "LAIGE_STEP_SEED"
 
+	// Signless is "1" for a program with cells to print the hashes that package checksums describes.
+	Signless = "LAIGE_STEP_SIGNLESS"
+
 	// Window names a directory, in which a dump also leaves the latest ticks as a
 	// black box. Side is "a" or "b", and is that file's name.
 	Window = "LAIGE_STEP_WINDOW"
 	Side   = "LAIGE_STEP_SIDE"
 )
+
+// A BoxConfig is the value of [Config].
+type BoxConfig struct {
+	ecs.Config
+	Game    string
+	Edition ecs.Edition
+}
 
 // Requested reports whether a checker has asked this process to step.
 func Requested() bool { return os.Getenv(Variable) == "1" }
@@ -94,10 +106,23 @@ func Before(line uint64) uint64 {
 // SideName returns the value of [Side] for side 0 or 1.
 func SideName(side int) string { return [...]string{"a", "b"}[side] }
 
-// Serve plays the scenario's end of the protocol. The function advance runs the
-// world's next tick, or returns io.EOF after the last. Version 1 sends hashes from hash1.
-func Serve(w engine.Engine, hash1 func() uint64, advance func() error, commands io.Reader, stdout io.Writer) error {
-	s := &server{world: w, hash: hash1, advance: advance, out: bufio.NewWriter(stdout)}
+// A Scenario is a game with input of its own.
+type Scenario struct {
+	World engine.Engine
+
+	// Advance runs the world's next tick, or returns io.EOF after the last. That is
+	// after Length ticks, unless Length is 0.
+	Advance func() error
+	Length  uint64
+
+	// Hash gives the hashes of version 1.
+	Hash func() uint64
+}
+
+// Serve plays the scenario's end of the protocol.
+func Serve(scenario Scenario, commands io.Reader, stdout io.Writer) error {
+	w, advance := scenario.World, scenario.Advance
+	s := &server{world: w, hash: scenario.Hash, advance: advance, length: scenario.Length, out: bufio.NewWriter(stdout)}
 	s.journal.Follow(w)
 	defer s.journal.Stop()
 
@@ -155,6 +180,7 @@ func Serve(w engine.Engine, hash1 func() uint64, advance func() error, commands 
 type server struct {
 	world   engine.Engine
 	advance func() error
+	length  uint64
 	out     *bufio.Writer
 	journal journal.Journal
 
@@ -193,7 +219,7 @@ func (s *server) keepWindow(dir string) (save func()) {
 	s.journal.OnTick = func(t *journal.Tick) { w.Push(t, s.world.TickID()) }
 	return func() {
 		// Without the file, the page still has the answer.
-		file, _, _ := boxfile.PackLatest(boxfile.Header{Build: platform.Here()}, s.journal.State(), w.Ticks(), boxfile.UntrustedLimits)
+		file, _, _ := boxfile.PackLatest(headerOf(s.journal.State()), s.journal.State(), w.Ticks(), boxfile.UntrustedLimits)
 		os.WriteFile(filepath.Join(dir, os.Getenv(Side)), file, 0o600)
 	}
 }
@@ -258,7 +284,16 @@ func writeText(out *bufio.Writer, run journal.Transition) {
 // writeJournal sends the tick as a black box would hold it. It is in lines of
 // base64, because a launcher may pass only text.
 func writeJournal(out *bufio.Writer, run journal.Transition) {
-	WriteBase64(out, boxfile.Pack(boxfile.Header{Build: platform.Here()}, run.State, [][]byte{run.Tick.AppendRecord(nil)}))
+	WriteBase64(out, boxfile.Pack(headerOf(run.State), run.State, [][]byte{run.Tick.AppendRecord(nil)}))
+}
+
+// headerOf names all the constants, because the ticks that follow a dump may lead to any.
+func headerOf(state *canon.State) boxfile.Header {
+	h := boxfile.Header{Build: platform.Here()}
+	if state.ConstantNames != nil {
+		h.ConstantNames = state.ConstantNames(true)
+	}
+	return h
 }
 
 // WriteBase64 writes data in lines, and then an empty line.

@@ -26,7 +26,7 @@ func serve(t *testing.T, offer, commands string) (*text.Lines, error) {
 		return e.Step([]byte{7})
 	}
 	var out bytes.Buffer
-	err := Serve(e, e.Tick, advance, strings.NewReader(commands), &out)
+	err := Serve(Scenario{World: e, Advance: advance, Hash: e.Tick}, strings.NewReader(commands), &out)
 	return text.NewLines(&out, MaxLine), err
 }
 

@@ -11,7 +11,8 @@ import (
 
 func newGame(capacity int, setup func(w *sim.World)) sim.Game {
 	return sim.Game{
-		Config: sim.Config{TickRate: 60, Capacity: capacity},
+		Edition: sim.EditionCPP,
+		Config:  sim.Config{TickRate: 60, Capacity: capacity},
 		Setup: func(w *sim.World) error {
 			setup(w)
 			return nil

@@ -200,11 +200,11 @@ func TestABoxKnowsWhatItHasForgotten(t *testing.T) {
 		for name, want := range map[string]string{
 			"confirmed":     "confirmed=1090 parts=1 last=1090 lacks-writes=false",
 			"far":           "confirmed=0 parts=1 last=10 lacks-writes=false",
-			"far-and-wrong": "confirmed=0 parts=2 last=10 lacks-writes=false",
+			"far-and-wrong": "confirmed=10 parts=2 last=10 lacks-writes=false",
 			"writes":        "confirmed=0 parts=1 last=100 lacks-writes=true",
 		} {
 			box := openBox(t, filepath.Join(dir, name+".lgbox"))
-			got := fmt.Sprintf("confirmed=%d parts=%d last=%d lacks-writes=%t", box.Confirmed, len(box.Match.Parts), box.Last, box.Match.Gaps&matchlog.NoWrites != 0)
+			got := fmt.Sprintf("confirmed=%d parts=%d last=%d lacks-writes=%t", box.Stretches[len(box.Stretches)-1].Confirmed, len(box.Match.Parts), box.Last, box.Match.Gaps&matchlog.NoWrites != 0)
 			if got != want {
 				t.Errorf("the box %s has %s, want %s", name, got, want)
 			}
@@ -279,5 +279,24 @@ func TestMutantsOfABoxAreRefusedOrRead(t *testing.T) {
 	}
 	if accepted < mutants/20 || accepted == mutants {
 		t.Errorf("%d of %d mutants were accepted, so one outcome is hardly tested", accepted, mutants)
+	}
+}
+
+func TestABoxIsSavedUnderAnyNameAndPastAReader(t *testing.T) {
+	// Wine takes the encoding of file names from the locale.
+	t.Setenv("LC_ALL", "C.UTF-8")
+	for name, target := range targets() {
+		dir := t.TempDir()
+		if len(target.launcher) > 0 {
+			need(t, target.launcher[0])
+		}
+		said := run(t, nil, slices.Concat(target.launcher, []string{compile(t, target.compiler, "testdata/paths.c"), dir})...)
+		path := filepath.Join(dir, "Zoë-日.lgbox")
+		if strings.Contains(said, "with .tmp after its name") {
+			path += ".tmp"
+		}
+		if last := openBox(t, path).Last; last != 1 {
+			t.Errorf("%s says %q, and %s ends at tick %d", name, said, path, last)
+		}
 	}
 }

@@ -124,6 +124,11 @@ func (e *Engine) LoadState(s *canon.State) error {
 	return err
 }
 
+func (e *Engine) Rewrite(s *canon.State) error {
+	_, err := binary.Decode(s.Image()[graph.Data][8:], le, &e.V)
+	return err
+}
+
 // Box plays some ticks, and returns a black box of them. It calls after, if that is set, after each.
 func (e *Engine) Box(ticks int, after func()) *boxfile.File {
 	var j journal.Journal

@@ -4,6 +4,7 @@
 package rts
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/laige-go/laige/sim"
@@ -27,6 +28,7 @@ const Units = 5000
 
 // Options vary the game.
 type Options struct {
+	// Edition is sim.EditionCPP unless it is set.
 	Edition int
 
 	// Scale multiplies the number of units. 0 means 1.
@@ -43,7 +45,7 @@ type Options struct {
 func Game(opts Options) sim.Game {
 	return sim.Game{
 		Name:    "rts",
-		Edition: opts.Edition,
+		Edition: cmp.Or(opts.Edition, sim.EditionCPP),
 		Config:  sim.Config{TickRate: 60, Capacity: opts.units() + 8, Seed: 1},
 		Ticks:   300,
 		Setup:   opts.setup,

@@ -24,6 +24,7 @@ import (
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/detcheckcmd"
 	"github.com/laige-go/laige/internal/cli/fuzzcmd/parsers"
+	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/cli/replaycmd"
 	"github.com/laige-go/laige/internal/cli/runcmd"
 	"github.com/laige-go/laige/internal/tool/games"
@@ -48,7 +49,7 @@ func withEnv() {
 	first := slices.IndexFunc(args, func(arg string) bool { return !strings.Contains(arg, "=") })
 	cmd := exec.Command(args[first], args[first+1:]...)
 	cmd.Env = append(os.Environ(), args[:first]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = play.Commands(), os.Stdout, os.Stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		log.Fatal(err)
 	}

@@ -5,6 +5,7 @@ package boxfile
 import (
 	"cmp"
 	"io"
+	"strings"
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/packed"
@@ -19,11 +20,13 @@ import (
 // Format is the container of a black box. A dump of step protocol 2 is one too.
 var Format = packed.Format{Name: "black box", Magic: text.BoxMagic}
 
-// These sections have [Header.Stopped], [Header.LeftOut] and [Header.MatchBytes].
+// The sections of a box, after that of the hints.
 const (
 	stoppedSection = canon.HintsSection + 1 + iota
 	leftOutSection
 	matchSection
+	stretchesSection
+	constantsSection
 )
 
 // A Header is what a file says besides its states.
@@ -36,9 +39,11 @@ type Header struct {
 	// FromSetup is set if the first state is the one that Setup left.
 	FromSetup bool
 
-	// Confirmed is the latest tick whose checksum the game asked for. Later ones may
-	// rest on guessed input. From version 2 on, it is 0 for a game that does not roll back.
-	Confirmed uint64
+	// Confirms is set if the game says which ticks are final. Later ones may rest on guessed input.
+	Confirms bool
+
+	// Stretches has one for each of the latest starts of the match. The last is the present one.
+	Stretches []Stretch
 
 	// Alarm is the earliest disagreement with a peer, if there was one.
 	Alarm *Alarm
@@ -51,6 +56,9 @@ type Header struct {
 
 	// MatchBytes is the log of the whole match. It is one without entries if the box kept none.
 	MatchBytes []byte
+
+	// ConstantNames are as in [canon.State].
+	ConstantNames []string
 }
 
 // An Alarm is a peer's checksum that differed from the game's own.
@@ -61,11 +69,19 @@ type Alarm struct {
 
 // Pack returns a file with a state and the records of the ticks after it.
 func Pack(h Header, first *canon.State, records [][]byte) []byte {
+	sections := []packed.Section{
+		first.PackHints(),
+		{Number: stoppedSection, Data: []byte(h.Stopped[:min(len(h.Stopped), journal.MaxFailure)])},
+		{Number: leftOutSection, Data: []byte(h.LeftOut)},
+		{Number: matchSection, Data: h.MatchBytes},
+		{Number: stretchesSection, Data: h.packStretches()},
+	}
+	sections = append(sections, packConstants(h.ConstantNames, sections))
 	return Format.Pack(func(w *packed.Writer) {
 		writeFacts(w, h.Build)
 		writeFacts(w, h.Notes)
 		w.Bool(h.FromSetup)
-		w.Uint64(h.Confirmed)
+		w.Uint64(h.confirmed())
 		w.Bool(h.Alarm != nil)
 		if h.Alarm != nil {
 			w.Uint64(uint64(h.Alarm.Peer))
@@ -76,8 +92,33 @@ func Pack(h Header, first *canon.State, records [][]byte) []byte {
 		for _, record := range records {
 			w.Bytes(record)
 		}
-	}, first.PackHints(), packed.Section{Number: stoppedSection, Data: []byte(h.Stopped[:min(len(h.Stopped), journal.MaxFailure)])},
-		packed.Section{Number: leftOutSection, Data: []byte(h.LeftOut)}, packed.Section{Number: matchSection, Data: h.MatchBytes})
+	}, sections...)
+}
+
+// packConstants returns the names in lines. If the other sections leave no room for them,
+// they are left out, and a report then knows the constants by their numbers.
+func packConstants(names []string, others []packed.Section) packed.Section {
+	data, room := []byte(strings.Join(names, "\n")), packed.MaxSections
+	for _, section := range others {
+		room -= len(section.Data)
+	}
+	if len(data) > room || len(names) > maxConstants {
+		return packed.Section{}
+	}
+	return packed.Section{Number: constantsSection, Data: data}
+}
+
+func parseConstants(data []byte) []string {
+	if len(data) == 0 {
+		return nil
+	}
+	names := strings.SplitN(string(data), "\n", maxConstants)
+	for i, name := range names {
+		if !text.IsTerm(name) {
+			names[i] = ""
+		}
+	}
+	return names
 }
 
 func writeFacts(w *packed.Writer, facts []platform.Fact) {

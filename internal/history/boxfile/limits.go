@@ -13,8 +13,10 @@ import (
 // Limits on what a file may claim.
 const (
 	MaxTicks     = 16384
-	MaxNotes     = 64
+	MaxNotes     = 1024
 	MaxNoteBytes = 4096
+	MaxStretches = 256
+	maxConstants = 1 << 21
 )
 
 // Limits bound the memory and the time that reading a file takes.

@@ -35,14 +35,23 @@ func (f *File) Read() (*Reader, error) {
 	sections := in.Sections()
 	r.hints = sections[canon.HintsSection]
 	r.header = Header{
-		Build: readFacts(in), Notes: readFacts(in), FromSetup: in.Bool("a flag"), Confirmed: in.Uint64(),
-		MatchBytes: sections[matchSection],
-		Stopped:    text.Printable(string(sections[stoppedSection])), LeftOut: text.Printable(string(sections[leftOutSection])),
+		Build: readFacts(in), Notes: readFacts(in), FromSetup: in.Bool("a flag"),
+		MatchBytes: sections[matchSection], ConstantNames: parseConstants(sections[constantsSection]),
+		Stopped: text.Printable(string(sections[stoppedSection])), LeftOut: text.Printable(string(sections[leftOutSection])),
 	}
+	confirmed := in.Uint64()
 	if in.Bool("a flag") {
 		r.header.Alarm = &Alarm{Peer: int64(in.Uint64()), Tick: in.Uint64()}
 	}
+	if table, ok := sections[stretchesSection]; !ok {
+		r.header.guessStretch(confirmed, f.packed.Version)
+	} else if !r.header.parseStretches(table) {
+		in.Failf("the table of stretches is damaged")
+	}
 	r.State = canon.Read(in, f.limits.State)
+	if names := r.header.ConstantNames; names != nil && r.State != nil {
+		r.State.ConstantNames = func(bool) []string { return names }
+	}
 	// One more record holds what was written after the last tick.
 	r.left = in.Int("the number of ticks", MaxTicks+1)
 	if err := in.Err(); err != nil {

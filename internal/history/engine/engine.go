@@ -5,6 +5,7 @@ package engine
 import (
 	"errors"
 
+	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/loss"
@@ -29,6 +30,10 @@ type Engine interface {
 	// LoadState is Load for the state in a file.
 	LoadState(*canon.State) error
 
+	// Rewrite changes the state into another of the same tick, as a write between ticks
+	// does. Objects stay where they are. The caller must check that it has come out right.
+	Rewrite(*canon.State) error
+
 	// Losses names what the latest load did not bring back. Call it before the next step.
 	Losses() []loss.Loss
 
@@ -52,6 +57,9 @@ type Snapshot interface{ Tick() uint64 }
 
 // Traits are what a check must know to judge an engine fairly.
 type Traits struct {
+	// Build is that of the engine's program. It is nil for an engine in this process.
+	Build platform.Build
+
 	// CannotLoad says why every load will fail, if it will.
 	CannotLoad error
 
@@ -63,6 +71,12 @@ type Traits struct {
 
 	// Undeclared names the types in the state that a new process could not load.
 	Undeclared []string
+
+	// Unlisted names the fields that have led into package variables which a new process could not find.
+	Unlisted []string
+
+	// Length is how many ticks the program says that it will play by itself, or 0.
+	Length uint64
 
 	// LeftOut says what the game has chosen to leave out of its state, if anything.
 	// Unused has the options of that sort which have applied to nothing.

@@ -7,6 +7,13 @@ type Local interface {
 	// SetupChecksum returns the checksum of the state that Setup left.
 	SetupChecksum() uint64
 
+	// TryEditionCPP gives the C++ engine's rules to a game that has set no edition and
+	// has not begun. They stay if fits, which is called under them, returns true.
+	TryEditionCPP(fits func() bool)
+
+	// MayRollBack reports whether the game has shown that it can: it has taken a snapshot, or has a Load hook.
+	MayRollBack() bool
+
 	// SnapshotSize estimates the bytes of the snapshot that was last taken.
 	SnapshotSize() int
 

@@ -54,8 +54,7 @@ func (w *Writer) Start(origin Origin, state *canon.State, hints []byte, checksum
 	}
 	// The ticks that follow need room too.
 	if w.now.size > 1 && (!w.IsWhole() || w.starts == maxParts || w.now.size+size > cap(w.data)*3/4) {
-		w.data, w.now = w.data[:1], mark{size: 1, gaps: NoStart}
-		w.starts = 0
+		w.Clear()
 	}
 	w.starts++
 	w.first = state.Tick
@@ -73,6 +72,14 @@ func (w *Writer) Start(origin Origin, state *canon.State, hints []byte, checksum
 	}
 	w.now.inputStart, w.now.inputEnd = 0, 0
 	w.setMark(state.Tick)
+}
+
+// Clear drops all the entries. A start must follow.
+func (w *Writer) Clear() {
+	if w != nil && w.now.size > 1 {
+		w.data, w.now = w.data[:1], mark{size: 1, gaps: NoStart}
+		w.starts = 0
+	}
 }
 
 // fits reports whether so many more bytes do. If not, the log ends here.

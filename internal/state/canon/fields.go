@@ -9,7 +9,6 @@ import (
 
 	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/pattern"
 )
 
@@ -61,7 +60,7 @@ func (s *State) TrackedFields(yield func(fields.Field) bool) {
 	if s.TrackedSize() == 0 {
 		return
 	}
-	g, err := graph.Parse(*s.Image())
+	g, err := s.Graph()
 	if err != nil {
 		// No file gets this far, but a live world may have more types than a reader
 		// accepts. A list without its tracked values would pass for complete.

@@ -6,7 +6,6 @@ import (
 	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/pattern"
 )
 
@@ -58,9 +57,7 @@ func (sel *Selection) Changes(old, now *State, visit func(fields.Pair)) {
 		return
 	}
 	before, after := fields.List(old.TrackedFields), fields.List(now.TrackedFields)
-	graphBefore, errBefore := graph.Parse(*old.Image())
-	graphAfter, errAfter := graph.Parse(*now.Image())
-	if errBefore == nil && errAfter == nil {
+	if graphBefore, graphAfter, err := Graphs(old, now); err == nil {
 		// A pattern counts as used only once the matcher has seen a field that it matches.
 		seesAll := len(sel.matcher.Unused()) > 0
 		mayKeep := func(start string) bool { return seesAll || sel.matcher.Start().After(start).MayKeep() }

@@ -28,6 +28,9 @@ type State struct {
 	// does not have them.
 	Hints []byte
 
+	// ConstantNames is as Tracker.ConstantNames of package track. It is nil if the names are not known.
+	ConstantNames func(wantsAll bool) []string
+
 	// Revision is set only in the view of a running game, and may be nil there too.
 	Revision *graph.Revision
 }
@@ -87,6 +90,7 @@ func (s *State) CopyFrom(src *State) {
 	s.Schema = src.Schema
 	s.Tick = src.Tick
 	s.Bot = src.Bot
+	s.ConstantNames = src.ConstantNames
 	s.Hints, s.Revision = nil, nil
 	s.Regions = slices.Grow(s.Regions[:0], len(src.Regions))[:len(src.Regions)]
 	for i, region := range src.Regions {

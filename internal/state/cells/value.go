@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/laige-go/laige/internal/state/fields"
 )
@@ -16,15 +18,19 @@ import (
 // maxPrinted is the most bytes that one value shows. Longer raw memory has a field for each byte.
 const maxPrinted = 48
 
-// Escape keeps a name or a text on one line and in one word.
+// Escape keeps a name or a text on one line and in one word, and lets none of it control a terminal.
 func Escape(raw []byte) string {
 	var escaped strings.Builder
-	for _, c := range raw {
-		if c <= ' ' || c == 0x7f || c == '\\' {
-			fmt.Fprintf(&escaped, `\x%02x`, c)
+	for len(raw) > 0 {
+		r, size := utf8.DecodeRune(raw)
+		if r == ' ' || r == '\\' || r == utf8.RuneError || !unicode.IsPrint(r) {
+			for _, c := range raw[:size] {
+				fmt.Fprintf(&escaped, `\x%02x`, c)
+			}
 		} else {
-			escaped.WriteByte(c)
+			escaped.WriteRune(r)
 		}
+		raw = raw[size:]
 	}
 	return escaped.String()
 }

@@ -31,6 +31,7 @@ const (
 	Input        // It is a part of a tick's input.
 	Sharing      // It is a slice that lies in another's memory on only one side.
 	Step         // It names a step that only one side runs.
+	Moved        // It is an object that has changed places with others in its list.
 )
 
 // A List yields the fields of a state.

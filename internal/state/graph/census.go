@@ -35,6 +35,9 @@ func (c Census) Take(a, b *Graph) bool {
 	for _, block := range p.reordered {
 		c.Field(a.nameOf(block).path)
 	}
+	for _, m := range p.moves {
+		c.Field(p.differenceOf(m).Path)
+	}
 	return true
 }
 

@@ -33,6 +33,9 @@ func (p *Pairing) Differences(visit func(fields.Pair)) {
 			return true
 		})
 	}
+	for _, m := range p.moves {
+		visit(p.differenceOf(m))
+	}
 }
 
 // compare visits the leaves in which two paired values differ.
@@ -41,7 +44,7 @@ func (p *Pairing) compare(values [2]leaf, visit func([2]leaf, fields.Pair)) {
 		return
 	}
 	a, b := p.graphs[0], p.graphs[1]
-	for leaves := range pairedLeaves(values, anyType) {
+	for leaves := range p.eachPairedLeaf(values, anyType) {
 		if p.same(leaves) {
 			continue
 		}
@@ -73,6 +76,9 @@ func (p *Pairing) same(l [2]leaf) bool {
 		return bytes.Equal(a.Image.TextAt(bytesA), b.Image.TextAt(bytesB))
 	}
 	refA, refB := a.Ref(l[0].Place, l[0].Kind), b.Ref(l[1].Place, l[1].Kind)
+	if refA.IsConst() && refB.IsConst() {
+		return a.constText(refA, l[0].Kind) == b.constText(refB, l[1].Kind)
+	}
 	if !refA.Leads() || !refB.Leads() {
 		return refA == refB
 	}

@@ -87,7 +87,7 @@ func (g *Graph) refText(l leaf) string {
 	case r.Block == Nil:
 		return "nil"
 	case r.IsConst():
-		return constText(r, l.Kind)
+		return g.constText(r, l.Kind)
 	case l.Kind == Interface && inline:
 		return g.Blocks[r.Block].Type.Name
 	case l.Kind == Interface:
@@ -107,8 +107,12 @@ func (g *Graph) refText(l leaf) string {
 	return "len=" + strconv.Itoa(r.Len) + ",at=" + g.targetName(r, l.Type)
 }
 
-func constText(r Ref, kind Kind) string {
+// constText names a constant by where Setup had it. Without the names, it has only its number.
+func (g *Graph) constText(r Ref, kind Kind) string {
 	target := "const#" + strconv.FormatInt(-int64(r.Block), 10)
+	if index := -(r.Block + 1); index < len(g.Constants) && g.Constants[index] != "" {
+		target = "const(" + g.Constants[index] + ")"
+	}
 	if r.Offset > 0 {
 		target += "+" + strconv.Itoa(r.Offset)
 	}

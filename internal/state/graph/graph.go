@@ -60,6 +60,10 @@ type Graph struct {
 	Image  Image
 	Blocks []Block
 
+	// Constants[i] is the name of the constant with the number i+1, if the caller knows that.
+	// One more constant shifts the numbers, and no name.
+	Constants []string
+
 	// These are worked out when they are first needed.
 	tree  *tree
 	names []name

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 )
 
@@ -28,6 +27,10 @@ type Pairing struct {
 	// layoutsDiffer is set if a type has one name and two layouts, as it may in two builds.
 	layoutsDiffer bool
 
+	// orders has the permutations that have been found, and moves the difference that stands for each.
+	orders map[listKey][]int
+	moves  []move
+
 	// byType pairs the elements of a list of interfaces with those that hold the same
 	// type, wherever they stand. reordered has the first graph's lists where that changes their order.
 	byType    bool
@@ -50,7 +53,7 @@ const lookAhead = 64
 func Pair(a, b *Graph) *Pairing { return pair(a, b, false) }
 
 func pair(a, b *Graph, byType bool) *Pairing {
-	p := &Pairing{byType: byType, graphs: [2]*Graph{a, b}, surplus: map[string]int{}, alike: map[[2]*Type]bool{}}
+	p := &Pairing{byType: byType, graphs: [2]*Graph{a, b}, surplus: map[string]int{}, alike: map[[2]*Type]bool{}, orders: map[listKey][]int{}}
 	for side, g := range p.graphs {
 		p.counterparts[side] = make([]counterpart, len(g.Blocks))
 		for _, block := range g.Blocks {
@@ -78,6 +81,11 @@ func (p *Pairing) Counterpart(side, block, index int) (otherBlock, otherIndex in
 		index = int(t.indexes[index])
 	}
 	return t.block, index, t.paired && index >= 0 && index < p.graphs[1-side].Blocks[t.block].Count
+}
+
+// CounterpartBlock returns the block of the second graph that is paired with one of the first.
+func (p *Pairing) CounterpartBlock(block int) (otherBlock int, ok bool) {
+	return p.counterparts[0][block].block, p.counterparts[0][block].paired
 }
 
 // counterpartAt is [Pairing.Counterpart] for a place within a value.
@@ -119,6 +127,8 @@ func (p *Pairing) pairBlocks(blocks [2]int) {
 	} else if a.Count != b.Count {
 		indexes = p.unpaired(blocks)
 		p.align(blocks, [2][]int{upTo(a.Count), upTo(b.Count)}, indexes)
+	} else {
+		indexes = p.pairByOrder(blocks)
 	}
 	for side := range p.counterparts {
 		p.counterparts[side][blocks[side]] = counterpart{block: blocks[1-side], paired: true, indexes: indexes[side]}
@@ -132,7 +142,7 @@ func (p *Pairing) pairBlocks(blocks [2]int) {
 
 // addRefs makes the references in two paired values wait for their turn.
 func (p *Pairing) addRefs(typeA, typeB *Type, a, b Place) {
-	for refs := range pairedLeaves([2]leaf{{a, typeA}, {b, typeB}}, withRefs) {
+	for refs := range p.eachPairedLeaf([2]leaf{{a, typeA}, {b, typeB}}, withRefs) {
 		worst := best
 		for side, g := range p.graphs {
 			r := g.Ref(refs[side].Place, refs[side].Kind)
@@ -149,31 +159,6 @@ func (p *Pairing) addRefs(typeA, typeB *Type, a, b Place) {
 			p.waiting[worst] = append(p.waiting[worst], refs)
 		}
 	}
-}
-
-// pairedLeaves yields the leaves of two values of one layout, side by side.
-func pairedLeaves(values [2]leaf, wanted func(*Type) bool) iter.Seq[[2]leaf] {
-	return func(yield func([2]leaf) bool) {
-		a, b := values[0], values[1]
-		a.leaves(a.Place, wanted, func(l leaf) bool {
-			offset := l.Offset - a.Offset
-			return yield([2]leaf{l, {b.Plus(offset), b.leafAt(offset)}})
-		})
-	}
-}
-
-// leafAt returns the type of the leaf at an offset.
-func (t *Type) leafAt(offset int) *Type {
-	for t.isComposite() {
-		if t.Kind == Array {
-			t = t.Elem
-			offset %= t.Size
-		} else {
-			f := t.fieldAt(offset)
-			t, offset = f.Type, offset-f.Offset
-		}
-	}
-	return t
 }
 
 func (p *Pairing) sameLayout(a, b *Type) bool {

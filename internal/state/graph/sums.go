@@ -1,26 +1,41 @@
 package graph
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 )
 
-// sumOfElement is sumAt for an element of a list. If that is a pointer, or an
+// sumOfElement is sumOf for an element of a list. If that is a pointer, or an
 // interface that holds one, it stands for what it leads to.
 func (g *Graph) sumOfElement(block, index int) uint64 {
-	p := g.element(block, index)
-	for _, kind := range []Kind{Interface, Pointer} {
-		if g.Blocks[p.Block].Type.Kind == kind && g.Ref(p, kind).Leads() {
-			p = g.Ref(p, kind).Place
-		}
-	}
-	return g.sumAt(p)
+	return g.sumOf(g.objectOf(leaf{g.element(block, index), g.Blocks[block].Type}))
 }
 
-// sumAt returns a hash by which to recognise the value in which a place lies.
-// It covers the value and what that owns, but no later node of its own list.
-func (g *Graph) sumAt(p Place) uint64 {
+// objectOf returns what a pointer or an interface leads to, and any other value as it is.
+func (g *Graph) objectOf(value leaf) leaf {
+	for _, kind := range []Kind{Interface, Pointer} {
+		if value.Kind == kind && g.Ref(value.Place, kind).Leads() {
+			value = g.valueAround(g.Ref(value.Place, kind).Place)
+		}
+	}
+	return value
+}
+
+// valueAround returns the value of a block in which a place lies.
+func (g *Graph) valueAround(p Place) leaf {
+	t := g.Blocks[p.Block].Type
+	p.Offset -= p.Offset % t.Size
+	return leaf{p, t}
+}
+
+// sumAt is sumOf for the value in which a place lies.
+func (g *Graph) sumAt(p Place) uint64 { return g.sumOf(g.valueAround(p)) }
+
+// sumOf returns a hash by which to recognise a value. It covers what the value owns too,
+// but no later node of its own list.
+func (g *Graph) sumOf(value leaf) uint64 {
 	if g.sums == nil {
 		g.sums = make([]uint64, len(g.Blocks))
 		for _, block := range slices.Backward(g.claims().order) {
@@ -29,26 +44,56 @@ func (g *Graph) sumAt(p Place) uint64 {
 			}
 		}
 	}
-	t := g.Blocks[p.Block].Type
-	p.Offset -= p.Offset % t.Size
-	if t.isFlat() {
-		return xxh3.Hash(g.Bytes(p)[:t.Size])
-	}
-	var sum uint64
-	t.leaves(p, anyType, func(l leaf) bool {
-		switch b := g.Bytes(l.Place); {
-		case l.hasText:
-			sum = mix(sum, xxh3.Hash(g.Image.TextAt(b)))
-		case !l.hasRefs || g.Ref(l.Place, l.Kind).IsConst():
-			sum = mix(sum, xxh3.Hash(b[:l.Size]))
-		default:
-			if block, ok := g.owned(l); ok && g.Blocks[block].Type != t {
-				sum = mix(sum, g.sums[block])
-			}
+	sum := g.ShallowSum(value.Place, value.Type)
+	value.leaves(value.Place, withRefs, func(l leaf) bool {
+		if block, ok := g.owned(l); ok && g.Blocks[block].Type != value.Type {
+			sum = mix(sum, g.sums[block])
+		} else if r := g.Ref(l.Place, l.Kind); r.IsConst() {
+			sum = mix(sum, xxh3.HashString(g.constText(r, l.Kind)))
 		}
 		return true
 	})
 	return sum
+}
+
+// ShallowSum returns a hash of the numbers and the text of the value at a place, and not of what it leads to.
+func (g *Graph) ShallowSum(p Place, t *Type) (sum uint64) {
+	if t.isFlat() {
+		return xxh3.Hash(g.Bytes(p)[:t.Size])
+	}
+	t.leaves(p, anyType, func(l leaf) bool {
+		switch b := g.Bytes(l.Place); {
+		case l.hasText:
+			sum = mix(sum, xxh3.Hash(g.Image.TextAt(b)))
+		case !l.hasRefs:
+			sum = mix(sum, xxh3.Hash(b[:l.Size]))
+		}
+		return true
+	})
+	return sum
+}
+
+// ValuesOf returns the values of a type, by its name, that lie in a block.
+func (g *Graph) ValuesOf(block int, typeName string) iter.Seq2[Place, *Type] {
+	return func(yield func(Place, *Type) bool) {
+		var search func(leaf) bool
+		search = func(value leaf) bool {
+			if value.Name == typeName {
+				return yield(value.Place, value.Type)
+			}
+			for part := range value.members {
+				if !search(part) {
+					return false
+				}
+			}
+			return true
+		}
+		for i := range g.Blocks[block].Count {
+			if !search(leaf{g.element(block, i), g.Blocks[block].Type}) {
+				return
+			}
+		}
+	}
 }
 
 // mix adds a hash to a sequence of them. The factor is odd, so no earlier one is lost.

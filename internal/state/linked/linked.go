@@ -1,5 +1,5 @@
-// Package linked lists the types that the linker has put in this program. That is
-// the only way to find a type that another package does not export.
+// Package linked finds the types and the package variables that the linker has put in this
+// program. That is the only way to learn of those which another package does not export.
 package linked
 
 import (

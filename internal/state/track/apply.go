@@ -112,6 +112,10 @@ func (l *loader) setCapacity(p graph.Place, o *op, header *sliceHeader, spare in
 func (l *loader) setFunction(b *loadedBlock, s *shape, slot unsafe.Pointer, hint int) *Loss {
 	want := reflect.New(s.goType).Elem()
 	switch index := hint - firstSetupFunction; {
+	case b.isVariable, l.isRewrite && (b.inPlace || functionID(s, slot) != noFunctionID):
+		return nil
+	case l.isRewrite:
+		return &notRewritten
 	case !l.hints.given || l.hints.functionsSum != l.functionsSum:
 		return &notHinted
 	case hint == noFunction:

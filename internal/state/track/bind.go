@@ -89,6 +89,10 @@ func (sc *scanner) bindBoxed(bound binding, saved *graph.Type, path string) erro
 	for _, shapes := range [][]*shape{slices.Collect(maps.Values(sc.boxed)), sc.planner.allBoxed()} {
 		var fitting []*shape
 		for _, s := range shapes {
+			// An older save has the arguments of a generic type without their packages.
+			if typeName(s.goType) == saved.Name {
+				s = sc.planner.plan(s.goType)
+			}
 			if s.image.Name != saved.Name {
 				continue
 			}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/track"
 )
 
@@ -105,8 +106,6 @@ func TestTypesThatAnImageCannotTellApartAreRefused(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	_, err := tryTracking(&[]any{event[[0]rand.Zipf]{}, event[[0]oldrand.Zipf]{}}, track.Options{Game: "generic"})
-	wantError(t, err, "math/rand/v2.Zipf", "math/rand.Zipf", "both called track_test.event[[0]Zipf]")
 }
 
 func TestASnapshotCountsWhatIsLeftOut(t *testing.T) {
@@ -118,5 +117,12 @@ func TestASnapshotCountsWhatIsLeftOut(t *testing.T) {
 	snapshot := new(track.Snapshot)
 	if taken := allocatedBy(func() { tracker.Snapshot(snapshot) }); uint64(tracker.SnapshotSize()) < taken {
 		t.Errorf("a snapshot of %d bytes counts as %d", taken, tracker.SnapshotSize())
+	}
+}
+
+func TestGenericTypesAreToldApartByArgumentsThatNoFieldUses(t *testing.T) {
+	imageOf := func(value any) *graph.Image { return must(tryTracking(&value, track.Options{Game: "generic"})).View() }
+	if imageOf(event[[0]rand.Zipf]{}).Equal(imageOf(event[[0]oldrand.Zipf]{})) {
+		t.Error("the images are equal")
 	}
 }

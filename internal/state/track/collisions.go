@@ -7,16 +7,18 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 )
 
-// An image knows a type by its name and its layout. Two Go types can share both:
-// Event[player.Died] and Event[enemy.Died], or two types of one name that are
-// declared in different functions. If an interface may hold either, the two states
-// would have one checksum, so the second type to turn up is refused.
+// An image knows a type by its name and its layout. Two Go types can share both,
+// if they are declared in different functions, or in two packages of one name. If an
+// interface may hold either, the two states would have one checksum, so the second
+// type to turn up is refused.
 
 // typeNames holds the types that interfaces have held in the worlds of one game,
 // by name. Two worlds may each hold only one of a pair, so they share it.
 type typeNames struct {
 	mu     sync.Mutex
 	byName map[string][]*shape
+
+	variables metVariables
 }
 
 // A gameKey tells games apart. Tests often give many games one name, so it has

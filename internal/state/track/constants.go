@@ -28,6 +28,10 @@ type constants struct {
 	mayHold []bool
 
 	groups []*constGroup
+
+	// isMet marks the objects to which a scan of the state has led. names has those that were asked for.
+	isMet []bool
+	names []string
 }
 
 // A constGroup is what one rule has frozen through fields of one type.
@@ -38,8 +42,13 @@ type constGroup struct {
 	name string
 	slot unsafe.Pointer
 
-	// values points to a slice, with what each of the fields held.
-	values reflect.Value
+	// values points to a slice, with what each of the fields held. holders has their paths.
+	values  reflect.Value
+	holders []string
+
+	// spans are those of the first scan, and spanOf has the index of each frozen object's.
+	spans  []span
+	spanOf []int32
 
 	// first is how many objects were frozen before. sums has a hash of each block of the group's image.
 	first int
@@ -83,6 +92,7 @@ func (c *constants) findMap(identity unsafe.Pointer, limit int) (ref uint64, ok 
 func constRef(index, offset int) uint64 { return uint64(uint32(-index-1)) | uint64(offset)<<32 }
 
 func (sc *scanner) constTarget(ref uint64) int32 {
+	sc.constants.isMet[^int32(ref)] = true
 	sc.constRefs = append(sc.constRefs, ref)
 	return firstConstTarget - int32(len(sc.constRefs)-1)
 }
@@ -100,7 +110,7 @@ func (t *Tracker) freeze() error {
 		g.sums = sc.blockSums()
 		g.size = len(sc.image[graph.Data]) + len(sc.image[graph.Text])
 		g.digest = fmt.Sprintf("%016x", xxh3.HashSeed(sc.image[graph.Types], sumOf(g.sums)))
-		c.add(sc)
+		c.add(g, sc)
 		if slices.ContainsFunc(append(slices.Clip(t.pointers), g.slot), func(p unsafe.Pointer) bool { return c.hasSince(g.first, p) }) {
 			return fault.Invalid.Errorf("%v would freeze the game itself, because %s leads back to it; skip the field that does so, or choose another", g.rule, g.name)
 		}
@@ -133,6 +143,7 @@ func (sc *scanner) constGroups() (groups []*constGroup) {
 				}
 				values := groups[at].values.Elem()
 				values.Set(reflect.Append(values, f.shape.value(slot)))
+				groups[at].holders = append(groups[at].holders, sc.pathTo(index, slot))
 			}
 		}
 	}
@@ -147,19 +158,28 @@ func (sc *scanner) constGroups() (groups []*constGroup) {
 
 // scanGroup scans what a group's fields led to, as far as earlier groups have not.
 func (t *Tracker) scanGroup(g *constGroup) (*scanner, error) {
-	own := &t.scanner
-	sc := &scanner{
-		planner: own.planner, known: own.known, names: own.names, reserved: own.reserved, boxed: own.boxed, boxedPointers: own.boxedPointers,
-		constants: own.constants, constLimit: g.first, skipping: skipping{skipsTypes: own.skipsTypes, isSkipped: own.isSkipped},
-	}
-	list := listOf(own.planner, []Root{{Name: g.name, Pointer: g.values}})
+	sc, list := t.sideScanner(g.first), listOf(t.scanner.planner, []Root{{Name: g.name, Pointer: g.values}})
 	if len(list.fields[0].shape.elem.elem.refOps) == 0 {
 		return nil, fault.Invalid.Errorf("%v has nothing to freeze, because %s holds no pointer, slice, map or interface; put its value behind a pointer", g.rule, g.name)
 	}
-	if err := sc.known.add(list.fields[0].shape, g.name, nil); err != nil {
-		return nil, err
+	return sc, sc.scanRoot(list, g.values.UnsafePointer())
+}
+
+// sideScanner returns a scanner for other values than the roots, which stops at the first so many constants.
+func (t *Tracker) sideScanner(constLimit int) *scanner {
+	own := &t.scanner
+	return &scanner{
+		planner: own.planner, known: own.known, names: own.names, reserved: own.reserved, boxed: own.boxed, boxedPointers: own.boxedPointers,
+		constants: own.constants, constLimit: constLimit, skipping: skipping{skipsTypes: own.skipsTypes, isSkipped: own.isSkipped},
 	}
-	return sc, sc.scan(list, unsafe.Pointer(&[]unsafe.Pointer{g.values.UnsafePointer()}[0]))
+}
+
+// scanRoot is scan for a list of one root.
+func (sc *scanner) scanRoot(list *shape, pointer unsafe.Pointer) error {
+	if err := sc.known.add(list.fields[0].shape, list.fields[0].name, nil); err != nil {
+		return err
+	}
+	return sc.scan(list, unsafe.Pointer(&[]unsafe.Pointer{pointer}[0]))
 }
 
 // blockSums returns a hash of each block of the latest image, and then one of its text.
@@ -181,7 +201,7 @@ func sumOf(sums []uint64) (all uint64) {
 }
 
 // add freezes the objects of a group's scan.
-func (c *constants) add(sc *scanner) {
+func (c *constants) add(g *constGroup, sc *scanner) {
 	freeze := func(r run, identity unsafe.Pointer) {
 		if r.shape.mapType != nil {
 			c.maps[identity] = len(c.objects)
@@ -194,8 +214,11 @@ func (c *constants) add(sc *scanner) {
 	for _, index := range sc.blocks {
 		if sp := &sc.spans[index]; sp.role == graph.Entries || sp.role == graph.Memory && !sp.isFiltered {
 			freeze(sp.run, sp.identity)
+			g.spanOf = append(g.spanOf, index)
 		}
 	}
+	g.spans = sc.spans
+	c.isMet = append(c.isMet, make([]bool, len(g.spanOf))...)
 	slices.SortStableFunc(c.byAddress, func(a, b item) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(b.index, a.index)) })
 }
 

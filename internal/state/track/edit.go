@@ -11,31 +11,36 @@ import (
 
 // edit brings the image up to date without a scan, and reports whether it could.
 // It cannot if a reference, a string or a map has changed.
-func (sc *scanner) edit() (ok bool) {
+func (sc *scanner) edit() (ok bool, err error) {
 	m := &sc.mirror
 	if !m.isValid {
-		return false
+		return false, nil
 	}
-	// The scan that follows a fault says what is wrong.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() { recover() }()
+	defer func() {
+		// After a bad address, the scan that follows names the field.
+		if value := recover(); value != nil && !isBadAddress(value) {
+			m.isValid = false
+			err = ownFault(value)
+		}
+	}()
 
 	// A journal may yet need the last edits, so the new ones go after them at first.
 	old := len(m.revision.Edits)
 	m.revision.Edits = append(m.revision.Edits, graph.Range{To: -1})
 	if !sc.editObjects() || slices.ContainsFunc(m.printed, func(p mirroredValue) bool { return !p.codec.same(p.value, p.saved) }) {
-		return false
+		return false, nil
 	}
 	edits := m.revision.Edits[old+1:]
 	if len(edits) == 0 {
 		m.revision.Edits = m.revision.Edits[:old]
-		return true
+		return true, nil
 	}
 	m.revision.Edits = append(m.revision.Edits[:0], edits...)
 	m.revision.Number++
 	m.revision.IsEdit = true
 	// Keys that are pointers may be in the order of the numbers that they lead to.
-	return !sc.orderedByContents
+	return !sc.orderedByContents, nil
 }
 
 func (sc *scanner) editObjects() bool {

@@ -136,7 +136,7 @@ func (sc *scanner) writeString(to []byte, from unsafe.Pointer) {
 	s := *(*string)(from)
 	holder := sc.reading
 	sc.reading = place{sc.writing, from}
-	if uint(len(s)) > graph.MaxBytes {
+	if uint(len(s)) > graph.MaxBytes || (s != "" && uintptr(unsafe.Pointer(unsafe.StringData(s))) < firstAddress) {
 		sc.refuseMemory(sc.writing, from)
 		return
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/laige-go/laige/internal/state/linked"
 )
 
 // Hints go with an image. They hold what is no state, and so counts in no checksum,
@@ -12,7 +14,7 @@ import (
 //	u64  the sum of the world's setupState
 //	u64  the sum of the names of the image's functions
 //	u32  the number of slices
-//	     two u32s for each block: which of Setup's objects it lies in, and where
+//	     two u32s for each block: which of Setup's objects or package variables it lies in, and where
 //	     a u32 for each slice: its spare capacity
 //	     a u32 for each function: one of the values below
 //
@@ -43,7 +45,7 @@ func (t *Tracker) AppendHints(b []byte) []byte {
 	b = le.AppendUint64(b, sc.functionsSum)
 	countAt := len(b)
 	b = le.AppendUint32(b, 0)
-	b = sc.appendOrigins(b, t.setup)
+	b = t.appendOrigins(b)
 	firstSlice := len(b)
 	sc.functionHints = sc.functionHints[:0]
 	sc.eachHint(func(_ *span, o *op, slot unsafe.Pointer) {
@@ -76,11 +78,11 @@ func (sc *scanner) eachHint(visit func(sp *span, o *op, slot unsafe.Pointer)) {
 	}
 }
 
-// appendOrigins says for each block which of Setup's objects it lies in. The index
-// is written less that of the block, since equal numbers compress well. The offset
-// is written plus one, which leaves 0 for a block that Setup did not make.
-func (sc *scanner) appendOrigins(b []byte, setup *setupState) []byte {
-	start := len(b)
+// appendOrigins says for each block which of Setup's objects or which package variable it lies
+// in. The index is written less that of the block, since equal numbers compress well. The
+// offset is written plus one, which leaves 0 for any other block.
+func (t *Tracker) appendOrigins(b []byte) []byte {
+	sc, start := &t.scanner, len(b)
 	b = slices.Grow(b, 8*len(sc.blocks))[:start+8*len(sc.blocks)]
 	clear(b[start:])
 	put := func(block, object, offset int) {
@@ -88,28 +90,31 @@ func (sc *scanner) appendOrigins(b []byte, setup *setupState) []byte {
 		le.PutUint32(b[start+8*block+4:], uint32(offset+1))
 	}
 	for _, block := range sc.mapBlocks {
-		if object, ok := setup.maps[sc.spans[sc.blocks[block]].identity]; ok {
+		sp, finder := &sc.spans[sc.blocks[block]], linked.NewFinder()
+		if object, ok := t.setup.maps[sp.identity]; ok {
 			put(block, object, 0)
+		} else if object, offset, ok := t.variableOrigin(sp, &finder); ok {
+			put(block, object, offset)
 		}
 	}
 	// Both lists are sorted by address, so one pass finds the last object at or before each span.
-	objects := setup.byAddress
+	objects, finder := t.setup.byAddress, linked.NewFinder()
 	for _, it := range sc.byAddress {
+		sp := &sc.spans[it.index]
+		if sp.host != it.index {
+			continue
+		}
 		for len(objects) > 1 && objects[1].key <= it.key {
 			objects = objects[1:]
 		}
-		if len(objects) == 0 || objects[0].key > it.key {
-			continue
+		if len(objects) > 0 && objects[0].key <= it.key {
+			if offset, ok := t.setup.objects[objects[0].index].offsetOf(setupObject{sp.run, sp.start}); ok {
+				put(int(sp.block), int(objects[0].index), offset)
+				continue
+			}
 		}
-		object, distance := setup.objects[objects[0].index], it.key-objects[0].key
-		sp := &sc.spans[it.index]
-		if distance >= uint64(object.size().memory) || sp.host != it.index {
-			continue
-		}
-		if distance == 0 && sp.shape == object.shape && sp.count <= object.count {
-			put(int(sp.block), int(objects[0].index), 0)
-		} else if offset, ok := object.find(sp.run, int(distance), inMemory); ok {
-			put(int(sp.block), int(objects[0].index), offset.image)
+		if object, offset, ok := t.variableOrigin(sp, &finder); ok {
+			put(int(sp.block), object, offset)
 		}
 	}
 	return b
@@ -170,8 +175,18 @@ func parseHints(b []byte, blocks int) parsedHints {
 	return h
 }
 
-// origin returns which of Setup's objects a block lies in, and its offset in the image of that.
-func (h *parsedHints) origin(block int) (object, offset int, ok bool) {
-	object, offset = block+h.origins.at(2*block), h.origins.at(2*block+1)-1
-	return object, offset, object >= 0 && offset >= 0
+// origin returns which of Setup's objects a block lies in, and its offset in the image of that. The
+// object is negative for a package variable, and the offset for a block that lies in neither.
+func (h *parsedHints) origin(block int) (object, offset int) {
+	return block + h.origins.at(2*block), h.origins.at(2*block+1) - 1
+}
+
+// hasVariables reports whether any of so many blocks lies in a package variable.
+func (h *parsedHints) hasVariables(blocks int) bool {
+	for block := range blocks {
+		if object, offset := h.origin(block); object < 0 && offset >= 0 {
+			return true
+		}
+	}
+	return false
 }

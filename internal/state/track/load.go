@@ -2,6 +2,7 @@ package track
 
 import (
 	"reflect"
+	"sync"
 	"unsafe"
 
 	"github.com/laige-go/laige/internal/base/fault"
@@ -23,6 +24,9 @@ type loader struct {
 	hints  parsedHints
 	bound  binding
 	loaded []loadedBlock
+
+	// isRewrite is set if the image is the world's own after some write, and so goes into the objects that the world has now.
+	isRewrite bool
 
 	// pairing pairs the image with the scanner's. It is nil if that scan failed.
 	pairing *graph.Pairing
@@ -51,6 +55,10 @@ type loadedBlock struct {
 	// inPlace is set for such an object, which gets the decoded values in the end.
 	inPlace, isRoot bool
 
+	// object is the one in which such a block lies. If isVariable is set, that is a package variable, and stays as it is.
+	object     setupObject
+	isVariable bool
+
 	// The block lies at an offset in the image of a whole, which has its spare capacity too.
 	whole  run
 	offset int
@@ -67,35 +75,54 @@ const (
 	allSpareRoom = 64 << 20
 )
 
+// A provenance says where an image comes from.
+type provenance int
+
+const (
+	fromAnyone provenance = iota
+	fromSnapshot
+	fromWrite
+)
+
 // load replaces the tracked values. If it fails, they are unchanged.
-func (t *Tracker) load(image graph.Image, hints []byte, trusted bool) error {
+func (t *Tracker) load(image graph.Image, hints []byte, from provenance) error {
 	g, err := graph.Parse(image)
 	if err != nil {
 		return fault.Malformed.Errorf("the tracked values are damaged: %v", err)
 	}
 	l := loader{
 		scanner: &t.scanner, setup: t.setup, graph: g, hints: parseHints(hints, len(g.Blocks)), bound: binding{},
-		room: extraRoom + roomPerByte*int64(len(image[graph.Data])), spareRoom: allSpareRoom, losses: lossList{graph: g},
+		room: extraRoom + roomPerByte*int64(len(image[graph.Data])), spareRoom: allSpareRoom, losses: lossList{graph: g}, isRewrite: from == fromWrite,
 	}
-	if trusted {
+	if from == fromSnapshot {
 		l.room = 1 << 62
 	}
 	if err := l.bound.bind(g.Blocks[0].Type, t.rootList, "the list of tracked values"); err != nil {
 		return err
 	}
+	// Only the loaded values show whether the package variables are as the save has them, so that load may have to be undone.
+	var before Snapshot
 	if t.scan() == nil {
+		if l.hints.hasVariables(len(g.Blocks)) {
+			before.Image.CopyFrom(&l.image)
+			before.fill(l.scanner)
+		}
 		l.pairWithScan()
 	}
 	retry := l
-	changed, err := l.decodeAll(t, nil)
+	changed, err := l.decodeAll(t, func(setupObject) bool { return false })
 	if err != nil {
 		return err
 	}
-	others := t.otherSetups()
-	if block, ok := l.firstShared(changed, others); ok {
+	isSpared := t.isVariable
+	if !l.isRewrite {
+		sharedObjects := sync.OnceValue(t.sharedObjects)
+		isSpared = func(object setupObject) bool { return sharedObjects()[object.identity] }
+	}
+	if block, ok := l.firstSpared(changed, isSpared); ok {
 		l = retry
 		l.losses.add(graph.Place{Block: block}, g.Blocks[block].Type, shared)
-		if changed, err = l.decodeAll(t, others); err != nil {
+		if changed, err = l.decodeAll(t, isSpared); err != nil {
 			return err
 		}
 	}
@@ -108,6 +135,13 @@ func (t *Tracker) load(image graph.Image, hints []byte, trusted bool) error {
 	}
 	for _, kept := range skipped {
 		kept.putBack()
+	}
+	if l.hints.hasVariables(len(g.Blocks)) {
+		if err := l.checkVariables(t); err != nil {
+			before.restoreInPlace(&l.copies)
+			before.restoreFunctions()
+			return err
+		}
 	}
 	t.failure = nil
 	t.restored, t.loading, t.losses = nil, &l, nil
@@ -132,14 +166,19 @@ func (l *loader) pairWithScan() {
 }
 
 // decodeAll decodes the image beside the world, and returns the blocks of the world's
-// objects that must change. It makes a copy of each object that another Setup has too.
-func (l *loader) decodeAll(t *Tracker, others []*setupState) (changed []int, err error) {
+// objects that must change. It makes a copy of each object that is to be spared.
+func (l *loader) decodeAll(t *Tracker, isSpared func(setupObject) bool) (changed []int, err error) {
 	l.err = nil
 	if err := l.bindBlocks(); err != nil {
 		return nil, err
 	}
-	l.placeInSetupObjects(others)
+	if l.isRewrite {
+		l.placeInCounterparts(isSpared)
+	} else {
+		l.placeInSetupObjects(isSpared)
+	}
 	l.placeRoots(t)
+	l.placeInVariables(t)
 	l.checkPlaces()
 	l.planHints()
 	for b := 1; b < len(l.loaded) && l.err == nil; b++ {
@@ -151,7 +190,7 @@ func (l *loader) decodeAll(t *Tracker, others []*setupState) (changed []int, err
 	}
 	h := &hasher{boxed: l.boxed}
 	for b := 1; b < len(l.loaded) && l.err == nil; b++ {
-		if l.loaded[b].inPlace && l.loaded[b].differs(h, &l.copies) {
+		if l.loaded[b].inPlace && !l.loaded[b].isVariable && l.loaded[b].differs(h, &l.copies) {
 			changed = append(changed, b)
 		}
 	}

@@ -23,6 +23,7 @@ var (
 	notRolledBack = Loss{Reason: "is a function, which no rollback brings back", Remedy: functionRemedy}
 	notReplaced   = Loss{Reason: "is a function that was set after Setup, which no load replaces", Remedy: functionRemedy}
 	notHinted     = Loss{Reason: "is a function, and the save does not say which", Remedy: `Files of version 1 lack that. If the function does not decide play, give its field the tag laige:"-".`}
+	notRewritten  = Loss{Reason: "is a function of an object that was made between ticks, which no replay brings back", Remedy: functionRemedy}
 	otherSetup    = Loss{
 		Reason: "is a function, and the saved world's Setup made other values than this one's",
 		Remedy: "Let Setup make the same values in every world, and choose the level or the players in a tick.",

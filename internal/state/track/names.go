@@ -2,7 +2,6 @@ package track
 
 import (
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -11,18 +10,24 @@ import (
 	"github.com/laige-go/laige/internal/state/graph"
 )
 
-// qualifier matches a package's path in front of a name.
-var qualifier = regexp.MustCompile(`[\pL\pN_./%~-]+\.`)
-
 // typeName names a type in one word. The arguments of a generic type lose their
 // packages, whose paths depend on how the program was built.
 func typeName(t reflect.Type) string {
+	return typeNameWith(t, func(_ reflect.Type, _, name string) string { return name })
+}
+
+// typeNameWith is typeName with a function that names the arguments.
+func typeNameWith(t reflect.Type, nameArgument func(generic reflect.Type, packagePath, name string) string) string {
+	typeName := func(t reflect.Type) string { return typeNameWith(t, nameArgument) }
 	var name string
 	switch {
 	case t.Name() != "":
 		name = t.String()
 		if i := strings.Index(name, "["); i >= 0 {
-			name = name[:i] + qualifier.ReplaceAllString(name[i:], "")
+			name = name[:i] + qualifiedArgument.ReplaceAllStringFunc(name[i:], func(argument string) string {
+				packagePath, name, _ := cutLast(argument, ".")
+				return nameArgument(t, packagePath, name)
+			})
 		}
 	case t.Kind() == reflect.Pointer:
 		name = "*" + typeName(t.Elem())
@@ -60,7 +65,7 @@ func (sc *scanner) pathTo(index int32, slot unsafe.Pointer) string {
 	path := ""
 	for hops := 0; ; hops++ {
 		sp := &sc.spans[index]
-		hop := sp.pathWithin(slot)
+		hop := sp.pathWithin(slot, false)
 		switch {
 		case index == 0:
 			return hop[1:] + path
@@ -78,11 +83,15 @@ func (sc *scanner) pathToSpan(index int32) string {
 	return sc.pathTo(sc.spans[index].parent, sc.spans[index].slot)
 }
 
-func (sp *span) pathWithin(slot unsafe.Pointer) string {
+// pathWithin names a slot of the span. It can show a map's key, if that is a number or a string.
+func (sp *span) pathWithin(slot unsafe.Pointer, showsKey bool) string {
 	s, offset := sp.shape, int(uintptr(slot)-uintptr(sp.start))
 	path := ""
 	if sp.role == graph.Entries {
 		path = "[...]"
+		if showsKey {
+			path = sp.keyText(offset / s.size.memory)
+		}
 		offset %= s.size.memory
 		f, _ := s.fieldAt(offset, inMemory)
 		s, offset = f.shape, offset-f.offset.memory
@@ -104,4 +113,19 @@ func (sp *span) pathWithin(slot unsafe.Pointer) string {
 		path += "." + f.name
 		s, offset = f.shape, offset-f.offset.memory
 	}
+}
+
+// keyText names an entry of a map.
+func (sp *span) keyText(index int) string {
+	keyField := sp.shape.fields[0]
+	key := keyField.shape.value(unsafe.Add(sp.shape.at(sp.start, index), keyField.offset.memory))
+	switch {
+	case key.Kind() == reflect.String:
+		return "[" + strconv.Quote(key.String()) + "]"
+	case key.CanInt():
+		return "[" + strconv.FormatInt(key.Int(), 10) + "]"
+	case key.CanUint():
+		return "[" + strconv.FormatUint(key.Uint(), 10) + "]"
+	}
+	return "[...]"
 }

@@ -48,6 +48,12 @@ type Options struct {
 	// Types are those that interfaces may come to hold.
 	Types []reflect.Type
 
+	// Shared leads to package variables that the values may come to point to.
+	Shared []any
+
+	// IsAlone is for the world of a check that will never run its other worlds again. It loads as the only world of a process would.
+	IsAlone bool
+
 	// Game is the name of the game, whose worlds must not mistake each other's types.
 	Game string
 
@@ -109,24 +115,27 @@ func (r Rule) skipsType(t reflect.Type) bool {
 
 // typeRules returns the rules that leave out a type, or one that its pointers, slices, arrays and maps lead to.
 func typeRules(rules []Rule, t reflect.Type) (found []Rule) {
-	// The bound is for a type such as "type List []List".
-	for range 15 {
+	// A type may lead back to itself, as "type List []List" does.
+	seen := map[reflect.Type]bool{}
+	for queue := []reflect.Type{t}; len(queue) > 0 && found == nil; queue = queue[1:] {
+		t := queue[0]
+		if seen[t] {
+			continue
+		}
+		seen[t] = true
 		for _, r := range rules {
 			if r.skipsType(t) {
 				found = append(found, r)
 			}
 		}
 		if t.Kind() == reflect.Map {
-			found = append(found, typeRules(rules, t.Key())...)
+			queue = append(queue, t.Key())
 		}
-		switch {
-		case found != nil || refKind(t) == 0 && t.Kind() != reflect.Array:
-			return found
-		default:
-			t = target(t)
+		if refKind(t) != 0 || t.Kind() == reflect.Array {
+			queue = append(queue, target(t))
 		}
 	}
-	return nil
+	return found
 }
 
 // fieldRules returns the rules of a verb that name a field.

@@ -14,47 +14,55 @@ import (
 // Setup may point to a table that all worlds share, such as the kinds of unit, and
 // a load must not overwrite that. So it fills an object only if the saved world
 // had the same object from an equal Setup. The load then changes no more than
-// playing the match here would have. Even so, an object that another world is
-// known to have is never changed.
+// playing the match here would have. Even so, an object that another world's Setup
+// has led to is never changed (tables.go).
 
-// placeInSetupObjects places each block that lay in one of Setup's objects, unless another Setup has that too.
-func (l *loader) placeInSetupObjects(others []*setupState) {
-	if !l.hasSameSetup() {
-		return
-	}
-	for block := 1; block < len(l.loaded); block++ {
-		index, offset, ok := l.hints.origin(block)
-		if !ok || index >= len(l.setup.objects) {
-			continue
-		}
-		b, object := &l.loaded[block], l.setup.objects[index]
-		if object.shape == nil || isShared(object, others) {
-			continue
-		}
-		switch role := l.graph.Blocks[block].Role; {
-		case role == graph.Entries && object.shape == b.shape:
-			b.inPlace, b.identity = true, object.identity
-		case role == graph.Memory && object.shape.mapType == nil:
-			// On another target, an append in Setup may have left less capacity.
-			if found, ok := object.find(b.run, offset, inImage); ok {
-				b.inPlace, b.identity = true, unsafe.Add(object.identity, found.memory)
-				b.whole, b.offset = object.run, offset
-			}
+// placeInSetupObjects places each block that lay in one of Setup's objects, unless that is to be spared.
+func (l *loader) placeInSetupObjects(isSpared func(setupObject) bool) {
+	for block := 1; block < len(l.loaded) && l.hasSameSetup(); block++ {
+		index, offset := l.hints.origin(block)
+		if index >= 0 && index < len(l.setup.objects) && offset >= 0 && l.setup.objects[index].shape != nil && !isSpared(l.setup.objects[index]) {
+			// On another target, an append in Setup may have left less capacity. The block is then a new object.
+			l.placeIn(block, l.setup.objects[index], offset)
 		}
 	}
+}
+
+// placeInCounterparts places each block in the object that the world has in its stead, unless that is to be spared.
+func (l *loader) placeInCounterparts(isSpared func(setupObject) bool) {
+	for block := 1; block < len(l.loaded) && l.pairing != nil; block++ {
+		ownBlock, isPaired := l.pairing.CounterpartBlock(block)
+		own := &l.spans[l.blocks[ownBlock]]
+		object := setupObject{own.run, own.identity}
+		isOfSameSize := own.count == l.loaded[block].count || own.role == graph.Entries
+		if isPaired && own.identity != nil && !own.isFiltered && isOfSameSize && !isSpared(object) {
+			l.placeIn(block, object, 0)
+		}
+	}
+}
+
+// placeIn places a block at an offset in the image of an object, and reports whether values of its type lie there.
+func (l *loader) placeIn(block int, object setupObject, offset int) bool {
+	b := &l.loaded[block]
+	switch role := l.graph.Blocks[block].Role; {
+	case object.shape == nil:
+	case role == graph.Entries && object.shape == b.shape:
+		b.inPlace, b.identity, b.object = true, object.identity, object
+	case role == graph.Memory && object.shape.mapType == nil:
+		if found, ok := object.find(b.run, offset, inImage); ok {
+			b.inPlace, b.identity, b.object = true, unsafe.Add(object.identity, found.memory), object
+			b.whole, b.offset = object.run, offset
+		}
+	}
+	return b.inPlace
 }
 
 func (l *loader) hasSameSetup() bool { return l.hints.given && l.hints.setupSum == l.setup.sum }
 
-func isShared(object setupObject, others []*setupState) bool {
-	return slices.ContainsFunc(others, func(other *setupState) bool { return other.has(object) })
-}
-
-// firstShared returns the first of some blocks whose object another Setup has too.
-// A root is this world's to change in any case.
-func (l *loader) firstShared(blocks []int, others []*setupState) (block int, ok bool) {
+// firstSpared returns the first of some blocks whose object must not change. A root is this world's to change in any case.
+func (l *loader) firstSpared(blocks []int, isSpared func(setupObject) bool) (block int, ok bool) {
 	for _, block := range blocks {
-		if b := &l.loaded[block]; !b.isRoot && isShared(setupObject{b.run, b.identity}, others) {
+		if b := &l.loaded[block]; !b.isRoot && isSpared(b.object) {
 			return block, true
 		}
 	}

@@ -27,6 +27,10 @@ type planner struct {
 
 	// boxed holds the shapes that have been met in an interface.
 	boxed []*shape
+
+	// asBoxes has what asBoxed has returned, and shapeCount counts all shapes.
+	asBoxes    map[*shape]*shape
+	shapeCount int
 }
 
 // planners maps the text of a list of rules to its planner.
@@ -38,7 +42,7 @@ func plannerFor(rules []Rule) *planner {
 		// Two types may print alike, so the key has the address too.
 		fmt.Fprintf(&key, "%v%p", r, r.Type)
 	}
-	p, _ := planners.LoadOrStore(key.String(), &planner{rules: slices.Clone(rules), shapes: map[reflect.Type]*shape{}})
+	p, _ := planners.LoadOrStore(key.String(), &planner{rules: slices.Clone(rules), shapes: map[reflect.Type]*shape{}, asBoxes: map[*shape]*shape{}})
 	return p.(*planner)
 }
 
@@ -65,6 +69,7 @@ func (p *planner) planBoxed(t reflect.Type) *shape {
 	s := p.plan(t)
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	s = p.asBoxed(s)
 	if !s.skipped && !slices.Contains(p.boxed, s) {
 		p.boxed = append(p.boxed, s)
 	}
@@ -79,7 +84,8 @@ func (p *planner) allBoxed() []*shape {
 }
 
 func (p *planner) newShape(t reflect.Type) *shape {
-	s := &shape{image: &graph.Type{Kind: graph.Struct, Name: typeName(t)}, goType: t, id: len(p.shapes)}
+	s := &shape{image: &graph.Type{Kind: graph.Struct, Name: typeName(t)}, goType: t, id: p.shapeCount}
+	p.shapeCount++
 	s.size.memory = int(t.Size())
 	p.shapes[t] = s
 	return s

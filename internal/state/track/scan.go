@@ -257,7 +257,7 @@ func (sc *scanner) addMemory(start unsafe.Pointer, r run, parent int32, slot uns
 	if ref, ok := sc.constants.find(start, r, sc.constLimit); ok {
 		return sc.constTarget(ref)
 	}
-	if uintptr(start) < firstAddress || r.count > graph.MaxBytes {
+	if isBelowMemory(start) || r.count > graph.MaxBytes {
 		sc.refuseMemory(parent, slot)
 		return nilTarget
 	}
@@ -273,6 +273,10 @@ func (sc *scanner) addMemory(start unsafe.Pointer, r run, parent int32, slot uns
 func (sc *scanner) addMap(s *shape, parent int32, slot unsafe.Pointer) int32 {
 	identity := *(*unsafe.Pointer)(slot)
 	if identity == nil {
+		return nilTarget
+	}
+	if isBelowMemory(identity) {
+		sc.refuseMemory(parent, slot)
 		return nilTarget
 	}
 	if ref, ok := sc.constants.findMap(identity, sc.constLimit); ok {
@@ -315,6 +319,10 @@ func (sc *scanner) unbox(s *shape, p unsafe.Pointer, parent int32, slot unsafe.P
 	// Most interfaces hold a pointer, which needs neither reflection nor a copy.
 	if held, ok := sc.boxedPointers[words[0]]; ok {
 		return held, unsafe.Pointer(&words[1])
+	}
+	if isBelowMemory(words[0]) {
+		sc.refuseMemory(parent, slot)
+		return nil, nil
 	}
 	if sc.holdsSkipped(s, p) {
 		return nil, nil

@@ -3,9 +3,7 @@ package track
 import (
 	"cmp"
 	"slices"
-	"sync"
 	"unsafe"
-	"weak"
 
 	"github.com/zeebo/xxh3"
 
@@ -19,12 +17,7 @@ type setupState struct {
 	// sum covers the first image, and the names of its functions.
 	sum uint64
 
-	// objects has one for each block of that image.
-	objects []setupObject
-
-	// byAddress has the objects that a load may fill, apart from maps.
-	byAddress []item
-	maps      map[unsafe.Pointer]int
+	objectSet
 
 	// functionAt and functionByID give indexes of functions.
 	functions    []savedFunction
@@ -34,6 +27,15 @@ type setupState struct {
 	times knownTimes
 }
 
+// An objectSet has the objects that a scan found, one for each block of its image.
+type objectSet struct {
+	objects []setupObject
+
+	// byAddress has the objects that a load may fill, apart from maps.
+	byAddress []item
+	maps      map[unsafe.Pointer]int
+}
+
 // A setupObject is a map, or memory with its spare capacity. The zero value is
 // for a block that no load may fill.
 type setupObject struct {
@@ -41,18 +43,12 @@ type setupObject struct {
 	identity unsafe.Pointer
 }
 
-// describeSetup takes what the latest scan found as the work of Setup.
-func (sc *scanner) describeSetup() *setupState {
-	s := &setupState{
-		sum: sc.functionsSum, objects: make([]setupObject, len(sc.blocks)),
-		maps: map[unsafe.Pointer]int{}, functionAt: map[unsafe.Pointer]int{}, functionByID: map[uint64]int{},
-	}
-	for _, part := range sc.image {
-		s.sum = xxh3.HashSeed(part, s.sum)
-	}
+// objects returns those of the latest scan.
+func (sc *scanner) objects() objectSet {
+	s := objectSet{objects: make([]setupObject, len(sc.blocks)), maps: map[unsafe.Pointer]int{}}
 	for block, index := range sc.blocks {
 		sp := &sc.spans[index]
-		if sp.role == graph.Memory && !sp.isFiltered || sp.role == graph.Entries {
+		if (sp.role == graph.Memory && !sp.isFiltered) || sp.role == graph.Entries {
 			s.objects[block] = setupObject{sp.run, sp.identity}
 		}
 		if sp.role == graph.Entries {
@@ -60,9 +56,46 @@ func (sc *scanner) describeSetup() *setupState {
 		}
 	}
 	for _, it := range sc.byAddress {
-		if sp := &sc.spans[it.index]; sp.host == it.index {
+		if sp := &sc.spans[it.index]; sp.host == it.index && !sp.isFiltered {
 			s.byAddress = append(s.byAddress, item{it.key, sp.block})
 		}
+	}
+	return s
+}
+
+// locate returns the index of the object in which another lies, and its offset in the image of that.
+func (s *objectSet) locate(inner setupObject) (index, offset int, ok bool) {
+	if inner.shape.mapType != nil {
+		index, ok = s.maps[inner.identity]
+		return index, 0, ok
+	}
+	i := lastAtOrBefore(s.byAddress, uintptr(inner.identity))
+	if i < 0 {
+		return 0, 0, false
+	}
+	index = int(s.byAddress[i].index)
+	offset, ok = s.objects[index].offsetOf(inner)
+	return index, offset, ok
+}
+
+// offsetOf returns where in an object's image some memory lies, which starts at or after the object.
+func (o setupObject) offsetOf(inner setupObject) (offset int, ok bool) {
+	distance := uintptr(inner.identity) - uintptr(o.identity)
+	switch {
+	case distance >= uintptr(o.size().memory):
+		return 0, false
+	case distance == 0 && inner.shape == o.shape && inner.count <= o.count:
+		return 0, true
+	}
+	found, ok := o.find(inner.run, int(distance), inMemory)
+	return found.image, ok
+}
+
+// describeSetup takes what the latest scan found as the work of Setup.
+func (sc *scanner) describeSetup() *setupState {
+	s := &setupState{sum: sc.functionsSum, objectSet: sc.objects(), functionAt: map[unsafe.Pointer]int{}, functionByID: map[uint64]int{}}
+	for _, part := range sc.image {
+		s.sum = xxh3.HashSeed(part, s.sum)
 	}
 	var copies arena
 	sc.eachHint(func(sp *span, o *op, slot unsafe.Pointer) {
@@ -119,56 +152,4 @@ func (s *setupState) lastAtOrBefore(address uintptr) int { return lastAtOrBefore
 func lastAtOrBefore(items []item, address uintptr) int {
 	after, _ := slices.BinarySearchFunc(items, uint64(address)+1, func(it item, key uint64) int { return cmp.Compare(it.key, key) })
 	return after - 1
-}
-
-// has reports whether Setup's objects include some of another world's object.
-func (s *setupState) has(other setupObject) bool {
-	if other.shape.mapType != nil {
-		_, ok := s.maps[other.identity]
-		return ok
-	}
-	start := uintptr(other.identity)
-	i := s.lastAtOrBefore(start + uintptr(other.size().memory) - 1)
-	if i < 0 {
-		return false
-	}
-	own := s.objects[s.byAddress[i].index]
-	return uintptr(own.identity)+uintptr(own.size().memory) > start
-}
-
-// recent holds the latest trackers of the process. A table that all worlds share
-// is in each of them, so a few are enough to recognise it.
-var recent struct {
-	sync.Mutex
-	trackers [8]weak.Pointer[Tracker]
-	next     int
-}
-
-func (t *Tracker) addToRecent() {
-	recent.Lock()
-	defer recent.Unlock()
-	recent.trackers[recent.next] = t.self
-	recent.next = (recent.next + 1) % len(recent.trackers)
-}
-
-// AssumeAlone makes the tracker load as the only world of a process would, for a
-// check that will never run its other worlds again.
-func (t *Tracker) AssumeAlone() { t.isAlone = true }
-
-// otherSetups returns those of the recent worlds that may run beside this one. A
-// world that has one of the same roots is not among them, because the two take turns.
-func (t *Tracker) otherSetups() []*setupState {
-	if t.isAlone {
-		return nil
-	}
-	recent.Lock()
-	defer recent.Unlock()
-	var others []*setupState
-	for _, pointer := range recent.trackers {
-		other := pointer.Value()
-		if other != nil && !slices.ContainsFunc(other.pointers, func(p unsafe.Pointer) bool { return slices.Contains(t.pointers, p) }) {
-			others = append(others, other.setup)
-		}
-	}
-	return others
 }

@@ -8,8 +8,8 @@ import (
 )
 
 // This file finds the objects that all worlds share, and that a game first points
-// to during play, such as a package's table of unit kinds. A load makes a copy of
-// such an object, which is then not the one that the game's code compares with.
+// to during play, such as a package's table of unit kinds. Two worlds show
+// all of those, also the ones that package linked cannot find.
 
 // maxLater bounds the objects that an audit keeps from being collected.
 const maxLater = 1 << 20
@@ -43,8 +43,8 @@ func (a *Audit) SharedWith(other *Audit, found []string) []string {
 		if !other.later[sp.identity] || other.later[holder.identity] {
 			continue
 		}
-		field := Refusal{Path: sc.pathTo(sp.parent, sp.slot), owners: sc.ownersOf(sp.parent, sp.slot)}.Field()
-		if !slices.Contains(found, field) {
+		_, _, isListed := a.Latest.listed.locate(setupObject{sp.run, sp.identity})
+		if field := sc.fieldLeadingTo(sp); !isListed && !slices.Contains(found, field) {
 			found = append(found, field)
 		}
 	}

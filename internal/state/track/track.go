@@ -29,6 +29,7 @@ import (
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/state/graph"
+	"github.com/laige-go/laige/internal/state/linked"
 )
 
 // A Tracker follows the tracked values of one world.
@@ -45,7 +46,8 @@ type Tracker struct {
 	atStart map[reflect.Type]*shape
 
 	// setup is what the world held when its Setup ended.
-	setup *setupState
+	setup  *setupState
+	listed *listedVariables
 
 	// failure is the error of the latest scan, if the game has asked for that.
 	failure error
@@ -70,7 +72,8 @@ type Tracker struct {
 	// self refers to the tracker from tables that must not keep it alive.
 	self weak.Pointer[Tracker]
 
-	// isAlone is set if no other world needs the objects of this one's Setup.
+	// The worlds of other families must not see a load change the objects of their Setups, unless isAlone is set.
+	family  family
 	isAlone bool
 
 	// displaced is set once another tracker has claimed one of the roots.
@@ -99,13 +102,15 @@ func New(roots []Root, opts Options) (*Tracker, error) {
 		return nil, err
 	}
 	t.register()
-	t.addToRecent()
+	if !t.isAlone {
+		t.recordSetup()
+	}
 	return t, nil
 }
 
 // start makes a tracker, and stops at the first error.
 func start(plan Plan) (*Tracker, error) {
-	t := &Tracker{roots: slices.Clone(plan.Roots), rules: plan.Rules, backoff: backoff{left: scansBeforeAMirror}}
+	t := &Tracker{roots: slices.Clone(plan.Roots), rules: plan.Rules, isAlone: plan.IsAlone, backoff: backoff{left: scansBeforeAMirror}}
 	t.self = weak.Make(t)
 	t.scanner = scanner{
 		planner: plannerFor(plan.Rules), reserved: plan.Reserved, constants: &constants{maps: map[unsafe.Pointer]int{}},
@@ -125,6 +130,11 @@ func start(plan Plan) (*Tracker, error) {
 	if err := t.scanSetup(); err != nil {
 		return nil, err
 	}
+	if err := t.listVariables(plan.Shared); err != nil {
+		return nil, err
+	}
+	// What the package variables hold must be read before the game has played.
+	linked.NewFinder()
 	t.atStart = maps.Clone(t.scanner.boxed)
 	t.setup = t.scanner.describeSetup()
 	return t, nil
@@ -216,9 +226,11 @@ func (t *Tracker) look() error {
 			return err
 		}
 	}
-	if t.isEdited = t.scanner.edit(); t.isEdited {
+	var err error
+	t.isEdited, err = t.scanner.edit()
+	if t.isEdited || err != nil {
 		t.backoff = backoff{}
-		return nil
+		return err
 	}
 	t.scanner.mirror.isWanted = t.isFollowed || t.backoff.isDue()
 	return t.scanner.scan(t.rootList, unsafe.Pointer(unsafe.SliceData(t.pointers)))
@@ -341,7 +353,7 @@ func (t *Tracker) Restore(s *Snapshot) error {
 	if s.origin == t.rootList {
 		s.restoreInPlace(&t.scanner.copies)
 		t.restored, t.loading, t.losses = s, nil, nil
-	} else if err := t.load(s.Image, s.Hints, true); err != nil {
+	} else if err := t.load(s.Image, s.Hints, fromSnapshot); err != nil {
 		return err
 	}
 	t.claim()
@@ -355,11 +367,20 @@ func (t *Tracker) Load(image graph.Image, hints []byte) error {
 		return err
 	}
 	defer t.dropMirror()
-	if err := t.load(image, hints, false); err != nil {
+	if err := t.load(image, hints, fromAnyone); err != nil {
 		return err
 	}
 	t.claim()
 	return nil
+}
+
+// Rewrite is Load for what a write has made of the present values. It keeps their objects and functions.
+func (t *Tracker) Rewrite(image graph.Image) error {
+	if err := t.CanRestore(); err != nil {
+		return err
+	}
+	defer t.dropMirror()
+	return t.load(image, nil, fromWrite)
 }
 
 // ErrNoImport is in the error of a tracker that cannot restore.

@@ -22,8 +22,8 @@ type Cost struct {
 // costTicks is how many of the first ticks the cost is measured on.
 const costTicks = 600
 
-// tryAgain runs Setup a second time, with the advised options, and measures a black box on that world.
-func (a *auditor) tryAgain() {
+// advisedGame returns the game with the advised options. If inspect is not nil, it sees each Setup's plan without the constants.
+func (a *auditor) advisedGame(inspect func(track.Plan)) sim.Game {
 	game := a.Game
 	game.Logger = slog.New(slog.DiscardHandler)
 	game.Setup = func(w *sim.World) error {
@@ -32,13 +32,20 @@ func (a *auditor) tryAgain() {
 		}
 		plan := track.PlanOf(w)
 		plan.Rules = a.values.Rules()
-		a.compareSetups(*plan)
+		if inspect != nil {
+			inspect(*plan)
+		}
 		for _, constant := range a.Constants {
 			plan.Rules = append(slices.Clip(plan.Rules), track.Rule{Verb: track.Const, Text: constant.Field})
 		}
 		return nil
 	}
-	e, err := sim.NewEngine(game)
+	return game
+}
+
+// tryAgain runs Setup a second time, with the advised options, and measures a black box on that world.
+func (a *auditor) tryAgain() {
+	e, err := sim.NewEngine(a.advisedGame(a.compareSetups))
 	if err != nil {
 		a.SecondSetup = err
 		return

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/track"
 	"github.com/laige-go/laige/sim"
@@ -57,6 +58,13 @@ type Result struct {
 	SecondSetup  error
 	SetupDiffers string
 
+	// Missed is the sync test's report of state that the rules use, and that is not tracked. NoSyncTest says why that test could not run.
+	Missed     *explain.Report
+	NoSyncTest error
+
+	// Idle says why the run has checked nothing, if it has not.
+	Idle string
+
 	// Cost is nil if it could not be measured.
 	Cost *Cost
 
@@ -66,7 +74,8 @@ type Result struct {
 
 // MustBeMended reports whether some check will fail, or miss something, until the game changes.
 func (r *Result) MustBeMended() bool {
-	return len(r.Refusals) > 0 || r.Thawed != "" || cmp.Or(r.Failure, r.Stuck, r.SecondSetup) != nil
+	hasFindings := len(r.Refusals) > 0 || r.Thawed != "" || r.Missed != nil || r.Idle != ""
+	return hasFindings || cmp.Or(r.Failure, r.Stuck, r.SecondSetup, r.NoSyncTest) != nil
 }
 
 // An auditor is one audit under way.
@@ -104,6 +113,7 @@ func Run(job Job) (*Result, error) {
 	if a.Stuck == nil {
 		a.tryAgain()
 		a.findShared()
+		a.syncTest()
 	}
 	return &a.Result, nil
 }

@@ -12,10 +12,11 @@ import (
 // of buttons for each player.
 func Arena() sim.Game {
 	return sim.Game{
-		Name:   "arena",
-		Config: sim.Config{TickRate: 60, Capacity: 128, ChurnBudget: 256, Seed: defaultSeed},
-		Ticks:  600,
-		Setup:  setUpArena,
+		Name:    "arena",
+		Edition: sim.EditionCPP,
+		Config:  sim.Config{TickRate: 60, Capacity: 128, ChurnBudget: 256, Seed: defaultSeed},
+		Ticks:   600,
+		Setup:   setUpArena,
 	}
 }
 

@@ -16,6 +16,7 @@ const defaultSeed = 0x1F055EED
 func Empty() sim.Game {
 	return sim.Game{
 		Name:     "empty",
+		Edition:  sim.EditionCPP,
 		Config:   sim.Config{TickRate: 60, ChurnBudget: 256},
 		Backends: []sim.Backend{sim.FixedPoint, sim.PinnedFloat},
 		Setup: func(w *sim.World) error {
@@ -29,6 +30,7 @@ func Empty() sim.Game {
 func SimTick() sim.Game {
 	return sim.Game{
 		Name:     "sim-tick",
+		Edition:  sim.EditionCPP,
 		Config:   sim.Config{TickRate: 60, Capacity: 10000, ChurnBudget: 256, Seed: defaultSeed},
 		Ticks:    4000,
 		Backends: []sim.Backend{sim.FixedPoint, sim.PinnedFloat},

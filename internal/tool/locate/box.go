@@ -10,10 +10,10 @@ import (
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/compare/boxcheck"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/graph"
-	"github.com/laige-go/laige/internal/tool/drive"
 	"github.com/laige-go/laige/internal/tool/instrument"
 )
 
@@ -49,7 +49,7 @@ func (s *search) inBox(ctx context.Context) (err error) {
 	}
 	var state *canon.State
 	err = s.program(0, at(s.Report.Tick, s.Report.Step)).ForBox(s.Box.File).Run(ctx, func(e *drive.Engine) error {
-		err := boxcheck.ReplayTo(e, s.Box.File, s.Report.Tick)
+		err := s.Box.Result.ReplayTo(e, s.Report.Tick)
 		state = e.View()
 		return cmp.Or(err, e.SaveTrace())
 	})
@@ -183,6 +183,10 @@ func (s *search) blameOutsideWrite(targets []target) error {
 		s.Lines = s.Lines[:len(s.Lines)-1]
 	}
 	s.Cause = fmt.Sprintf("Code outside the simulation wrote %s. Let it send a command as input, or give it a copy. If no rule reads the field, leave it out with sim.Skip.", writers[best.write].Name)
+	if s.Box.Result.Restores.Any() {
+		s.Cause = fmt.Sprintf("%s changed between ticks, after the player had rolled back or loaded. So first run the sync test, which shows whether a restore loses it. "+
+			"If none does, code outside the simulation wrote it: let that send a command as input, or give it a copy.", writers[best.write].Name)
+	}
 	return nil
 }
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/compare/boxcheck"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/compare/resim"
 	"github.com/laige-go/laige/internal/history/boxfile"
-	"github.com/laige-go/laige/internal/tool/drive"
 	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/locate"
 )
@@ -36,7 +36,7 @@ func (p program) side(fault string) locate.Side {
 // driven runs a check on a fault's game, or with FIXED on its repaired twin.
 func (p program) driven(t *testing.T, fault string, variable string, check func(*drive.Engine) error) {
 	t.Helper()
-	if err := (drive.Program{Scenario: p.side(fault).Scenario}).With(variable).Run(t.Context(), check); err != nil {
+	if err := (drive.Program{Scenario: drive.Scenario(p.side(fault).Scenario)}).With(variable).Run(t.Context(), check); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -66,11 +66,11 @@ func TestTheLineFromABox(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer box.Close()
-			var result boxcheck.Result
-			p.driven(t, fault, variable, func(e *drive.Engine) (err error) {
-				result, err = boxcheck.AgainstReplay(e, box, boxcheck.Options{Limit: 16, Progress: func(_, _ uint64) {}})
-				return err
-			})
+			replays := drive.Program{Scenario: drive.Scenario(p.side(fault).Scenario)}.With(variable).Repeatedly(t.Context())
+			result, err := boxcheck.Check(box, replays, boxcheck.Options{Limit: 16, Replays: 1, Progress: func(_, _ uint64) {}})
+			if err != nil {
+				t.Fatal(err)
+			}
 			if (result.Report == nil) != (variable == "FIXED=1") {
 				t.Fatalf("%s with %s gives %v", fault, variable, result.Report)
 			}
@@ -87,7 +87,7 @@ func TestTheLineFromTheSyncTest(t *testing.T) {
 	p := newProgram(t, "testdata/colony")
 	for fault, worstRank := range map[string]int{"serial": 1, "cooldown": 1, "amnesia": 1} {
 		for _, variable := range []string{"FIXED=1", "FIXED="} {
-			test := drive.SyncTest{MaxTicks: 1000, Options: resim.Options{Depth: 2, FreshEvery: 10, Limit: 16}}
+			test := drive.SyncTest{Bound: drive.Program{}.Limit(t.Context(), 1000), Options: resim.Options{Depth: 2, FreshEvery: 10, Limit: 16}}
 			var result drive.SyncResult
 			p.driven(t, fault, variable, func(e *drive.Engine) (err error) {
 				result, err = test.Run(e)

@@ -20,6 +20,7 @@ type suspicion struct {
 
 // The weights. Each step of distance takes one away.
 const (
+	notRestored = 11 // Ticks change it, and the player had rolled back or loaded.
 	fromOutside = 10 // Other code writes it, or it comes from a file, a setting or the clock.
 	leftOut     = 7
 	fromTicks   = 5 // It is a cache, or the like.
@@ -132,6 +133,8 @@ func (s *search) weigh(sl *slicer, o *instrument.Operand) (weight int, why strin
 			entries = sl.entriesTo(site)
 		}
 		switch {
+		case sl.inTick[site.Function] && s.Box.Result.Restores.Any():
+			consider(notRestored, ", and the game changes it, so a rollback or a load leaves it wrong", write)
 		case len(entries) > 0 && entries[0].site != site:
 			consider(fromOutside, ", and code outside the simulation writes it", lineAt(entries[0].site, Call, "code outside the simulation comes to write it by this call"))
 		case len(entries) > 0:

@@ -22,7 +22,7 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/tool/drive"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/tool/gobuild"
 	"github.com/laige-go/laige/internal/tool/instrument"
 )

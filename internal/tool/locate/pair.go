@@ -14,10 +14,10 @@ import (
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/compare/blame"
 	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/pattern"
-	"github.com/laige-go/laige/internal/tool/drive"
 	"github.com/laige-go/laige/internal/tool/instrument"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/compare/step"
-	"github.com/laige-go/laige/internal/tool/drive"
 	"github.com/laige-go/laige/internal/tool/instrument"
 	"github.com/laige-go/laige/internal/tool/probe"
 )
@@ -48,7 +48,7 @@ func (s *search) program(side int, r request) drive.Program {
 		}
 	}
 	os.Remove(s.tracePath(side))
-	p := drive.Program{Scenario: s.Sides[side].Scenario, Timeout: s.Timeout}
+	p := drive.Program{Scenario: drive.Scenario(s.Sides[side].Scenario), Timeout: s.Timeout}
 	p.Scenario.Path = s.programs[side]
 	return p.With(
 		probe.StepVariable+"="+r.step, fmt.Sprint(probe.FromVariable, "=", r.from), fmt.Sprint(probe.ToVariable, "=", r.to),

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/tool/drive"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/tool/instrument"
 )
 

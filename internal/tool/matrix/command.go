@@ -19,7 +19,7 @@ import (
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/tool/drive"
+	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/tool/locate"
 )
 
@@ -143,7 +143,7 @@ func (c *Compilers) build(ctx context.Context, target string, t toolchain) (prog
 
 // factsOf asks a program how it was built. One that cannot say may still print its hashes.
 func (c *Compilers) factsOf(ctx context.Context, s detcheck.Scenario) platform.Build {
-	process, err := drive.Program{Scenario: s, Timeout: c.timeout}.Start(ctx, 0)
+	process, err := drive.Program{Scenario: drive.Scenario(s), Timeout: c.timeout}.Start(ctx, 0)
 	if err != nil {
 		return nil
 	}

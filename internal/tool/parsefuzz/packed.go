@@ -179,7 +179,8 @@ func checkBox(file []byte) (accepted bool, err error) {
 	// A replay goes through the whole match. It may refuse the box, but must not panic.
 	game := sampleGame
 	game.Logger = slog.New(slog.DiscardHandler)
-	boxcheck.AgainstReplay(engine.Of(must(sim.NewEngine(game))), box, boxcheck.Options{Limit: 4, Progress: func(_, _ uint64) {}})
+	run := func(use func(engine.Engine) error) error { return use(engine.Of(must(sim.NewEngine(game)))) }
+	boxcheck.Check(box, run, boxcheck.Options{Limit: 4, Replays: 1, Progress: func(_, _ uint64) {}})
 
 	r, err := box.Read()
 	if err != nil {

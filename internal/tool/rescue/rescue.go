@@ -143,7 +143,13 @@ func publish(files []*safefile.File) error {
 }
 
 func (j *Job) writeLog(out io.Writer, frames uint64) error {
-	r, err := replay.NewReader(io.NewSectionReader(&j.log, 0, j.log.Size()))
+	whole := io.NewSectionReader(&j.log, 0, j.log.Size())
+	if frames == j.Frames {
+		_, err := io.Copy(out, whole)
+		return err
+	}
+	// A shorter log goes with a baseline, so it can do without checksums.
+	r, err := replay.NewReader(whole)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
-	"strings"
 	"time"
 
 	"github.com/laige-go/laige/explain"
@@ -16,7 +15,6 @@ import (
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/compare/boxcheck"
 	"github.com/laige-go/laige/internal/history/boxfile"
-	"github.com/laige-go/laige/internal/history/engine"
 )
 
 // boxVariable names the file of a worker.
@@ -34,8 +32,8 @@ const maxMemory = 2 << 30
 // IsWorker reports whether this process was started to replay one box.
 func IsWorker() bool { return os.Getenv(boxVariable) != "" }
 
-// Work replays the worker's box in an engine that newEngine makes for it, and tells the parent.
-func Work(out io.Writer, newEngine func(*boxfile.File) (engine.Engine, error)) error {
+// Work checks the worker's box, and tells the parent. The function replaysOf refuses a box of another game.
+func Work(out io.Writer, replaysOf func(*boxfile.File) (boxcheck.Runner, error)) error {
 	var lastBeat time.Time
 	beat := func(_, _ uint64) {
 		if time.Since(lastBeat) > 20*time.Millisecond {
@@ -48,7 +46,7 @@ func Work(out io.Writer, newEngine func(*boxfile.File) (engine.Engine, error)) e
 		// The parent then ends this process.
 		tell(out, Outcome{Reason: Crashed, Why: "the replay took over 2 GiB of memory"})
 	}()
-	return tell(out, judge(os.Getenv(boxVariable), newEngine, beat))
+	return tell(out, judge(os.Getenv(boxVariable), replaysOf, beat))
 }
 
 func tell(out io.Writer, outcome Outcome) error {
@@ -69,7 +67,7 @@ func waitForTooMuchMemory() {
 	}
 }
 
-func judge(path string, newEngine func(*boxfile.File) (engine.Engine, error), beat func(done, total uint64)) Outcome {
+func judge(path string, replaysOf func(*boxfile.File) (boxcheck.Runner, error), beat func(done, total uint64)) Outcome {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return Outcome{Reason: Damaged, Why: "it is no regular file"}
 	}
@@ -79,14 +77,11 @@ func judge(path string, newEngine func(*boxfile.File) (engine.Engine, error), be
 	}
 	defer box.Close()
 	beat(0, 0)
-	e, err := newEngine(box)
+	replays, err := replaysOf(box)
 	if err != nil {
 		return Outcome{Reason: OtherGame, Why: fault.Detail(err)}
 	}
-	if differences := box.Schema.Differences(e.View().Schema, "the box", "this game"); len(differences) > 0 {
-		return Outcome{Reason: OtherGame, Why: strings.Join(differences, "; ")}
-	}
-	result, err := boxcheck.AgainstReplay(e, box, boxcheck.Options{Limit: 1, Progress: beat})
+	result, err := boxcheck.Check(box, replays, boxcheck.Options{Limit: 1, Progress: beat})
 	if err == nil && result.Report == nil {
 		return Outcome{}
 	}
@@ -108,6 +103,12 @@ func judge(path string, newEngine func(*boxfile.File) (engine.Engine, error), be
 	}
 	for _, fact := range box.Notes {
 		facts["note."+fact.Name] = fact.Value
+	}
+	if result.Restores.Rollbacks > 0 {
+		facts["before_the_fault.rolled_back"] = "true"
+	}
+	if result.Restores.Loads > 0 {
+		facts["before_the_fault.loaded_a_save"] = "true"
 	}
 	return Outcome{Key: &Key{Step: result.Report.Step, Cause: string(result.Report.Cause), Field: cmp.Or(result.Kinds...)}, Facts: facts}
 }

@@ -18,7 +18,7 @@ func (s *search) playBox(dir string) error {
 		return errors.New("the box does not have the match from its start, which a run under gdb would have to play")
 	}
 	var log bytes.Buffer
-	if err := boxlog.Write(&log, boxlog.CellsIdentity(s.Box), nil, parts[0]); err != nil {
+	if err := boxlog.Write(&log, boxlog.CellsIdentity(s.Box), nil, parts[0], s.Box.Schema); err != nil {
 		return err
 	}
 	path := filepath.Join(dir, "match.lgrp")

@@ -31,16 +31,19 @@ typedef struct {
     laige_window_ window_;
     laige_match_ match_;
 
-    /* record_ is that of the latest tick. notes_ has names and values, each with its 0. */
-    laige_buffer_ record_, notes_;
-    size_t note_count_;
+    /* record_ is that of the latest tick. */
+    laige_buffer_ record_;
+    laige_notes_ notes_;
 
     /* start_checksum_ is that after the writes before the tick, and largest_ the most bytes that its cells have had. */
-    uint64_t start_checksum_, confirmed_;
+    uint64_t start_checksum_;
     size_t largest_;
 
     /* has_loaded_ is set once the state has come from anywhere but the game's set-up. */
     bool has_started_, has_loaded_, is_in_tick_;
+
+    /* confirms_ is set once the game has said of a tick that it is final. */
+    bool confirms_;
     const char *error_, *save_error_;
 } laige_box;
 
@@ -52,7 +55,8 @@ LAIGE_API_ void laige_box_free(laige_box *box) {
     laige_close_journal_(&box->journal_);
     laige_free_buffer_(&box->match_.log);
     laige_free_buffer_(&box->record_);
-    laige_free_buffer_(&box->notes_);
+    laige_free_buffer_(&box->notes_.text);
+    laige_free_buffer_(&box->notes_.rest);
     laige_release_(&allocator, box->window_.entries);
     laige_release_(&allocator, box->window_.arena);
     laige_release_(&allocator, box);
@@ -75,7 +79,7 @@ LAIGE_API_ laige_box *laige_box_new(laige_visit visit, const void *state, const 
     size_t bytes = laige_option_(box->options_.max_bytes, (size_t)32 << 20, (size_t)192 << 20);
     size_t for_match = box->options_.window_only ? 0 : laige_option_(bytes / 3, 0, ((size_t)32 << 20) - 1);
     laige_open_journal_(&box->journal_, visit, state, allocator);
-    box->match_.log = box->record_ = box->notes_ = laige_new_buffer_(allocator);
+    box->match_.log = box->record_ = box->notes_.text = box->notes_.rest = laige_new_buffer_(allocator);
     box->window_.places = laige_option_(box->options_.ticks, 256, 16384);
     box->window_.entries = (laige_entry_ *)laige_allocate_(allocator, box->window_.places * sizeof(laige_entry_));
     box->window_.arena_size = bytes - for_match;
@@ -109,7 +113,6 @@ static inline void laige_restart_box_(laige_box *box, int origin, uint64_t tick,
     box->has_started_ = true;
     box->has_loaded_ = origin == LAIGE_FROM_LOAD_;
     box->is_in_tick_ = false;
-    box->confirmed_ = 0;
 }
 
 /* laige_catch_up_ records what has been written since the last tick. */
@@ -196,8 +199,31 @@ LAIGE_API_ uint64_t laige_box_confirm(laige_box *box, uint64_t tick) {
     if (!mark) {
         return 0;
     }
-    box->confirmed_ = tick > box->confirmed_ ? tick : box->confirmed_;
+    laige_stretch_ *stretch = laige_present_stretch_(&box->match_);
+    stretch->confirmed = tick > stretch->confirmed ? tick : stretch->confirmed;
+    box->confirms_ = true;
     return mark->checksum;
+}
+
+/* laige_box_disagrees takes a peer's checksum of a tick that has run here, and reports whether it
+ * differs. In a game that confirms, that tick must be confirmed. Any other tick, or a checksum
+ * of 0, is not judged. From these calls a report knows which writes between ticks all players made. */
+LAIGE_API_ bool laige_box_disagrees(laige_box *box, uint64_t tick, uint64_t checksum) {
+    const laige_mark_ *mark = laige_is_recording_(box) && box->has_started_ ? laige_mark_of_(&box->match_, tick) : NULL;
+    if (!mark || checksum == 0) {
+        return false;
+    }
+    laige_stretch_ *stretch = laige_present_stretch_(&box->match_);
+    if (box->confirms_ && tick > stretch->confirmed) {
+        return false;
+    }
+    if (checksum == mark->checksum) {
+        stretch->agreed = tick > stretch->agreed ? tick : stretch->agreed;
+        return false;
+    }
+    stretch->disputed = stretch->is_disputed && stretch->disputed < tick ? stretch->disputed : tick;
+    stretch->is_disputed = true;
+    return true;
 }
 
 /* laige_box_loaded comes after the game has loaded a save of the end of a tick, as a player
@@ -206,8 +232,16 @@ LAIGE_API_ void laige_box_loaded(laige_box *box, uint64_t tick, const void *save
     if (laige_is_recording_(box) && tick >> 62 > 0) {
         box->error_ = "the game went to a tick that no game reaches";
     }
-    if (laige_is_recording_(box)) {
-        laige_restart_box_(box, LAIGE_FROM_LOAD_, tick, save, save && size <= box->match_.log.capacity / 2 ? size : 0);
+    if (!laige_is_recording_(box)) {
+        return;
+    }
+    laige_match_ *m = &box->match_;
+    const laige_mark_ *own = box->has_started_ && tick < m->now.tick ? laige_mark_of_(m, tick) : NULL;
+    uint64_t own_checksum = own ? own->checksum : 0, confirmed = own ? laige_present_stretch_(m)->confirmed : 0;
+    laige_restart_box_(box, LAIGE_FROM_LOAD_, tick, save, save && size <= m->log.capacity / 2 ? size : 0);
+    /* A game may roll back by loading a state of its own, which is no more final than it was. */
+    if (!box->error_ && m->now.checksum == own_checksum && confirmed < tick) {
+        laige_present_stretch_(m)->confirmed = confirmed;
     }
 }
 
@@ -227,6 +261,24 @@ static inline bool laige_has_checksum_(laige_journal_ *j, uint64_t checksum) {
     return checksum != 0 && !laige_capture_(j->visit, j->state, &j->names, &j->spare) && laige_checksum_(&j->spare) == checksum;
 }
 
+/* To go far behind the confirmed ticks is a load. So is to go behind a desync, whose ticks must stay. */
+static inline bool laige_is_rollback_(const laige_stretch_ *stretch, uint64_t tick) {
+    enum { LAIGE_LONGEST_RERUN_ = 128 };
+    return tick + LAIGE_LONGEST_RERUN_ >= stretch->confirmed && !(stretch->is_disputed && tick < stretch->disputed);
+}
+
+static inline void laige_count_rollback_(laige_match_ *m, uint64_t tick) {
+    laige_stretch_ *stretch = laige_present_stretch_(m);
+    if (tick < m->now.tick) {
+        stretch->first_rollback = stretch->rollbacks > 0 && stretch->first_rollback < tick ? stretch->first_rollback : tick;
+        stretch->rollbacks++;
+    }
+    if (tick < stretch->confirmed) {
+        stretch->rerun_until = stretch->confirmed > stretch->rerun_until ? stretch->confirmed : stretch->rerun_until;
+        stretch->confirmed = tick;
+    }
+}
+
 /* laige_box_rewind comes after the game has rolled back to the end of a tick. The later ticks
  * are dropped, and the box sees whatever the rollback has failed to bring back. */
 LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
@@ -235,6 +287,9 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     }
     laige_journal_ *j = &box->journal_;
     const laige_mark_ *mark = box->has_started_ ? laige_mark_of_(&box->match_, tick) : NULL;
+    if (mark && !laige_is_rollback_(laige_present_stretch_(&box->match_), tick)) {
+        mark = NULL;
+    }
     bool is_in_window = mark && box->match_.now.tick - tick <= box->window_.count;
     if (is_in_window) {
         laige_undo_window_(box, tick);
@@ -247,9 +302,9 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
         laige_box_loaded(box, tick, NULL, 0);
         return;
     }
+    laige_count_rollback_(&box->match_, tick);
     box->match_.now = *mark;
     box->match_.log.size = mark->size;
-    box->confirmed_ = tick < box->confirmed_ ? tick : box->confirmed_;
     box->is_in_tick_ = false;
     if (is_in_window) {
         /* A save that was made after the renderer had written is no fault of the rollback. */
@@ -258,30 +313,12 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     }
 }
 
-enum { LAIGE_MAX_NOTES_ = 64, LAIGE_MAX_NOTE_ = 4096 };
-
 /* laige_box_note adds a line of the game's own to the file, such as the map or the version. A report
- * shows the notes that differ between two boxes. A later note replaces one of the same name. A box
- * keeps 64 notes, and drops one whose name or value has over 4,096 bytes. */
+ * shows the notes that differ between two boxes. A later note replaces one of the same name. Notes that
+ * differ always differ in the file: a name or a value of over 4,096 bytes is kept as its start and
+ * a digest, and all notes after the first 1,023 as one digest. */
 LAIGE_API_ void laige_box_note(laige_box *box, const char *name, const char *value) {
-    if (!box || !name || !value || strlen(name) > LAIGE_MAX_NOTE_ || strlen(value) > LAIGE_MAX_NOTE_) {
-        return;
-    }
-    laige_buffer_ *notes = &box->notes_;
-    for (size_t at = 0, size; at < notes->size; at += size) {
-        char *old = (char *)notes->data + at;
-        size = strlen(old) + 1;
-        size += strlen(old + size) + 1;
-        if (strcmp(old, name) == 0) {
-            notes->size -= size;
-            memmove(old, old + size, notes->size - at);
-            box->note_count_--;
-            break;
-        }
-    }
-    if (box->note_count_ < LAIGE_MAX_NOTES_ && laige_reserve_(notes, strlen(name) + strlen(value) + 2)) {
-        laige_append_(notes, name, strlen(name) + 1);
-        laige_append_(notes, value, strlen(value) + 1);
-        box->note_count_++;
+    if (box && name && value) {
+        laige_set_note_(&box->notes_, name, value);
     }
 }

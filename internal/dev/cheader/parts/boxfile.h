@@ -1,6 +1,6 @@
 /* ---- Saving a box ---- */
 
-enum { LAIGE_STOPPED_SECTION_ = 2, LAIGE_MATCH_SECTION_ = 4, LAIGE_ONLY_CELLS_ = 126 };
+enum { LAIGE_STOPPED_SECTION_ = 2, LAIGE_MATCH_SECTION_ = 4, LAIGE_STRETCHES_SECTION_ = 5, LAIGE_ONLY_CELLS_ = 126 };
 
 /* laige_prepare_file_ puts the state before so many of the latest ticks in the journal's spare
  * buffer, and what was written since the last tick in the box's record. */
@@ -22,6 +22,19 @@ static inline const char *laige_prepare_file_(laige_box *box, size_t ticks) {
     return j->shadow.failed || j->spare.failed || box->record_.failed ? "out of memory" : NULL;
 }
 
+static inline void laige_send_stretches_(laige_sink_ *sink, const laige_box *box) {
+    const laige_match_ *m = &box->match_;
+    laige_send_varint_(sink, box->confirms_);
+    for (uint64_t i = m->stretch_count > LAIGE_MAX_STARTS_ ? m->stretch_count - LAIGE_MAX_STARTS_ : 0; i < m->stretch_count; i++) {
+        const laige_stretch_ *s = &m->stretches[i % LAIGE_MAX_STARTS_];
+        const uint64_t flags = (uint64_t)s->is_loaded | (uint64_t)s->is_disputed << 1;
+        const uint64_t numbers[] = {flags, s->start, s->confirmed, s->agreed, s->disputed, s->rollbacks, s->first_rollback, s->redone};
+        for (size_t n = 0; n < sizeof numbers / sizeof *numbers; n++) {
+            laige_send_varint_(sink, numbers[n]);
+        }
+    }
+}
+
 static inline void laige_send_sections_(laige_sink_ *sink, const laige_box *box) {
     if (box->error_) {
         laige_send_varint_(sink, LAIGE_STOPPED_SECTION_);
@@ -31,7 +44,29 @@ static inline void laige_send_sections_(laige_sink_ *sink, const laige_box *box)
     laige_send_varint_(sink, 1 + box->match_.log.size);
     laige_send_varint_(sink, (uint64_t)box->match_.now.gaps);
     laige_send_(sink, box->match_.log.data, box->match_.log.size);
+    laige_sink_ counter = laige_new_sink_(NULL, NULL);
+    laige_send_stretches_(&counter, box);
+    laige_send_varint_(sink, LAIGE_STRETCHES_SECTION_);
+    laige_send_varint_(sink, counter.size);
+    laige_send_stretches_(sink, box);
     laige_send_varint_(sink, 0);
+}
+
+static inline void laige_send_notes_(laige_sink_ *sink, const laige_notes_ *notes) {
+    uint64_t more = laige_count_cells_(&notes->rest), digest = 0;
+    laige_send_varint_(sink, notes->count + (more > 0));
+    for (size_t at = 0; at < notes->text.size; at += strlen((const char *)notes->text.data + at) + 1) {
+        laige_send_text_(sink, (const char *)notes->text.data + at);
+    }
+    for (size_t i = 0; i < more; i++) {
+        digest += laige_cells_in_(&notes->rest)[i].value;
+    }
+    if (more > 0) {
+        char value[48];
+        snprintf(value, sizeof value, "%" PRIu64 ",%016" PRIx64, more, digest);
+        laige_send_text_(sink, "more-notes");
+        laige_send_text_(sink, value);
+    }
 }
 
 static inline void laige_send_facts_(laige_sink_ *sink, const laige_box *box) {
@@ -44,10 +79,7 @@ static inline void laige_send_facts_(laige_sink_ *sink, const laige_box *box) {
     for (size_t i = 0; i < count; i++) {
         laige_send_text_(sink, facts[i]);
     }
-    laige_send_varint_(sink, box->note_count_);
-    for (size_t at = 0; at < box->notes_.size; at += strlen((const char *)box->notes_.data + at) + 1) {
-        laige_send_text_(sink, (const char *)box->notes_.data + at);
-    }
+    laige_send_notes_(sink, &box->notes_);
 }
 
 static inline void laige_send_first_state_(laige_sink_ *sink, const laige_box *box, uint64_t tick) {
@@ -66,13 +98,13 @@ static inline void laige_send_first_state_(laige_sink_ *sink, const laige_box *b
     }
 }
 
-static inline void laige_send_content_(laige_sink_ *sink, const laige_box *box, size_t ticks) {
+static inline void laige_send_content_(laige_sink_ *sink, laige_box *box, size_t ticks) {
     uint64_t first = box->match_.now.tick - ticks;
     laige_send_sections_(sink, box);
     laige_send_facts_(sink, box);
     laige_send_varint_(sink, first == 0 && !box->has_loaded_);
-    laige_send_word_(sink, box->confirmed_);
-    laige_send_varint_(sink, 0); /* The box knows of no disagreement. */
+    laige_send_word_(sink, box->confirms_ ? laige_present_stretch_(&box->match_)->confirmed : 0);
+    laige_send_varint_(sink, 0); /* The box does not know which peer disagreed. */
     laige_send_first_state_(sink, box, first);
     laige_send_varint_(sink, ticks + 1);
     for (size_t i = box->window_.count - ticks; i < box->window_.count; i++) {

@@ -88,11 +88,13 @@ static inline bool laige_grow_table_(laige_buffer_ *table) {
     return true;
 }
 
-/* laige_learn_name_ returns a key without its kind. That of the empty name is 0. If there is
- * no room for a new name, the dictionary's text has failed. */
+/* laige_hash_name_ returns a key without its kind. That of the empty name is 0. */
+static inline uint64_t laige_hash_name_(const char *name) { return (laige_fnv_(LAIGE_FNV_OFFSET_, name, strlen(name)) ^ LAIGE_FNV_OFFSET_) & ~UINT64_C(0xff); }
+
+/* laige_learn_name_ returns the same. If there is no room for a new name, the dictionary's text has failed. */
 static inline uint64_t laige_learn_name_(laige_dictionary_ *d, const char *name) {
     size_t size = strlen(name) + 1;
-    uint64_t hash = (laige_fnv_(LAIGE_FNV_OFFSET_, name, size - 1) ^ LAIGE_FNV_OFFSET_) & ~UINT64_C(0xff);
+    uint64_t hash = laige_hash_name_(name);
     if (hash == 0 || d->text.failed) {
         return hash;
     }

@@ -26,8 +26,8 @@ static inline const char *laige_create_(laige_draft_ *d) {
         return "its .tmp file exists and is not a black box; choose another name";
     }
     /* A leftover may be a link, which must not be written through. */
-    remove(temporary);
-    d->file = fopen(temporary, "wb");
+    laige_remove_(temporary);
+    d->file = laige_fopen_(temporary, "wb");
     if (!d->file) {
         return strerror(errno);
     }
@@ -67,11 +67,11 @@ static inline const char *laige_close_draft_(laige_draft_ *d, const char *error)
         if (fclose(d->file) != 0 && !error) {
             error = strerror(errno);
         }
+        /* A whole file stays even if it cannot take its place, because a desync does not happen again. */
         if (!error) {
             error = laige_replace_(temporary, (const char *)d->path.data);
-        }
-        if (error && !d->is_log) {
-            remove(temporary);
+        } else if (!d->is_log) {
+            laige_remove_(temporary);
         }
     }
     laige_free_buffer_(&d->path);

@@ -8,7 +8,7 @@ LAIGE_APART_ bool laige_read_line_(laige_run *run, char *line) {
     /* The checker may end this process, and what the game has printed should not be lost. */
     fflush(stdout);
     fflush(run->out_);
-    if (run->ended_ || !fgets(line, LAIGE_MAX_LINE_, stdin)) {
+    if (run->ended_ || !fgets(line, LAIGE_MAX_LINE_, run->in_)) {
         run->ended_ = true;
         return false;
     }
@@ -90,6 +90,28 @@ static inline void laige_import_(laige_run *run, uint64_t tick) {
     laige_check_box_(run);
 }
 
+/* laige_rewrite_ gives the fields the values of the cells in the payload, as a write between ticks
+ * would. It can do that only for those that come with their addresses. The checker sees what has come of it. */
+static inline void laige_rewrite_(laige_run *run) {
+    laige_cell_ *cells = laige_cells_in_(&run->payload_);
+    size_t count = laige_count_cells_(&run->payload_);
+    const laige_buffer_ *now = &run->box_->journal_.shadow;
+    if (count != laige_count_cells_(now) || count == 0) {
+        fputs("error it adds or removes objects, which only the game's own code can do\n", run->out_);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        cells[i].key = laige_get_word_((const unsigned char *)&cells[i].key);
+        cells[i].value = laige_get_word_((const unsigned char *)&cells[i].value);
+    }
+    laige_visitor v = laige_new_visitor_(NULL);
+    v.target_ = cells;
+    v.target_end_ = cells + count;
+    run->visit_(&v, run->state_);
+    laige_catch_up_(run->box_);
+    laige_check_box_(run);
+}
+
 /* laige_obey_ takes commands until one wants a tick. A C game has one world, and only its own
  * saves. So the checker keeps those, and starts another process for another world. */
 static inline void laige_obey_(laige_run *run) {
@@ -98,8 +120,9 @@ static inline void laige_obey_(laige_run *run) {
     while (laige_read_line_(run, command)) {
         bool is_import = strncmp(command, "import ", 7) == 0;
         run->has_given_input_ = strcmp(command, "step") == 0;
-        if (run->has_given_input_ || is_import) {
-            laige_read_data_(run, is_import ? &run->payload_ : &run->input_);
+        bool is_rewrite = strcmp(command, "rewrite") == 0;
+        if (run->has_given_input_ || is_import || is_rewrite) {
+            laige_read_data_(run, run->has_given_input_ ? &run->input_ : &run->payload_);
         }
         if (run->ended_ || run->has_given_input_ || (strcmp(command, "play") == 0 && run->tick < run->last_tick_)) {
             return;
@@ -110,7 +133,10 @@ static inline void laige_obey_(laige_run *run) {
             laige_export_(run);
         } else if (is_import && has_saves) {
             laige_import_(run, strtoull(command + 7, NULL, 10));
+        } else if (is_rewrite) {
+            laige_rewrite_(run);
         } else if (strcmp(command, "traits") == 0) {
+            fprintf(run->out_, "length %" PRIu64 "\n", run->last_tick_);
             fputs(has_saves ? "" : "cannot-load the program has not given its save and load to laige_saves\n", run->out_);
         } else {
             fputs(has_saves ? "error laige.h does not know that command\n" : "error the program has not given its save and load to laige_saves\n", run->out_);

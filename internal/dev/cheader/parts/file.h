@@ -67,7 +67,7 @@ static inline laige_file_ laige_look_at_(const char *path, const char *magic) {
         found.mode = (int)(status.mode & 0777);
     }
     /* Opening a pipe could block. */
-    FILE *file = found.is_special ? NULL : fopen(path, "rb");
+    FILE *file = found.is_special ? NULL : laige_fopen_(path, "rb");
     if (file) {
         char start[4] = "";
         found.has_data = fread(start, 1, 4, file) > 0;
@@ -124,7 +124,11 @@ static inline void laige_sync_(FILE *file) {
 static inline const char *laige_replace_(const char *from, const char *to) {
 #ifdef _WIN32
     enum { LAIGE_REPLACE_ = 1 };
-    return MoveFileExA(from, to, LAIGE_REPLACE_) ? NULL : "the file cannot be replaced; another program may have it open";
+    laige_wide_ wide_from, wide_to;
+    if (MoveFileExW(laige_widen_(&wide_from, from), laige_widen_(&wide_to, to), LAIGE_REPLACE_)) {
+        return NULL;
+    }
+    return "the old file cannot be replaced, perhaps because another program has it open; the new one lies beside it, with .tmp after its name";
 #else
     return rename(from, to) == 0 ? NULL : strerror(errno);
 #endif

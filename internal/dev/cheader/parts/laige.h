@@ -113,6 +113,8 @@
 
 #include "match.h"
 
+#include "notes.h"
+
 #include "box.h"
 
 #include "build.h"

@@ -12,7 +12,7 @@ static inline void laige_open_locating_(laige_run *run) {
     /* The heap must be laid out alike whatever the file is, so its buffer is not from there. */
     static char buffer[4096];
     const char *path = getenv("LAIGE_LOCATE_FILE");
-    FILE *file = path ? fopen(path, "w") : NULL;
+    FILE *file = path ? laige_fopen_(path, "w") : NULL;
     if (!file) {
         laige_fail_(run, "LAIGE_LOCATE_FILE", path ? strerror(errno) : "it is not set");
         return;

@@ -19,7 +19,26 @@ typedef struct {
     size_t input_start, input_size, writes_size;
 } laige_mark_;
 
+/* A stretch goes from a start to the next. This is what the game and its peers have said of one. */
 typedef struct {
+    /* confirmed is the latest final tick, agreed the latest of which a peer had the same
+     * checksum, and disputed the earliest of which one had another. */
+    uint64_t start, confirmed, agreed, disputed;
+
+    /* first_rollback is the earliest tick to which one went back. */
+    uint64_t rollbacks, first_rollback;
+
+    /* redone is the earliest final tick that a rollback has given another outcome, or 0.
+     * rerun_until is the latest that was final before a rollback went behind it. */
+    uint64_t redone, rerun_until;
+    bool is_loaded, is_disputed;
+} laige_stretch_;
+
+typedef struct {
+    /* stretches is a ring of the latest, and stretch_count counts them all. */
+    laige_stretch_ stretches[LAIGE_MAX_STARTS_];
+    uint64_t stretch_count;
+
     /* log has the entries, in memory that is taken once. It has none if only the window is wanted. */
     laige_buffer_ log;
     int starts;
@@ -28,6 +47,8 @@ typedef struct {
     laige_mark_ now, marks[LAIGE_MARKS_];
     uint64_t first;
 } laige_match_;
+
+static inline laige_stretch_ *laige_present_stretch_(laige_match_ *m) { return &m->stretches[(m->stretch_count - 1) % LAIGE_MAX_STARTS_]; }
 
 /* laige_fits_ reports whether so many more bytes do. If not, the log ends here. */
 static inline bool laige_fits_(laige_match_ *m, size_t size) {
@@ -63,6 +84,9 @@ static inline void laige_log_start_(laige_match_ *m, int origin, uint64_t tick, 
         m->starts = 0;
         m->now.gaps = LAIGE_NO_START_;
     }
+    const laige_stretch_ stretch = {tick, tick, 0, 0, 0, 0, 0, 0, origin == LAIGE_FROM_LOAD_, false};
+    m->stretch_count++;
+    *laige_present_stretch_(m) = stretch;
     m->starts++;
     m->first = tick;
     m->now.gaps &= ~LAIGE_NO_END_;
@@ -111,5 +135,12 @@ static inline void laige_log_tick_(laige_match_ *m, const laige_journal_ *j, uin
         }
         laige_append_word_(&m->log, checksum);
     }
-    laige_set_mark_(m, m->now.tick + 1, checksum);
+    laige_stretch_ *stretch = laige_present_stretch_(m);
+    uint64_t tick = m->now.tick + 1;
+    if (tick <= stretch->rerun_until && m->marks[tick % LAIGE_MARKS_].checksum != checksum) {
+        stretch->redone = stretch->redone > 0 && stretch->redone < tick ? stretch->redone : tick;
+        stretch->agreed = stretch->agreed < tick ? stretch->agreed : tick - 1;
+        stretch->rerun_until = 0;
+    }
+    laige_set_mark_(m, tick, checksum);
 }

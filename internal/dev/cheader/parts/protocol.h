@@ -1,7 +1,15 @@
 /* ---- The step protocol ---- */
 
 static inline void laige_print_hash_(laige_run *run) {
-    fprintf(run->out_, "%" PRIu64 " %016" PRIx64 "\n", run->tick, laige_hash(run->visit_, run->state_));
+    uint64_t hash = laige_hash_(run->visit_, run->state_, run->is_signless_);
+    fprintf(run->out_, "%" PRIu64 " %016" PRIx64 "\n", run->tick, hash);
+    if (run->signless_) {
+        unsigned char both[16];
+        laige_put_(both, hash, 8);
+        laige_put_(both + 8, laige_hash_(run->visit_, run->state_, true), 8);
+        fwrite(both, 1, sizeof both, run->signless_);
+        fflush(run->signless_);
+    }
     /* If the game crashes later, the checker still gets the tick at which it went wrong. */
     fflush(run->out_);
 }
@@ -54,7 +62,7 @@ static inline void laige_leave_window_(laige_run *run) {
     const char *folder = getenv("LAIGE_STEP_WINDOW"), *side = getenv("LAIGE_STEP_SIDE");
     char path[4096];
     if (folder && *folder && side && (size_t)snprintf(path, sizeof path, "%s/%s", folder, side) < sizeof path) {
-        remove(path);
+        laige_remove_(path);
         laige_box_save(run->box_, path);
     }
 }

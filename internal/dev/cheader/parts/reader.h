@@ -3,7 +3,7 @@
 /* This is the most bytes of input that one tick can have. */
 #define LAIGE_MAX_INPUT (1 << 20)
 
-enum { LAIGE_HEADER_SIZE_ = 40, LAIGE_FRAME_HEAD_SIZE_ = 12, LAIGE_TRAILER_SIZE_ = 16 };
+enum { LAIGE_HEADER_SIZE_ = 40, LAIGE_FRAME_HEAD_SIZE_ = 12, LAIGE_TRAILER_SIZE_ = 16, LAIGE_CHECKSUM_SIZE_ = 28 };
 
 /* An identity is the header of a log. What the two hashes cover is up to the engine. */
 typedef struct {
@@ -38,6 +38,11 @@ static inline bool laige_refuse_(laige_reader *r, size_t offset, const char *err
     return false;
 }
 
+/* A Go game's log has its checksums between the frames. They mean nothing to another engine. */
+static inline bool laige_is_checksum_(const unsigned char *head) {
+    return laige_get_(head, 8) == UINT64_MAX && laige_get_(head + 8, 4) == LAIGE_CHECKSUM_SIZE_ - LAIGE_FRAME_HEAD_SIZE_;
+}
+
 /* laige_reader_parse reads a log in memory, which may come from anyone and must outlast the reader. */
 LAIGE_API_ bool laige_reader_parse(laige_reader *r, const void *log, size_t size) {
     const char *cut_off = "the log is cut off or damaged; laige-replay --recover keeps its whole frames";
@@ -47,29 +52,34 @@ LAIGE_API_ bool laige_reader_parse(laige_reader *r, const void *log, size_t size
         return laige_refuse_(r, 0, "this is not a replay log");
     }
     uint64_t version = laige_get_(data + 4, 4);
-    if (version != 1 && version != 2) {
+    if (version < 1 || version > 3) {
         return laige_refuse_(r, 4, "the log has a version that this laige.h does not know");
     }
     if (size < LAIGE_HEADER_SIZE_ + LAIGE_TRAILER_SIZE_) {
         return laige_refuse_(r, size, cut_off);
     }
     size_t next = LAIGE_HEADER_SIZE_, trailer = size - LAIGE_TRAILER_SIZE_;
-    r->has_start = version == 2;
-    if (r->has_start) {
+    if (version > 1) {
         uint64_t save = laige_get_(data + next, 4);
-        if (save + 4 > trailer - next || save < 4 || memcmp(data + next + 4, "LGSV", 4) != 0) {
-            return laige_refuse_(r, next, "the log has version 2, but no save to start from");
+        r->has_start = version == 2 || save > 0;
+        if (save + 4 > trailer - next || (r->has_start && (save < 4 || memcmp(data + next + 4, "LGSV", 4) != 0))) {
+            return laige_refuse_(r, next, "the save that the log starts from is missing or cut off");
         }
         next += (size_t)save + 4;
     }
     r->offset = next;
-    for (; next < trailer; r->frames++) {
+    while (next < trailer) {
+        if (version == 3 && laige_is_checksum_(data + next) && LAIGE_CHECKSUM_SIZE_ <= trailer - next) {
+            next += LAIGE_CHECKSUM_SIZE_;
+            continue;
+        }
         /* The trailer leaves room to read a frame's head, wherever that starts. */
         uint64_t length = laige_get_(data + next + 8, 4);
         if (laige_get_(data + next, 8) != r->frames + 1 || length > LAIGE_MAX_INPUT || LAIGE_FRAME_HEAD_SIZE_ + length > trailer - next) {
             return laige_refuse_(r, next, cut_off);
         }
         next += LAIGE_FRAME_HEAD_SIZE_ + (size_t)length;
+        r->frames++;
     }
     if (laige_get_(data + trailer, 8) != r->frames || laige_get_(data + trailer + 8, 8) != laige_fnv_(LAIGE_FNV_OFFSET_, data, trailer)) {
         return laige_refuse_(r, trailer, cut_off);
@@ -92,7 +102,7 @@ LAIGE_API_ bool laige_reader_parse(laige_reader *r, const void *log, size_t size
 LAIGE_API_ bool laige_reader_open(laige_reader *r, const char *path) {
     laige_buffer_ content = laige_new_buffer_(NULL);
     memset(r, 0, sizeof *r);
-    FILE *file = fopen(path, "rb");
+    FILE *file = laige_fopen_(path, "rb");
     if (!file) {
         return laige_refuse_(r, 0, strerror(errno));
     }
@@ -116,6 +126,9 @@ LAIGE_API_ bool laige_reader_open(laige_reader *r, const char *path) {
 LAIGE_API_ bool laige_reader_next(laige_reader *r, const unsigned char **input, size_t *size) {
     if (r->frames_read_ == r->frames) {
         return false;
+    }
+    while (laige_is_checksum_(r->data_ + r->offset)) {
+        r->offset += LAIGE_CHECKSUM_SIZE_;
     }
     *size = (size_t)laige_get_(r->data_ + r->offset + 8, 4);
     *input = r->data_ + r->offset + LAIGE_FRAME_HEAD_SIZE_;

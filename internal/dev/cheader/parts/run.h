@@ -10,12 +10,25 @@ static inline laige_mode_ laige_choose_mode_(laige_run *run) {
     return laige_variable_("LAIGE_LOCATE", &run->first_wanted_) ? LAIGE_LOCATING_ : LAIGE_PLAIN_;
 }
 
+/* Stored hashes count the sign of a type, on which compilers disagree for an enum or a wchar_t.
+ * So the checker compares two builds by a second hash. Without the file it has only the first. */
+static inline void laige_open_signless_(laige_run *run) {
+    const char *folder = getenv("LAIGE_CHECKSUMS");
+    char path[4096];
+    uint64_t is_wanted = 0;
+    run->is_signless_ = run->mode_ != LAIGE_PLAIN_ && laige_variable_("LAIGE_STEP_SIGNLESS", &is_wanted) && is_wanted == 1;
+    if (run->mode_ == LAIGE_PLAIN_ && folder && *folder && (size_t)snprintf(path, sizeof path, "%s/signless", folder) < sizeof path) {
+        run->signless_ = laige_fopen_(path, "wb");
+    }
+}
+
 /* laige_open starts a run of so many ticks, unless the arguments say otherwise.
  * It ignores unknown arguments, but refuses a log that comes without --log. After an
  * error it has printed that, no tick runs, and laige_close returns 2.
  *
  * On Unix and Windows, whatever the game writes to stdout goes to stderr from here
- * on, so that stdout has only the hashes. Call it before the game prints. */
+ * on, so that stdout has only the hashes. Call it before the game prints. While a
+ * checker steps the run, the game finds stdin empty. */
 LAIGE_API_ void laige_open(laige_run *run, int argc, char *const *argv, uint64_t ticks, laige_visit visit, const void *state) {
     memset(run, 0, sizeof *run);
     run->program_ = argc > 0 ? argv[0] : "laige";
@@ -25,6 +38,8 @@ LAIGE_API_ void laige_open(laige_run *run, int argc, char *const *argv, uint64_t
     run->last_tick_ = ticks;
     run->identity.tick_rate = 60;
     run->mode_ = laige_choose_mode_(run);
+    run->in_ = run->mode_ == LAIGE_TEXT_STEPS_ || run->mode_ == LAIGE_BOX_STEPS_ ? laige_take_stdin_() : stdin;
+    laige_open_signless_(run);
     bool replays_box = run->mode_ == LAIGE_BOX_STEPS_ && laige_variable_("LAIGE_STEP_SEED", &run->identity.seed);
     laige_read_flags_(run, argc, argv);
     run->replaying = run->replaying || replays_box;
@@ -164,6 +179,10 @@ LAIGE_API_ int laige_close(laige_run *run) {
     }
     if (fflush(run->out_) != 0 || ferror(run->out_)) {
         laige_fail_(run, "stdout", "cannot write the hashes");
+    }
+    if (run->signless_) {
+        fclose(run->signless_);
+        run->signless_ = NULL;
     }
     laige_box_free(run->box_);
     run->box_ = NULL;

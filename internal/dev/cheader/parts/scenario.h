@@ -32,7 +32,12 @@ typedef struct {
     bool replaying;
 
     laige_mode_ mode_;
-    FILE *out_;
+    FILE *in_, *out_;
+
+    /* signless_ is where the checker wants both hashes of each tick, or NULL. is_signless_ makes the run print the second. */
+    FILE *signless_;
+    bool is_signless_;
+
     const char *program_, *record_path_, *box_path_;
     laige_visit visit_;
     const void *state_;

@@ -14,6 +14,12 @@ typedef struct {
     uint64_t hash_;
     laige_buffer_ *records_; /* This is NULL if only the hash is wanted. */
     bool wants_addresses_;
+
+    /* is_signless_ makes the hash count a whole number as a cell does. */
+    bool is_signless_;
+
+    /* A visitor with target_ gives the fields the values of those cells, up to target_end_. */
+    const laige_cell_ *target_, *target_end_;
 } laige_visitor;
 
 /* A visit calls the functions below for each part of the state, in an order that
@@ -24,7 +30,7 @@ typedef void (*laige_visit)(laige_visitor *v, const void *state);
 enum { LAIGE_SECTION_ = 's', LAIGE_ADDRESS_ = '@' };
 
 static inline laige_visitor laige_new_visitor_(laige_buffer_ *records) {
-    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false};
+    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, NULL, NULL};
     return v;
 }
 
@@ -63,13 +69,55 @@ LAIGE_APART_ bool laige_make_room_(laige_visitor *v, size_t count) {
 }
 
 /* In a cell, a whole number is signed if it fits. Compilers disagree on the sign of an enum. */
+LAIGE_HOT_ int laige_signless_(int kind, uint64_t value) { return kind == LAIGE_UINT_ && value >> 63 == 0 ? (int)LAIGE_INT_ : kind; }
+
 LAIGE_HOT_ void laige_add_cell_(laige_visitor *v, int kind, uint64_t name, uint64_t value) {
     laige_cell_ *cell = v->next_++;
-    cell->key = name | (uint64_t)(kind == LAIGE_UINT_ && value >> 63 == 0 ? (int)LAIGE_INT_ : kind);
+    cell->key = name | (uint64_t)laige_signless_(kind, value);
     cell->value = value;
 }
 
+/* laige_poke_ stores the low bytes of a value in a field. */
+static inline void laige_poke_(const volatile void *address, size_t width, uint64_t value) {
+    const uint8_t one = (uint8_t)value;
+    const uint16_t two = (uint16_t)value;
+    const uint32_t four = (uint32_t)value;
+    const void *bytes[] = {NULL, &one, &two, NULL, &four, NULL, NULL, NULL, &value};
+    if (width <= 8 && bytes[width]) {
+        memcpy((void *)(uintptr_t)address, bytes[width], width);
+    }
+}
+
+/* laige_take_target_ gives a field the value of the next target cell. The cells come from a
+ * player's file, so it stops for good once the visit has left their order. */
+static inline void laige_take_target_(laige_visitor *v, int kind, const char *name, uint64_t value, const volatile void *address, size_t width) {
+    const laige_cell_ *cell = v->target_;
+    bool is_number = address && kind != LAIGE_TEXT_ && kind != LAIGE_BYTES_;
+    if (cell == v->target_end_ || cell->key >> 8 != laige_hash_name_(name) >> 8 || (!is_number && cell->value != value)) {
+        v->target_ = v->target_end_;
+        return;
+    }
+    if (cell->value != value) {
+        laige_poke_(address, width, kind == LAIGE_BOOL_ ? cell->value != 0 : cell->value);
+    }
+    v->target_++;
+}
+
+/* laige_take_target_bytes_ follows that for text or raw memory. Text may be a literal, so it is left alone. */
+static inline void laige_take_target_bytes_(laige_visitor *v, int kind, const unsigned char *bytes, size_t size) {
+    for (size_t at = 0; at < size && v->target_ != v->target_end_; at += 8, v->target_++) {
+        int count = size - at < 8 ? (int)(size - at) : 8;
+        if (kind == LAIGE_BYTES_ && laige_get_(bytes + at, count) != v->target_->value) {
+            laige_put_((unsigned char *)(uintptr_t)(bytes + at), v->target_->value, count);
+        }
+    }
+}
+
 LAIGE_APART_ void laige_take_slowly_(laige_visitor *v, int kind, const char *name, uint64_t value, const volatile void *address, size_t width) {
+    if (v->target_) {
+        laige_take_target_(v, kind, name, value, address, width);
+        return;
+    }
     if (v->cells_) {
         if (v->next_ != v->end_ || laige_make_room_(v, 1)) {
             laige_add_cell_(v, kind, laige_learn_name_(v->names_, name), value);
@@ -80,7 +128,7 @@ LAIGE_APART_ void laige_take_slowly_(laige_visitor *v, int kind, const char *nam
         const char digit[2] = {(char)('0' + width), 0};
         laige_emit_record_(v, LAIGE_ADDRESS_, digit, (uintptr_t)address);
     }
-    laige_emit_record_(v, kind, name, value);
+    laige_emit_record_(v, v->is_signless_ ? laige_signless_(kind, value) : kind, name, value);
 }
 
 /* laige_take_ takes one call of a visit, whose address may be NULL. For a literal name,
@@ -100,6 +148,10 @@ LAIGE_HOT_ void laige_take_(laige_visitor *v, int kind, const char *name, uint64
 static inline void laige_take_bytes_(laige_visitor *v, int kind, const char *name, const void *data, size_t size) {
     const unsigned char *bytes = (const unsigned char *)data;
     laige_take_(v, kind, name, size, data, 1);
+    if (v->target_) {
+        laige_take_target_bytes_(v, kind, bytes, size);
+        return;
+    }
     if (!v->cells_) {
         laige_emit_(v, data, size);
         return;
@@ -181,13 +233,16 @@ LAIGE_HOT_API_ void laige_leave(laige_visitor *v) {
     laige_take_(v, LAIGE_LEAVE_, "", 0, NULL, 0);
 }
 
-/* laige_hash returns the hash of a state. It is the same on every platform and in
- * every release, so peers can exchange it. */
-LAIGE_API_ uint64_t laige_hash(laige_visit visit, const void *state) {
+static inline uint64_t laige_hash_(laige_visit visit, const void *state, bool is_signless) {
     laige_visitor v = laige_new_visitor_(NULL);
+    v.is_signless_ = is_signless;
     visit(&v, state);
     return v.hash_;
 }
+
+/* laige_hash returns the hash of a state. It is the same on every platform and in
+ * every release, so peers can exchange it. */
+LAIGE_API_ uint64_t laige_hash(laige_visit visit, const void *state) { return laige_hash_(visit, state, false); }
 
 /* laige_capture_ fills a buffer with the cells of a state, or returns why it cannot. */
 LAIGE_APART_ const char *laige_capture_(laige_visit visit, const void *state, laige_dictionary_ *names, laige_buffer_ *cells) {

@@ -1,0 +1,5 @@
+//go:build !unix && !windows
+
+package stdin
+
+func hide() (uintptr, bool) { return 0, false }
