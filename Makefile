@@ -5,7 +5,7 @@ BUILD   := -trimpath -ldflags '-X github.com/laige-go/laige/internal/cli.version
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build demo test targets extra web release race lint cross fuzz bench install dist api header clean
+.PHONY: build demo test targets extra soak web race lint cross fuzz bench install dist header clean
 
 build: ## the tools and the Go examples, in bin/
 	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
@@ -22,7 +22,7 @@ test: ## uncached, because scripts use files and programs that the cache cannot 
 	@for need in $(TEST_NEEDS); do command -v $$need >/dev/null || echo "SKIPPED: the tests that need $$need"; done
 	go test -count=1 ./...
 	go test -tags laige_norecord -run NoRecord ./replay
-	go test -tags purego -short ./internal/base/fnv1a ./internal/tool/games
+	go test -tags purego -short ./internal/base/fnv1a ./internal/games
 
 targets: TEST_NEEDS += clang cmake i686-linux-gnu-gcc s390x-linux-gnu-gcc aarch64-linux-gnu-gcc qemu-s390x qemu-aarch64
 targets: ## make test, and the tests that build the matrix's targets, which takes minutes at first
@@ -37,15 +37,12 @@ soak: ## 20,000 verdicts on random rollback matches, in Go and in C
 
 web: ## lint and type-check the page's script and style, and try it in Chromium; needs npm
 	cd extra/page && npm ci --no-audit --no-fund && npx tsc
-	mkdir -p .cache/web && cd internal/tool/page && cp page.css ../../../.cache/web && cat film.js table.js unit.js listing.js map.js plot.js clock.js page.js > ../../../.cache/web/script.js
+	mkdir -p .cache/web && cd internal/page && cp page.css ../../.cache/web && cat film.js table.js unit.js listing.js map.js plot.js clock.js page.js > ../../.cache/web/script.js
 	cd .cache/web && ../../extra/page/node_modules/.bin/biome lint --error-on-warnings .
 	go test -C extra -count=1 ./page
 
-release: ## check today's tools against the released ones; needs the Git history
-	go test -count=1 -v -run TestRelease ./internal/dev/release -build
-
 race: ## the packages that have goroutines or unsafe code, or run those that do
-	GORACE=atexit_sleep_ms=0 go test -race -short . ./sim ./replay/... ./blackbox ./detcheck ./examples/netplay ./internal/state/track ./internal/cli/... ./internal/tool/gamefuzz
+	GORACE=atexit_sleep_ms=0 go test -race -short . ./sim ./replay/... ./blackbox ./detcheck ./examples/netplay ./internal/track ./internal/cli/... ./internal/check/fuzz
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
@@ -54,7 +51,7 @@ lint:
 	go vet -tags purego ./internal/base/fnv1a
 	GOOS=windows go vet ./...
 	$(STATICCHECK) ./...
-	go run ./cmd/laige-vet ./examples/hello ./examples/hello-fp32 ./examples/netplay ./internal/tool/games
+	go run ./cmd/laige-vet ./examples/hello ./examples/hello-fp32 ./examples/netplay ./internal/games
 	$(ACTIONLINT) .github/workflows/*.yml docs/workflows/*.yml
 	go mod tidy -diff
 	cd extra && go vet ./... && $(STATICCHECK) ./... && go mod tidy -diff
@@ -65,21 +62,16 @@ cross: ## the tests on other CPUs and systems
 
 FUZZTIME ?= 1m
 fuzz: ## each native fuzz target, for FUZZTIME
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLog ./internal/tool/parsefuzz
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzConfig ./internal/tool/parsefuzz
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzSave ./internal/tool/parsefuzz
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBox ./internal/tool/parsefuzz
-	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLoad ./internal/state/track
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLog ./internal/check/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzConfig ./internal/check/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzSave ./internal/check/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBox ./internal/check/parsefuzz
+	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzLoad ./internal/track
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzReader ./internal/history/hashstream
 	go test -run '^$$' -fuzztime $(FUZZTIME) -fuzz FuzzBytes ./internal/base/fnv1a
 
-RELEASE := e947f71
-bench: ## each speed target, and the comparison with the latest release; needs a C compiler and the Git history
-	rm -rf .cache/release && mkdir -p .cache/release && git archive $(RELEASE) | tar -x -C .cache/release
-	cp -r internal/dev/bench/testdata/churn internal/dev/bench/testdata/loops .cache/release/cmd
-	cp -r internal/dev/workload .cache/release/internal/dev
-	go build -C .cache/release -trimpath -o ../bench/release/ ./cmd/...
-	go build $(BUILD) -o .cache/bench/ ./cmd/... ./internal/dev/bench/testdata/churn ./internal/dev/bench/testdata/loops
+bench: ## each speed target; needs a C compiler
+	go build $(BUILD) -o .cache/bench/ ./cmd/...
 	go build $(BUILD) -tags purego -o .cache/bench/laige-replay-purego ./cmd/laige-replay
 	$(CC) -O3 -o .cache/bench/simtick internal/dev/bench/testdata/simtick.c
 	$(CC) -O2 -I include -o .cache/bench/cbox internal/dev/bench/testdata/cbox.c
@@ -92,11 +84,8 @@ install: ## the tools, in GOBIN or ~/go/bin
 dist: ## archives for Linux, macOS and Windows, in dist/
 	go run ./internal/dev/dist '$(VERSION)' dist
 
-api: ## accept an addition to the exported API
-	go test ./internal/dev/apicheck -update
-
 header: ## include/laige.h, from its parts
-	go run ./internal/dev/cheader > include/laige.h
+	go run ./c > include/laige.h
 
 clean:
 	rm -rf bin dist .cache a.lgrp b.lgrp

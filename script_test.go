@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige"
+	"github.com/laige-go/laige/internal/check/parsefuzz"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/fuzzcmd/parsers"
 	"github.com/laige-go/laige/internal/dev/scripttest"
-	"github.com/laige-go/laige/internal/tool/games"
-	"github.com/laige-go/laige/internal/tool/parsefuzz"
+	"github.com/laige-go/laige/internal/games"
 	"github.com/laige-go/laige/replay"
 )
 

@@ -41,7 +41,6 @@ import (
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/matchlog"
-	"github.com/laige-go/laige/internal/history/window"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
@@ -81,7 +80,7 @@ const (
 type Box struct {
 	engine    engine.Local
 	journal   journal.Journal
-	window    *window.Window
+	window    *journal.Window
 	match     *matchlog.Writer
 	pace      pacer
 	checksums checksumLog
@@ -126,7 +125,7 @@ func Attach(e *sim.Engine, opts Options) (*Box, error) {
 		maxBytes -= share
 	}
 	logger := e.Game().Logger
-	b := &Box{engine: engine.Of(e), window: window.New(ticks, maxBytes), match: match, checksums: newChecksumLog(ticks, logger), logger: logger}
+	b := &Box{engine: engine.Of(e), window: journal.NewWindow(ticks, maxBytes), match: match, checksums: newChecksumLog(ticks, logger), logger: logger}
 	b.pace = newPacer(opts)
 	b.pace.apply(&b.journal)
 	b.journal.Splices = true

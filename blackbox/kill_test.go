@@ -12,10 +12,9 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/blackbox"
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/games"
 	"github.com/laige-go/laige/internal/history/boxfile"
-	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"
 )
@@ -27,7 +26,7 @@ func TestMain(m *testing.M) {
 			check(e.Step(must(e.BotInput())))
 			e.Snapshot(snapshot)
 			// This is how the tools write a save.
-			check(safefile.WriteFile(filepath.Join(dir, "a.lgsave"), filekind.Save, must(snapshot.MarshalBinary())))
+			check(safefile.WriteFile(filepath.Join(dir, "a.lgsave"), safefile.Save, must(snapshot.MarshalBinary())))
 			check(box.Save(filepath.Join(dir, "a.lgbox")))
 			fmt.Println("saved")
 		}

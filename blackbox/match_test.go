@@ -13,7 +13,7 @@ import (
 
 	"github.com/laige-go/laige/blackbox"
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/compare/boxcheck"
+	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/sim"
@@ -159,7 +159,7 @@ func TestABoxOfTrackedValuesHoldsTheTrueRun(t *testing.T) {
 		}
 		saved := reopen(t, box)
 		for tick := saved.First; tick <= saved.Last; tick++ {
-			if state, err := source.StateAt(saved, tick); (err != nil) != saved.Unseen[tick] || err == nil && state.Checksum() != truth[tick] {
+			if state, err := source.StateAt(saved, tick); (err != nil) != saved.Unseen[tick] || (err == nil && state.Checksum() != truth[tick]) {
 				t.Fatalf("seed %d: tick %d is not the true one: %v", seed, tick, err)
 			}
 		}
@@ -200,7 +200,7 @@ func TestInputThatWasOnlyGuessedIsNoDesync(t *testing.T) {
 		"a guess before any rollback": {play(long, false, 19, "guess", 0), "<nil>"},
 	} {
 		for _, r := range []boxcheck.Result{must(boxcheck.AgainstBox(ahead, c.behind, options)), must(boxcheck.AgainstBox(c.behind, ahead, options))} {
-			if got := fmt.Sprint(r.Report); !strings.HasPrefix(got, c.want) || r.Report == nil && r.Last != 19 {
+			if got := fmt.Sprint(r.Report); !strings.HasPrefix(got, c.want) || (r.Report == nil && r.Last != 19) {
 				t.Errorf("%s gives %s up to tick %d, want %s", name, got, r.Last, c.want)
 			}
 			if r.Report == nil {

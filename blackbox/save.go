@@ -6,12 +6,10 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/journal"
-	"github.com/laige-go/laige/internal/history/window"
 	"github.com/laige-go/laige/internal/state/canon"
 )
 
@@ -121,7 +119,7 @@ func (b *Box) contents() (last *canon.State, ticks []journal.Tick) {
 		return &seen, ticks[:max(len(ticks)-behind, 0)]
 	case pending.IsEmpty() || pending.Ran:
 		return b.journal.State(), ticks
-	case !b.journal.InTick() && !failed && window.Fits(pending):
+	case !b.journal.InTick() && !failed && journal.FitsWindow(pending):
 		return b.journal.State(), append(ticks, *pending)
 	}
 	last = b.journal.Rewound().State
@@ -135,7 +133,7 @@ func (c *Capture) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	file, err := safefile.Prepare(path, filekind.Box, func(w io.Writer) error {
+	file, err := safefile.Prepare(path, safefile.Box, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})
@@ -164,7 +162,7 @@ func (c *Capture) WriteTo(w io.Writer) (int64, error) {
 
 func (c *Capture) pack() (file []byte, err error) {
 	switch {
-	case c == nil || c.last == nil && c.err == nil:
+	case c == nil || (c.last == nil && c.err == nil):
 		return nil, fault.Invalid.Errorf("the capture is empty; make one with Box.Capture")
 	case c.err != nil:
 		return nil, c.err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/laige-go/laige/blackbox"
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/compare/boxcheck"
+	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"

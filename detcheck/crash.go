@@ -14,7 +14,7 @@ import (
 func (p *pair) addDivergence(ctx context.Context, err error, runs int) {
 	failure, isOfSide := errors.AsType[*ScenarioError](err)
 	_, exited := errors.AsType[*proc.ExitError](err)
-	if !isOfSide || !exited && !errors.Is(err, proc.ErrSilent) {
+	if !isOfSide || (!exited && !errors.Is(err, proc.ErrSilent)) {
 		return
 	}
 	a, b := &p.plain[0], &p.plain[1]

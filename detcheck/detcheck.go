@@ -18,9 +18,9 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/compare/advice"
-	"github.com/laige-go/laige/internal/compare/drive"
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/protocol"
 )
 
 // A Scenario is a command. It runs without a shell.
@@ -39,8 +39,8 @@ type Scenario struct {
 
 // Defaults of [Options].
 const (
-	DefaultMaxTicks = drive.DefaultMaxLines
-	DefaultTimeout  = drive.DefaultTimeout
+	DefaultMaxTicks = protocol.DefaultMaxLines
+	DefaultTimeout  = protocol.DefaultTimeout
 )
 
 // Options configure [Run]. The zero value is a plain check.
@@ -151,7 +151,7 @@ func onSide(side int, err error) error {
 // divergence is being explained, Run still returns that verdict.
 func Run(ctx context.Context, a, b Scenario, opts Options) (Result, error) {
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
-	limits := [2]*drive.Limit{a.limit(ctx, opts), b.limit(ctx, opts)}
+	limits := [2]*protocol.Limit{a.program(opts).Limit(ctx, opts.MaxTicks), b.program(opts).Limit(ctx, opts.MaxTicks)}
 	for runs := 1; ; runs++ {
 		p := pair{sides: [2]Scenario{a, b}, limits: limits, opts: opts}
 		result, err := p.check(ctx, runs)

@@ -75,7 +75,6 @@ func TestTheEnvironmentTellsSidesApart(t *testing.T) {
 	} {
 		p := pair{sides: [2]Scenario{c.a, c.b}, opts: Options{MaxTicks: DefaultMaxTicks, Timeout: DefaultTimeout}}
 		for side := range p.plain {
-			p.limits[side] = p.sides[side].limit(t.Context(), p.opts)
 			defer p.plain[side].close()
 		}
 		if err := p.both(t.Context(), func(ctx context.Context, side int) error { return p.record(ctx, side, &p.plain[side]) }); err != nil {

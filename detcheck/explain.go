@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/compare/advice"
-	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
 )
@@ -36,7 +36,7 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	if first.LengthDiffers() {
 		return explain.Report{Unavailable: explain.Length, Advice: "The hashes agree until one side stops: compare how long each was told to run."}
 	}
-	s := &stepper{pair: p, stepping: p.opts, version: 3, divergence: first.Tick, skipTo: step.Before(first.Tick), prompter: newPrompter(p.took, p.opts.Timeout)}
+	s := &stepper{pair: p, stderr: p.opts.Stderr, version: 3, divergence: first.Tick, stalls: protocol.NewStallDetector(p.took, p.opts.Timeout)}
 	// A bug that took many repeats to show needs more attempts. The cap keeps
 	// the product from overflowing.
 	attempts := max(minAttempts, 4*min(p.opts.Repeat, 1<<20))
@@ -71,9 +71,9 @@ func (p *pair) explain(ctx context.Context, first Result) explain.Report {
 	case errors.Is(err, errAgreed):
 		report.Unavailable = explain.NotReproduced
 		failure = fmt.Errorf("the sides agreed in %d stepped runs. The bug is rare or depends on timing: %w", attempts, fault.RaiseRepeat)
-	case errors.Is(err, errUnsupported), errors.Is(err, step.ErrNoDump):
+	case errors.Is(err, protocol.ErrUnsupported), errors.Is(err, protocol.ErrNoDump):
 		report.Unavailable = explain.Unsupported
-		report.Advice = fmt.Sprintf("No fields from %v. Use laige.Main or the protocol in docs/formats.md, and let any launcher pass on stdin and %s.", err, step.Variable)
+		report.Advice = fmt.Sprintf("No fields from %v. Use laige.Main or the protocol in docs/formats.md, and let any launcher pass on stdin and %s.", err, protocol.StepVariable)
 	case errors.Is(err, proc.ErrSilent):
 		report.Unavailable = explain.Failed
 		failure = fmt.Errorf("a stepped run reached the timeout: %w", err)
@@ -130,13 +130,13 @@ func (p *pair) cause(ctx context.Context, divergence uint64) (explain.Cause, err
 func (p *pair) rerunHashes(ctx context.Context, side int, last uint64) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r, err := p.start(ctx, side, p.opts, request{})
+	r, err := p.program(side).StartPlain(ctx)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
 	for tick := uint64(0); tick <= last; tick++ {
-		got, err := p.next(r, side)
+		got, err := r.NextHash()
 		if err != nil {
 			return unexpected(err)
 		}

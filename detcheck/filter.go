@@ -1,21 +1,18 @@
 package detcheck
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/compare/advice"
-	"github.com/laige-go/laige/internal/compare/blame"
-	"github.com/laige-go/laige/internal/compare/differ"
-	"github.com/laige-go/laige/internal/compare/step"
-	"github.com/laige-go/laige/internal/history/watch"
+	"github.com/laige-go/laige/internal/advice"
+	"github.com/laige-go/laige/internal/diff"
+	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/pattern"
 )
@@ -23,82 +20,41 @@ import (
 func (o Options) filter() pattern.Filter { return pattern.Filter{Only: o.Only, Ignore: o.Ignore} }
 
 // comparison says how to compare two dumps. A filter is about fields, so input does not count under one.
-func (o Options) comparison() blame.Comparison {
-	c := blame.Comparison{Options: differ.Options{Limit: differ.Limit(o.Entries)}, Input: o.filter().IsZero(), Steps: true}
+func (o Options) comparison() diff.Comparison {
+	c := diff.Comparison{Options: diff.Options{Limit: diff.Limit(o.Entries)}, Input: o.filter().IsZero(), Steps: true}
 	if !c.Input {
 		c.Matcher = pattern.NewMatcher(o.filter())
 	}
 	return c
 }
 
-var (
-	errNoFilter = errors.New("it speaks only version 1 of the step protocol")
-	errNoFields = errors.New("it does not speak the step protocol, so its fields are unknown and cannot be filtered")
-)
+var errNoFilter = errors.New("it speaks only version 1 of the step protocol")
 
-// recordKept runs a Go game to its end, with the hashes of the kept fields for its own.
+// recordKept runs a side to its end, and makes the hashes from the kept fields of its states.
 func (p *pair) recordKept(ctx context.Context, side int, into *recording) error {
-	r, greeting, err := p.greet(ctx, side, 2)
+	r, err := p.startForFields(ctx, side, 3)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	if greeting != step.Greeting2 {
-		return p.recordKeptHere(ctx, side, into)
-	}
-	if err := r.Send(step.Run); err != nil {
-		return err
-	}
-	for tick := uint64(0); ; tick++ {
-		line, err := r.lines.Next()
-		if err != nil {
-			return unexpected(err)
-		}
-		if misses, ok := bytes.CutPrefix(line, []byte(step.End)); ok {
-			return json.Unmarshal(misses, &into.misses)
-		}
-		hash, err := r.count(r.hashes.Take(line, nil))
-		if err == nil {
-			err = into.hashes.Append(hash)
-		}
-		if err != nil {
-			return err
-		}
-		if side == 0 && p.opts.Progress != nil {
-			p.opts.Progress(tick)
-		}
-	}
-}
-
-// recordKeptHere is recordKept for a program that uses laige.h. That cannot filter, but it can send all its states.
-func (p *pair) recordKeptHere(ctx context.Context, side int, into *recording) error {
-	r, greeting, err := p.greet(ctx, side, 3)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	if greeting != step.Greeting3 {
+	if r.Version == 1 {
 		return errNoFilter
 	}
-	if _, err := r.next(); err != nil {
+	if _, err := r.NextHash(); err != nil {
 		return err
 	}
-	if err := r.Send(step.Stream); err != nil {
-		return err
-	}
-	states, err := step.ReadStream(r.lines)
+	states, err := r.Stream()
 	if err != nil {
 		return err
 	}
-	into.isFilteredHere = true
+	into.start = states.State().Tick
 	matcher := pattern.NewMatcher(p.opts.filter())
-	sum := watch.NewKeptSum(states.State().Schema, matcher)
+	sum := source.NewKeptSum(states.State().Schema, matcher)
 	for err == nil {
 		if err := into.hashes.Append(sum.Of(states.State())); err != nil {
 			return err
 		}
 		_, err = states.Next()
-		_, err = r.count(0, err)
 	}
 	if err != io.EOF {
 		return err
@@ -114,22 +70,12 @@ func unexpected(err error) error {
 	return err
 }
 
-// greet starts a side under the step protocol.
-func (p *pair) greet(ctx context.Context, side, version int) (*run, string, error) {
-	r, err := p.start(ctx, side, p.opts, request{stepVersion: version})
-	if err != nil {
-		return nil, "", err
+func (p *pair) startForFields(ctx context.Context, side, version int) (*protocol.Process, error) {
+	r, err := p.program(side).StartStepped(ctx, side, version)
+	if errors.Is(err, protocol.ErrUnsupported) {
+		err = fmt.Errorf("%w, so its fields are unknown and cannot be filtered", err)
 	}
-	line, err := r.lines.Next()
-	greeting := string(line)
-	if err == nil && greeting != step.Greeting1 && greeting != step.Greeting2 && greeting != step.Greeting3 {
-		err = errNoFields
-	}
-	if err != nil {
-		r.Close()
-		return nil, "", unexpected(err)
-	}
-	return r, greeting, nil
+	return r, err
 }
 
 // missedByBoth leaves out the patterns that match on one side, as that of a new field does.
@@ -169,14 +115,14 @@ func (p *pair) checkByDumps(ctx context.Context, runs int) (Result, error) {
 			return Result{}, err
 		}
 		kept := func(side int) fields.List { return fields.Where(slices.Values(states[side]), matcher.Keeps) }
-		finding, err := differ.Lists(kept(0), kept(1), differ.Limit(p.opts.Entries))
+		finding, err := diff.Lists(kept(0), kept(1), diff.Limit(p.opts.Entries))
 		if err != nil {
 			return Result{}, err
 		}
 		if finding.Count > 0 {
 			result.Diverged, result.Tick, result.A.Hash, result.B.Hash = true, tick, hashA, hashB
 			if p.opts.Explain {
-				result.Explanation = new(advice.Report(blame.Difference{Finding: finding, Tick: tick, Step: explain.StepWholeTick}, advice.Situation{Cause: explain.SidesDiffer, Foreign: true}))
+				result.Explanation = new(advice.Report(diff.Difference{Finding: finding, Tick: tick, Step: explain.StepWholeTick}, advice.Situation{Cause: explain.SidesDiffer, Foreign: true}))
 				result.Explanation.Advice = "These fields differ at the end of the tick. Without a filter, the report names the first step after which any does."
 			}
 			return result, nil
@@ -192,28 +138,29 @@ func (p *pair) checkByDumps(ctx context.Context, runs int) (Result, error) {
 
 // stateAt runs a side to a tick, and returns the last section of its dump.
 func (p *pair) stateAt(ctx context.Context, side int, tick uint64) (state []fields.Field, err error) {
-	r, _, err := p.greet(ctx, side, 1)
+	r, err := p.startForFields(ctx, side, 1)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
 	for now := range tick + 1 {
-		command := step.Next
-		if now == tick {
-			command = step.Dump
+		if now > 0 {
+			if err := r.GoTo(now); err != nil {
+				return nil, err
+			}
 		}
-		hash, err := p.next(r, side)
+		hash, err := r.NextHash()
 		if err != nil {
 			return nil, unexpected(err)
 		}
 		if first, _ := p.plain[side].hashes.At(now); hash != first {
 			return nil, fmt.Errorf("it does not repeat itself at tick %d, so its fields cannot be gathered from several runs; check it without a filter first", now)
 		}
-		if err := r.Send(command); err != nil {
-			return nil, err
-		}
 	}
-	dump := step.DumpReader{Lines: r.lines}
+	dump, err := r.DumpText()
+	if err != nil {
+		return nil, err
+	}
 	for section := range dump.Sections {
 		state = slices.AppendSeq(state[:0], section.Fields)
 	}

@@ -8,18 +8,17 @@ import (
 	"os"
 	"time"
 
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/compare/advice"
-	"github.com/laige-go/laige/internal/compare/drive"
-	"github.com/laige-go/laige/internal/history/checksums"
 	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // A pair is one run of each side.
 type pair struct {
 	sides  [2]Scenario
-	limits [2]*drive.Limit
+	limits [2]*protocol.Limit
 	opts   Options
 
 	// plain holds the plain runs, and took is how long those lasted together.
@@ -44,9 +43,6 @@ type recording struct {
 	// start is the tick of the first line, for a Go game that has loaded a save.
 	start uint64
 
-	// isFilteredHere is set if the scenario's own hashes go by all its fields, whatever the filter.
-	isFilteredHere bool
-
 	// misses are the patterns that matched none of its fields.
 	misses []pattern.Miss
 }
@@ -64,7 +60,7 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 	defer p.plain[1].close()
 	start := time.Now()
 	err := p.recordBoth(ctx)
-	if errors.Is(err, errNoFilter) || err == nil && p.plain[0].isFilteredHere != p.plain[1].isFilteredHere {
+	if errors.Is(err, errNoFilter) {
 		return p.checkByDumps(ctx, runs)
 	}
 	p.took = time.Since(start)
@@ -181,20 +177,20 @@ func (p *pair) record(ctx context.Context, side int, into *recording) error {
 	// Without a temporary directory, the hashes still give a verdict.
 	dir, _ := os.MkdirTemp("", "laige-checksums-")
 	defer os.RemoveAll(dir)
-	r, err := p.start(ctx, side, p.opts, request{checksums: dir})
+	r, err := p.program(side).With(hashstream.ChecksumsVariable + "=" + dir).StartPlain(ctx)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
 	for {
-		hash, err := p.next(r, side)
+		hash, err := r.NextHash()
 		if err != nil {
-			into.start = checksums.ReadStart(dir)
-			err = cmp.Or(checksums.LoadSignless(dir, &into.hashes, &into.signless), err)
+			into.start = hashstream.ReadStart(dir)
+			err = cmp.Or(hashstream.LoadSignless(dir, &into.hashes, &into.signless), err)
 		}
 		if err == io.EOF {
-			into.leftOut = checksums.ReadLeftOut(dir)
-			return checksums.Load(dir, &into.hashes, &into.checksums)
+			into.leftOut = hashstream.ReadLeftOut(dir)
+			return hashstream.LoadChecksums(dir, &into.hashes, &into.checksums)
 		}
 		if err != nil {
 			return err
@@ -203,12 +199,4 @@ func (p *pair) record(ctx context.Context, side int, into *recording) error {
 			return err
 		}
 	}
-}
-
-// next reads a side's next hash, and reports progress for side A.
-func (p *pair) next(r *run, side int) (uint64, error) {
-	if side == 0 && p.opts.Progress != nil {
-		p.opts.Progress(r.ticks)
-	}
-	return r.next()
 }

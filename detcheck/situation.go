@@ -2,16 +2,15 @@ package detcheck
 
 import (
 	"bytes"
-	"debug/buildinfo"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/base/proc"
-	"github.com/laige-go/laige/internal/compare/advice"
+	"github.com/laige-go/laige/internal/protocol"
 )
 
 // situation gathers what differs between the two commands, for the advice.
@@ -26,12 +25,6 @@ func (p *pair) situation(found catch) advice.Situation {
 	var environments [2]map[string]string
 	for side, scenario := range p.sides {
 		build := found.builds[side]
-		if build == nil {
-			// A released Go game does not say how it was built, but its file does.
-			if info, err := buildinfo.ReadFile(proc.Locate(scenario.Path)); err == nil {
-				build = platform.FromInfo(info)
-			}
-		}
 		s.Foreign = s.Foreign || !build.IsGo()
 		s.Sides[side].Build = build
 		environments[side], s.Sides[side].Launcher = scenario.surroundings()
@@ -50,7 +43,7 @@ func (p *pair) situation(found catch) advice.Situation {
 // surroundings returns a scenario's variables and its launcher. A launcher such
 // as "env TZ=UTC" counts among the variables, and one that only picks cores as none.
 func (s Scenario) surroundings() (variables map[string]string, launcher string) {
-	settings, rest := s.environment(), s.Launcher
+	settings, rest := protocol.Scenario(s).Environment(), s.Launcher
 	if len(rest) > 0 && filepath.Base(rest[0]) == "env" {
 		rest = rest[1:]
 		for len(rest) > 0 && strings.Contains(rest[0], "=") {

@@ -2,10 +2,9 @@ package detcheck
 
 import (
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/base/fnv1a"
-	"github.com/laige-go/laige/internal/compare/advice"
-	"github.com/laige-go/laige/internal/compare/blame"
-	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/sim/fpx"
 	"github.com/laige-go/laige/sim/prng"
@@ -29,8 +28,8 @@ func Synthetic(seed, ticks uint64, perturbed bool, opts Options) Result {
 			result.A.Hash, result.B.Hash = hashA, hashB
 			if opts.Explain {
 				// This cannot fail on two lists with the same names in one order.
-				finding, _ := differ.Lists(a.fields, b.fields, differ.Limit(opts.Entries))
-				result.Explanation = new(advice.Report(blame.Difference{Finding: finding, Tick: tick, Step: "perturb"}, advice.Situation{Cause: explain.SidesDiffer, OtherProgram: true}))
+				finding, _ := diff.Lists(a.fields, b.fields, diff.Limit(opts.Entries))
+				result.Explanation = new(advice.Report(diff.Difference{Finding: finding, Tick: tick, Step: "perturb"}, advice.Situation{Cause: explain.SidesDiffer, OtherProgram: true}))
 			}
 			break
 		}

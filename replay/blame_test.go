@@ -213,7 +213,7 @@ func TestAChecklessCheckSaysSo(t *testing.T) {
 		baseline.Close()
 		must(SyncTest(game, log, SyncOptions{}))
 		must(Diff(game, log, log, DiffOptions{}))
-		if want == "" && events.Len() > 0 || want != "" && strings.Count(events.String(), want) != 3 {
+		if (want == "" && events.Len() > 0) || (want != "" && strings.Count(events.String(), want) != 3) {
 			t.Errorf("want %q from each check, got %s", want, &events)
 		}
 	}

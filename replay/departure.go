@@ -42,3 +42,18 @@ func (p *Player) warnOfDeparture() {
 		p.engine.Game().Logger.Warn("replay/left_recorded_match", "why", p.departure.Error())
 	}
 }
+
+// judgeDeparture returns the error for a replay that has ended. A new field changes every
+// checksum and need not change play, so a departure that one could explain is only a warning.
+func (p *Player) judgeDeparture() error {
+	if p.departure == nil {
+		return nil
+	}
+	isSameLayout := p.log.id.SchemaHash == IdentityOf(p.engine.World()).SchemaHash
+	if isSameLayout && p.departure.Tick != p.log.firstTick() {
+		return p.departure
+	}
+	p.isQuiet = false
+	p.warnOfDeparture()
+	return nil
+}

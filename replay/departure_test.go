@@ -1,8 +1,11 @@
+//go:build !laige_norecord
+
 package replay
 
 import (
 	"bytes"
 	"errors"
+	"log/slog"
 	"os"
 	"strings"
 	"testing"
@@ -136,5 +139,16 @@ func TestASaveThatReusesItsBufferFailsTheSyncTest(t *testing.T) {
 		if report := must(SyncTest(game, logOf(game, 1, idle(20)...), SyncOptions{})); (report != nil) != isPooled {
 			t.Errorf("if the buffer is pooled is %v, the report is %v", isPooled, report)
 		}
+	}
+}
+
+func TestALogStillPlaysAfterTheStateHasGainedAField(t *testing.T) {
+	path := tempPath(t)
+	recordCampaign(path, false, 0)
+	var warnings bytes.Buffer
+	updated := trackedGame(func(w *sim.World) { sim.Track(w, "game", new(struct{ Level, Steps, Paint int })) })
+	updated.Logger = slog.New(slog.NewTextHandler(&warnings, nil))
+	if err := Play(updated, must(Parse(must(os.ReadFile(path)))), PlayOptions{}); err != nil || !strings.Contains(warnings.String(), "from its start") {
+		t.Errorf("got %v, and the warnings %q", err, &warnings)
 	}
 }

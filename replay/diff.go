@@ -7,11 +7,9 @@ import (
 	"log/slog"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/compare/advice"
-	"github.com/laige-go/laige/internal/compare/blame"
-	"github.com/laige-go/laige/internal/compare/differ"
-	"github.com/laige-go/laige/internal/compare/inputdiff"
+	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
@@ -164,11 +162,11 @@ func (d *comparison) run() error {
 		if err := d.runTo(tick); err != nil {
 			return err
 		}
-		if !d.result.FullStateDivergent && !differ.Equal(a, b, canon.Everything) {
+		if !d.result.FullStateDivergent && !diff.Equal(a, b, canon.Everything) {
 			d.result.FullStateDivergent = true
 			d.result.Origin = d.origin(tick)
 		}
-		if d.result.FullStateDivergent && !differ.Equal(a, b, canon.Visible) {
+		if d.result.FullStateDivergent && !diff.Equal(a, b, canon.Visible) {
 			d.describe(tick)
 			d.follow()
 			return nil
@@ -184,9 +182,9 @@ func (d *comparison) run() error {
 // findInputDifference looks at all the shared frames, also those after a divergence.
 func (d *comparison) findInputDifference() error {
 	a, b := d.players[0].log, d.players[1].log
-	found, err := inputdiff.First(
-		inputdiff.Recording{Start: a.firstTick(), Inputs: a.Inputs()},
-		inputdiff.Recording{Start: b.firstTick(), Inputs: b.Inputs()})
+	found, err := diff.FirstInputDifference(
+		diff.Recording{Start: a.firstTick(), Inputs: a.Inputs()},
+		diff.Recording{Start: b.firstTick(), Inputs: b.Inputs()})
 	if found != nil {
 		d.result.InputTick = found.Tick
 	}
@@ -211,26 +209,26 @@ func (d *comparison) origin(tick uint64) *explain.Report {
 }
 
 // blame finds the first step of the latest tick after which the states differ.
-func (d *comparison) blame(scope canon.Scope) (blame.Difference, error) {
-	options := differ.Options{Scope: scope, Limit: differ.Limit(d.Entries)}
-	return blame.Comparison{Options: options}.Blame(d.journals[0].Rewound(), d.journals[1].Rewound())
+func (d *comparison) blame(scope canon.Scope) (diff.Difference, error) {
+	options := diff.Options{Scope: scope, Limit: diff.Limit(d.Entries)}
+	return diff.Comparison{Options: options}.Blame(d.journals[0].Rewound(), d.journals[1].Rewound())
 }
 
 // describe fills in the result for the first tick whose entities differ. Like
 // the items, its fields are those at the end of the tick.
 func (d *comparison) describe(tick uint64) {
-	limit := differ.Limit(d.Entries)
+	limit := diff.Limit(d.Entries)
 	d.result.Verdict = Divergent
 	d.result.Tick = tick
 	d.result.State = sim.Diff(d.world(0), d.world(1), limit)
 
 	situation := d.situation(tick)
 	first, errStep := d.blame(canon.Visible)
-	finding, errFields := differ.Options{Scope: canon.Visible, Limit: limit}.States(d.journals[0].State(), d.journals[1].State())
+	finding, errFields := diff.Options{Scope: canon.Visible, Limit: limit}.States(d.journals[0].State(), d.journals[1].State())
 	if err := cmp.Or(errStep, errFields); err != nil {
 		d.result.Explanation = advice.Failed(tick, situation.Cause, err)
 	} else {
-		d.result.Explanation = advice.Report(blame.Difference{Finding: finding, Tick: tick, Step: first.Step}, situation)
+		d.result.Explanation = advice.Report(diff.Difference{Finding: finding, Tick: tick, Step: first.Step}, situation)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/fnv1a"
-	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/sim"
 )
@@ -18,7 +18,7 @@ const (
 	MaxInput = 1 << 20
 
 	// DefaultMaxBytes is the cap on a log's size when none is given: 128 MiB.
-	DefaultMaxBytes = spool.DefaultCap
+	DefaultMaxBytes = safefile.DefaultPipeCap
 )
 
 const (

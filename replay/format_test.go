@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/laige-go/laige/internal/tool/mutate"
+	"github.com/laige-go/laige/internal/base/mutate"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/fnv1a"
-	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
@@ -31,7 +31,7 @@ type Identity struct {
 // IdentityOf returns the identity of a world's logs.
 func IdentityOf(w *sim.World) Identity {
 	id := originalIdentity(w)
-	schema := canon.SchemaOf(w)
+	schema := engine.Of(w).Schema()
 	if schema.Edition() != ecs.Named {
 		return id
 	}
@@ -76,7 +76,7 @@ func originalIdentity(w *sim.World) Identity {
 // checkIdentity returns an [*IdentityError] unless a log can be played in a world.
 func checkIdentity(name string, log Identity, w *sim.World) error {
 	game := IdentityOf(w)
-	named := canon.SchemaOf(w).Edition() == ecs.Named
+	named := engine.Of(w).Schema().Edition() == ecs.Named
 	tolerated := log
 	if named {
 		tolerated.SchemaHash = game.SchemaHash

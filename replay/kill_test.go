@@ -55,7 +55,7 @@ func TestKillAtRandomMoments(t *testing.T) {
 			want[i] = inputAt(uint64(i + 1))
 		}
 		// The buffer holds 64 KiB, which is about 1,100 of these frames.
-		if lost := seen - len(want); !bytes.Equal(recovered.Bytes(), encode(identity, want...)) || lost > 0 && !buffered || lost > 1200 {
+		if lost := seen - len(want); !bytes.Equal(recovered.Bytes(), encode(identity, want...)) || (lost > 0 && !buffered) || lost > 1200 {
 			t.Errorf("round %d: %d frames were appended, and the %d recovered are not their start", round, seen, len(want))
 		}
 	}

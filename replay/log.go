@@ -13,7 +13,6 @@ import (
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/safefile"
-	"github.com/laige-go/laige/internal/base/spool"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
@@ -21,7 +20,7 @@ import (
 // A Log is a replay log that has been checked from end to end. It reads its
 // frames from the source again each time, so memory stays flat.
 type Log struct {
-	source spool.Input
+	source safefile.Spooled
 	id     Identity
 	frames uint64
 
@@ -43,7 +42,7 @@ func Open(path string, maxBytes int64) (*Log, error) {
 		// A recording that filled its cap with frames got its trailer all the same.
 		maxBytes = max(maxBytes, maxBytes+trailerSize)
 	}
-	source, err := spool.Open(path, maxBytes)
+	source, err := safefile.Spool(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, withLeftovers(err, path)
 	}
@@ -72,7 +71,7 @@ func withLeftovers(missing error, path string) error {
 // Parse checks a log in memory. The Log goes on using data.
 func Parse(data []byte) (*Log, error) {
 	size := int64(len(data))
-	source := spool.Input{
+	source := safefile.Spooled{
 		SectionReader: io.NewSectionReader(bytes.NewReader(data), 0, size),
 		Closer:        io.NopCloser(nil),
 	}
@@ -81,7 +80,7 @@ func Parse(data []byte) (*Log, error) {
 
 // newLog reads the source to its end, which checks the checksum and counts
 // the frames.
-func newLog(source spool.Input, maxBytes int64) (*Log, error) {
+func newLog(source safefile.Spooled, maxBytes int64) (*Log, error) {
 	// The header comes before the size, so that a large file of another kind
 	// is named for what it is.
 	r, err := NewReader(source.Reader())
@@ -89,7 +88,7 @@ func newLog(source spool.Input, maxBytes int64) (*Log, error) {
 		return nil, err
 	}
 	if source.Size() > maxBytes {
-		return nil, spool.OverCap(maxBytes)
+		return nil, safefile.OverCap(maxBytes)
 	}
 	log := &Log{source: source, id: r.id, start: r.start, firstFrame: r.bookmark, checksums: map[uint64]uint64{}}
 	r.onChecksum = func(c checksum) { log.checksums[c.frames] = c.sum }

@@ -107,7 +107,7 @@ func TestAnImportThatForgetsAFieldIsBlamed(t *testing.T) {
 			sim.TrackVia(w, "pad", padLibrary{p, forgets})
 			addSystem(w, "poll", func(*sim.Tick) { *p = pad{p.Reads + 1, p.Latch + 1} })
 		})))
-		if (got != nil) != forgets || forgets && !strings.HasPrefix(got.Advice, "Import did not bring back pad.Latch") {
+		if (got != nil) != forgets || (forgets && !strings.HasPrefix(got.Advice, "Import did not bring back pad.Latch")) {
 			t.Errorf("if it forgets is %v, the report is %+v", forgets, got)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/laige-go/laige/internal/compare/advice"
-	"github.com/laige-go/laige/internal/history/checksums"
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -36,7 +36,8 @@ type PlayOptions struct {
 // the [*sim.TickError], joined with any mismatch before it.
 //
 // A baseline says what the game is meant to do now. Without one, a replay that is not
-// the recorded match likewise plays to the end, and returns a [*DepartureError].
+// the recorded match likewise plays to the end, and returns a [*DepartureError]. If the game's
+// state is laid out otherwise than it was, or differs from the start, that is only a warning.
 func Play(game sim.Game, log *Log, opts PlayOptions) error {
 	p, err := NewPlayer(game, log)
 	if err != nil {
@@ -70,10 +71,10 @@ func Play(game sim.Game, log *Log, opts PlayOptions) error {
 		return err
 	}
 	if opts.Hashes != nil {
-		checksums.WriteLeftOut(engine.Of(p.engine).Traits().LeftOut)
+		hashstream.WriteLeftOut(engine.Of(p.engine).Traits().LeftOut)
 	}
-	if opts.Baseline == nil && p.departure != nil {
-		return p.departure
+	if opts.Baseline == nil {
+		return p.judgeDeparture()
 	}
 	// The game of the C++ tools is empty by design, and scripts compare its stderr.
 	if opts.Baseline != nil && game.Name != "empty" {

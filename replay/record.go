@@ -5,7 +5,6 @@ import (
 
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/history/engine"
-	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
@@ -35,7 +34,7 @@ func Record(e *sim.Engine, path string, opts RecordOptions) (*Recorder, error) {
 		e.Snapshot(opts.Start)
 	}
 	newLog := NewWriterWithChecksums
-	if canon.SchemaOf(e.World()).Edition() == ecs.Original {
+	if engine.Of(e).Schema().Edition() == ecs.Original {
 		newLog = NewWriterFrom
 	}
 	var err error

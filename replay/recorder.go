@@ -10,9 +10,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
-	"github.com/laige-go/laige/internal/history/hashfile"
 	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/sim"
 )
@@ -67,7 +65,7 @@ type Recorder struct {
 
 	// hashes is nil unless the options ask for them. Each line is formatted in
 	// hashLine, so that a tick allocates nothing.
-	hashes    *hashfile.File
+	hashes    *hashstream.File
 	hashLines uint64
 	hashLine  [hashstream.MaxLine]byte
 
@@ -122,7 +120,7 @@ func (r *Recorder) open(disk safefile.Disk, path string, id Identity, opts Recor
 	if r.maxBytes < headerSize+trailerSize {
 		return fault.Invalid.Errorf("a cap of %d bytes is too small; an empty log takes %d", r.maxBytes, headerSize+trailerSize)
 	}
-	file, err := disk.Claim(path, filekind.Log)
+	file, err := disk.Claim(path, safefile.Log)
 	if err != nil {
 		return err
 	}
@@ -132,7 +130,7 @@ func (r *Recorder) open(disk safefile.Disk, path string, id Identity, opts Recor
 	}
 	err = r.writeHeader(id, opts.Start, newLog)
 	if err == nil && opts.Hashes != "" {
-		r.hashes, err = hashfile.Claim(disk, opts.Hashes)
+		r.hashes, err = hashstream.ClaimFile(disk, opts.Hashes)
 	}
 	if err != nil {
 		file.Discard()

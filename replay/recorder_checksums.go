@@ -62,7 +62,7 @@ func (r *Recorder) writeChecksum() {
 func (r *Recorder) takeChecksumOf(w *sim.World) error {
 	frames := r.log.frames
 	hasRoom := r.log.size+4+trailerSize <= r.maxBytes
-	if frames == 0 && r.log.version != withChecksumsVersion && canon.SchemaOf(w).Edition() == ecs.Named && hasRoom {
+	if frames == 0 && r.log.version != withChecksumsVersion && engine.Of(w).Schema().Edition() == ecs.Named && hasRoom {
 		// The header has been flushed, and the new one is no shorter.
 		if err := r.file.Rewind(); err != nil {
 			return err

@@ -166,7 +166,7 @@ func TestFailureOfEachDiskCall(t *testing.T) {
 				err = end(r)
 			}
 			if n >= 8 { // the log is whole and in place even if its directory cannot be synced
-				if got := strings.Join(calls, " "); err != nil || got != whole && (runtime.GOOS != "windows" || got+" sync" != whole) {
+				if got := strings.Join(calls, " "); err != nil || (got != whole && (runtime.GOOS != "windows" || got+" sync" != whole)) {
 					t.Errorf("calls: %s (%v), want %s", got, err, whole)
 				}
 				wantContent(t, path+ending, encode(identity, sample...))

@@ -6,10 +6,10 @@ import (
 	"log/slog"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/compare/advice"
-	"github.com/laige-go/laige/internal/compare/differ"
-	"github.com/laige-go/laige/internal/compare/resim"
+	"github.com/laige-go/laige/internal/check/synctest"
+	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/sim"
 )
@@ -59,7 +59,7 @@ func SyncTest(game sim.Game, log *Log, opts SyncOptions) (*explain.Report, error
 	if err != nil {
 		return nil, err
 	}
-	reference := resim.Record(engine.Of(p.engine))
+	reference := synctest.Record(engine.Of(p.engine))
 	defer reference.Close()
 	total := (1 + reference.Passes()) * log.frames
 	for done := uint64(0); ; done++ {
@@ -74,12 +74,12 @@ func SyncTest(game sim.Game, log *Log, opts SyncOptions) (*explain.Report, error
 	}
 
 	logger := p.engine.Game().Logger
-	test := resim.Options{
+	test := synctest.Options{
 		Inputs:     log.Inputs(),
 		Depth:      depth,
 		FreshEvery: opts.FreshEvery,
 		Logger:     logger,
-		Limit:      differ.Limit(opts.Entries),
+		Limit:      diff.Limit(opts.Entries),
 		Progress:   func(done uint64) { opts.Progress.report(log.frames+done, total) },
 	}
 	if log.start != nil {

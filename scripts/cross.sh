@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 cache=$PWD/.cache/cross
 library=(./sim/... ./replay/... ./blackbox ./examples/hello ./examples/hello-fp32
-  ./internal/tool/games ./internal/base/fnv1a ./internal/history/hashstream ./internal/tool/parsefuzz)
+  ./internal/games ./internal/base/fnv1a ./internal/history/hashstream ./internal/check/parsefuzz)
 skipped=()
 
 # needs DESCRIPTION COMMAND... succeeds if the command does.
@@ -69,7 +69,7 @@ without_random_addresses() {
 run_target() {
   case $target in
   amd64v3) ! needs "Linux on amd64 with AVX2 and FMA" has_v3 || GOAMD64=v3 go test "${library[@]}" ;;
-  386) ! needs "Linux on amd64" is_x86_linux || { GOARCH=386 go test "${library[@]}" && GOARCH=386 go test -short ./internal/state/track; } ;;
+  386) ! needs "Linux on amd64" is_x86_linux || { GOARCH=386 go test "${library[@]}" && GOARCH=386 go test -short ./internal/track; } ;;
   arm64) emulated arm64 qemu-aarch64 ;;
   s390x) emulated s390x qemu-s390x ;;
   wasm)
@@ -81,7 +81,7 @@ run_target() {
     needs "Wine (Debian: wine wine64 binutils-mingw-w64-x86-64)" has_wine || return 0
     prepare_wine
     # The header's tests mostly wait for Wine to start, so they run beside the others.
-    LAIGE_WINE=1 without_random_addresses go test -count=1 -run 'Box|Macro|Cells|EveryBuild' ./internal/dev/cheader &
+    LAIGE_WINE=1 without_random_addresses go test -count=1 -run 'Box|Macro|Cells|EveryBuild' ./c &
     # Wine takes the encoding of file names from the locale.
     LC_ALL=C.UTF-8 GOOS=windows GOARCH=amd64 without_random_addresses go test -overlay "$cache/overlay.json" -exec wine \
       . ./detcheck ./examples/desync "${library[@]}"

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/diff"
 )
 
 // A StateDiff lists where the entities, components and tracked values of two
@@ -40,14 +40,14 @@ func Diff(a, b *World, limit int) StateDiff {
 	if !a.sameShape(b.schema) {
 		panic("sim: Diff needs two worlds of one game")
 	}
-	diff := StateDiff{ByComponent: make([]int, len(a.components)+1)}
+	result := StateDiff{ByComponent: make([]int, len(a.components)+1)}
 	note := func(item DiffItem) {
-		diff.Count++
-		diff.ByComponent[item.Component]++
-		if len(diff.Items) < limit {
+		result.Count++
+		result.ByComponent[item.Component]++
+		if len(result.Items) < limit {
 			// The bytes are in buffers that the next item reuses.
 			item.A, item.B = slices.Clone(item.A), slices.Clone(item.B)
-			diff.Items = append(diff.Items, item)
+			result.Items = append(result.Items, item)
 		}
 	}
 	var bufA, bufB []byte
@@ -83,9 +83,9 @@ func Diff(a, b *World, limit int) StateDiff {
 	}
 	if a.tracker != nil && a != b {
 		// A tracker's own images are sound, so there is no error.
-		finding, _ := differ.Tracked(a.view(), b.view(), 0)
-		diff.Tracked = finding.Count
-		diff.Count += finding.Count
+		finding, _ := diff.Tracked(a.view(), b.view(), 0)
+		result.Tracked = finding.Count
+		result.Count += finding.Count
 	}
-	return diff
+	return result
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
-	"github.com/laige-go/laige/internal/state/loss"
-	"github.com/laige-go/laige/internal/state/track"
+	"github.com/laige-go/laige/internal/track"
 )
 
 // A driver is an Engine as this module's checks see it.
@@ -27,6 +27,11 @@ func (d *driver) TickID() journal.TickID { return d.world.tickID }
 func (d *driver) Feed() *journal.Feed    { return &d.engine.feed }
 func (d *driver) Tick() uint64           { return d.world.tick }
 func (d *driver) SetupChecksum() uint64  { return d.setupChecksum }
+
+func (d *driver) Schema() *canon.Schema { return d.world.inCanonicalForm() }
+
+// Plan is for the audit, which may change it until Setup returns.
+func (d *driver) Plan() *track.Plan { return &d.world.plan }
 
 func (d *driver) View() *canon.State {
 	w := d.world
@@ -122,7 +127,7 @@ func asFailure(err error) error {
 	return err
 }
 
-func (d *driver) Losses() []loss.Loss {
+func (d *driver) Losses() []fields.Loss {
 	if d.world.tracker == nil {
 		return nil
 	}

@@ -57,6 +57,9 @@ func newEngine(game Game, isAlone bool) (*Engine, error) {
 	w := newWorld(&game)
 	w.plan.IsAlone = isAlone
 	e := &Engine{game: game, world: w, lastID: w.tickID, input: make([]byte, 0, 256), botInput: make([]byte, 0, 256)}
+	d := &driver{engine: e, world: w}
+	e.driverHandle = engine.NewHandle(d)
+	w.driverHandle = e.driverHandle
 	err := e.guard(inSetup, "setup", func() error {
 		if err := game.Setup(w); err != nil {
 			return err
@@ -78,7 +81,7 @@ func newEngine(game Game, isAlone bool) (*Engine, error) {
 		return nil, err
 	}
 	w.canonical = w.describe()
-	e.driverHandle = engine.NewHandle(&driver{engine: e, world: w, setupChecksum: w.Checksum()})
+	d.setupChecksum = w.Checksum()
 	return e, nil
 }
 

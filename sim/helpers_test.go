@@ -41,7 +41,7 @@ func system(w *sim.World, name string, run func(t *sim.Tick)) {
 // wantError checks an error's code, if one is given, and a part of its text.
 func wantError(t *testing.T, err, code error, text string) {
 	t.Helper()
-	if err == nil || code != nil && !errors.Is(err, code) || !strings.Contains(err.Error(), text) {
+	if err == nil || (code != nil && !errors.Is(err, code)) || !strings.Contains(err.Error(), text) {
 		t.Errorf("got error %v, want code %v and %q", err, code, text)
 	}
 }

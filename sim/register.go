@@ -13,7 +13,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/layout"
-	"github.com/laige-go/laige/internal/state/track"
+	"github.com/laige-go/laige/internal/track"
 )
 
 // A componentType describes a registered type to code that is not generic.

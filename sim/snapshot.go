@@ -7,7 +7,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/track"
+	"github.com/laige-go/laige/internal/track"
 )
 
 // A Snapshot is a copy of everything that decides a world's future. The zero
@@ -234,11 +234,11 @@ func (e *Engine) copySnapshot(s *Snapshot) error {
 // sameShape reports whether two schemas have the same capacity, systems, tracked
 // values and components, so that their states can be copied and compared slot by slot.
 func (s *schema) sameShape(t *schema) bool {
-	return s == t || s.config.Capacity == t.config.Capacity && slices.Equal(s.systemNames, t.systemNames) &&
+	return s == t || (s.config.Capacity == t.config.Capacity && slices.Equal(s.systemNames, t.systemNames) &&
 		slices.Equal(s.trackedNames, t.trackedNames) &&
 		slices.EqualFunc(s.components, t.components, func(a, b componentType) bool {
 			return a.typ == b.typ && a.singleton == b.singleton
-		})
+		}))
 }
 
 // copyFrom copies a state of the same shape. Columns keep their addresses, so

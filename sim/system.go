@@ -61,7 +61,7 @@ type Hooks struct {
 func (w *World) SetHooks(h Hooks) {
 	w.mustBeInSetup("SetHooks")
 	old := w.hooks
-	if h.Bot != nil && old.Bot != nil || h.Check != nil && old.Check != nil || h.AfterRestore != nil && old.AfterRestore != nil || h.Save != nil && old.Save != nil {
+	if (h.Bot != nil && old.Bot != nil) || (h.Check != nil && old.Check != nil) || (h.AfterRestore != nil && old.AfterRestore != nil) || (h.Save != nil && old.Save != nil) {
 		refuse(fault.Invalid.Errorf("a hook is set twice; set one function that calls both"))
 	}
 	if (h.Save == nil) != (h.Load == nil) {

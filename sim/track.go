@@ -8,8 +8,8 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/ecs"
-	"github.com/laige-go/laige/internal/state/loss"
-	"github.com/laige-go/laige/internal/state/track"
+	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/track"
 )
 
 // Track makes the value behind a pointer a part of the world, with all that it
@@ -95,7 +95,7 @@ func (w *World) track(root track.Root, options []TrackOption) {
 
 func isRootName(name string) bool {
 	for i, r := range name {
-		if !unicode.IsLetter(r) && (i == 0 || r != '_' && r != '-' && !unicode.IsDigit(r)) {
+		if !unicode.IsLetter(r) && (i == 0 || (r != '_' && r != '-' && !unicode.IsDigit(r))) {
 			return false
 		}
 	}
@@ -153,7 +153,7 @@ func (e *Engine) logLosses() {
 	for _, lost := range tracker.FinishLoad() {
 		if !slices.Contains(e.loggedLosses, lost.Kind) {
 			e.loggedLosses = append(e.loggedLosses, lost.Kind)
-			e.game.Logger.Warn("sim/load_incomplete", "tick", e.world.tick, "why", loss.Describe([]loss.Loss{lost}))
+			e.game.Logger.Warn("sim/load_incomplete", "tick", e.world.tick, "why", fields.DescribeLosses([]fields.Loss{lost}))
 		}
 	}
 }

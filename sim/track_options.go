@@ -3,7 +3,7 @@ package sim
 import (
 	"reflect"
 
-	"github.com/laige-go/laige/internal/state/track"
+	"github.com/laige-go/laige/internal/track"
 )
 
 // A TrackOption says more about the types that a world tracks. It applies to all

@@ -4,7 +4,7 @@ import (
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
-	"github.com/laige-go/laige/internal/state/track"
+	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/sim/prng"
 )
 
@@ -12,8 +12,7 @@ import (
 type World struct {
 	state
 
-	schemaHandle
-	planHandle
+	driverHandle
 
 	// tracker is nil unless Setup has tracked a value.
 	tracker *track.Tracker
@@ -62,12 +61,8 @@ type World struct {
 	reserved int64
 }
 
-// These give embedded fields names that are not exported.
-type (
-	schemaHandle = canon.Handle
-	planHandle   = track.Handle
-	driverHandle = engine.Handle
-)
+// This gives the embedded fields a name that is not exported.
+type driverHandle = engine.Handle
 
 // A phase says whose code is running, and so what it may do.
 type phase uint8
@@ -87,9 +82,7 @@ func newWorld(game *Game) *World {
 	w := &World{state: newState(s, reservedArchetypes), epoch: 1}
 	w.tickID = journal.NewTickID()
 	w.botRand = prng.Substream(game.Config.Seed, botStream)
-	w.schemaHandle = canon.NewHandle(func() *canon.Schema { return w.inCanonicalForm() })
 	w.plan.Game = game.Name
-	w.planHandle = track.NewHandle(&w.plan)
 	w.allLoop.world = w
 	w.loops = make([]*loop, 0, 8)
 	w.deferred = make([]change, 0, 4*stagedRoom)
@@ -123,5 +116,5 @@ func (w *World) mustAllowChange() {
 // mayRefuse is false if no change can be refused just now. It inlines, and so
 // spares most changes the calls that say which.
 func (w *World) mayRefuse() bool {
-	return len(w.loops) > 0 || w.phase == inHook || w.phase == betweenTicks && len(w.observers.all()) > 0
+	return len(w.loops) > 0 || w.phase == inHook || (w.phase == betweenTicks && len(w.observers.all()) > 0)
 }

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/laige-go/laige/internal/compare/hazard"
+	"github.com/laige-go/laige/internal/vetrules"
 )
 
 // add adds a finding to a unit, unless its line is accepted.
@@ -70,21 +70,21 @@ func isOffer(s *ast.SelectStmt) bool {
 	return !slices.ContainsFunc(s.Body.List, func(clause ast.Stmt) bool {
 		c := clause.(*ast.CommClause)
 		_, sends := c.Comm.(*ast.SendStmt)
-		return len(c.Body) > 0 || c.Comm != nil && !sends
+		return len(c.Body) > 0 || (c.Comm != nil && !sends)
 	})
 }
 
 // hazards has the rule for each kind of hazard, and says what is wrong and what to do.
-var hazards = map[hazard.Kind]struct {
+var hazards = map[vetrules.Kind]struct {
 	rule    rule
 	message string
 }{
-	hazard.Clock:       {clockRule, "%s reads the clock; count ticks instead"},
-	hazard.Zone:        {zoneRule, "%s depends on the machine's time zone; use UTC"},
-	hazard.Environment: {environmentRule, "%s differs between machines; pass it in as input, or in the config"},
-	hazard.Random:      {randomRule, "%s draws from a source that no two processes share; draw from the Tick's Rand"},
-	hazard.Pool:        {poolRule, "%s may return an old value or a new one; reset all of it and accept the line, or keep a free list in the state"},
-	hazard.Math:        {mathRule, "the last bits of %s depend on the CPU; use sim/f32 or sim/fpx, or a table"},
+	vetrules.Clock:       {clockRule, "%s reads the clock; count ticks instead"},
+	vetrules.Zone:        {zoneRule, "%s depends on the machine's time zone; use UTC"},
+	vetrules.Environment: {environmentRule, "%s differs between machines; pass it in as input, or in the config"},
+	vetrules.Random:      {randomRule, "%s draws from a source that no two processes share; draw from the Tick's Rand"},
+	vetrules.Pool:        {poolRule, "%s may return an old value or a new one; reset all of it and accept the line, or keep a free list in the state"},
+	vetrules.Math:        {mathRule, "the last bits of %s depend on the CPU; use sim/f32 or sim/fpx, or a table"},
 }
 
 const seedMessage = "rand.Seed does nothing once go.mod says go 1.24 or later, so each run draws other numbers; " +
@@ -106,26 +106,26 @@ func (c *collector) checkName(u, n cursor, object types.Object) {
 		// A game seeds in its main function, which the simulation does not reach.
 		c.addUnreached(n.Node().Pos(), seedRule, seedMessage)
 	}
-	kind := hazard.Of(object)
+	kind := vetrules.Of(object)
 	if kind == 0 {
 		return
 	}
-	name := object.Pkg().Name() + "." + hazard.Name(object)
+	name := object.Pkg().Name() + "." + vetrules.Name(object)
 	call, _ := n.Parent().Node().(*ast.CallExpr)
 	isCall := n.ParentEdgeKind() == edge.CallExpr_Fun
 	if isCall {
 		n = n.Parent()
 	}
 	switch {
-	case kind == hazard.MapOrder && isCall && hazard.Name(object) != "Map.Range":
+	case kind == vetrules.MapOrder && isCall && vetrules.Name(object) != "Map.Range":
 		c.checkMapIterator(u, n, name)
-	case kind == hazard.MapOrder:
+	case kind == vetrules.MapOrder:
 		c.add(u, n, finding{Rule: mapOrderRule}, "%s has the order of a map, which changes from run to run; %s", name, mapRepair)
-	case kind == hazard.UnstableSort:
+	case kind == vetrules.UnstableSort:
 		if isCall && c.leavesTies(call.Args[len(call.Args)-1]) {
 			c.add(u, n, finding{Rule: tiesRule}, "%s orders ties as it likes, and Go versions differ in that; break every tie, as by an ID, or use a stable sort", name)
 		}
-	case isCall && c.TypesInfo.Types[call].IsVoid() || object.Name() == "Read":
+	case (isCall && c.TypesInfo.Types[call].IsVoid()) || object.Name() == "Read":
 		c.add(u, n, finding{Rule: hazards[kind].rule}, hazards[kind].message, name)
 	case c.matters(n):
 		c.add(u, n, finding{Rule: hazards[kind].rule, Value: c.fateOf(n)}, hazards[kind].message, name)
@@ -160,7 +160,7 @@ func (c *collector) leavesTies(order ast.Expr) bool {
 			// The methods of a reflect.Value give the item itself, and not a field of it.
 			s := c.TypesInfo.Selections[n]
 			if s != nil && !isReference(s.Type()) && n.Sel.Name != "Less" && n.Sel.Name != "Compare" && s.Recv().String() != "reflect.Value" {
-				if _, isStruct := s.Type().Underlying().(*types.Struct); !isStruct || s.Type().String() == hazard.Engine+"/fpx.Scalar" {
+				if _, isStruct := s.Type().Underlying().(*types.Struct); !isStruct || s.Type().String() == vetrules.Engine+"/fpx.Scalar" {
 					keys[n.Sel.Name] = true
 				}
 			}
@@ -187,8 +187,8 @@ func (c *collector) checkCall(u, n cursor, call *ast.CallExpr) {
 	switch name := c.calleeName(call); {
 	case (name == "sync.Go" || name == "errgroup.Go") && !c.changesNothing(call.Args[0]):
 		c.add(u, n, finding{Rule: goroutineRule}, goroutineMessage)
-	case isFunction && strings.HasPrefix(name, "time.Unix") && hazard.Name(callee) == callee.Name() && c.isReadAsDate(n):
-		c.add(u, n, finding{Rule: zoneRule}, hazards[hazard.Zone].message, "the date of "+name)
+	case isFunction && strings.HasPrefix(name, "time.Unix") && vetrules.Name(callee) == callee.Name() && c.isReadAsDate(n):
+		c.add(u, n, finding{Rule: zoneRule}, hazards[vetrules.Zone].message, "the date of "+name)
 	case c.givesAddress(n, call, name) && c.matters(n):
 		c.add(u, n, finding{Rule: addressRule}, "addresses differ from run to run; order and name objects by an ID")
 	}

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/laige-go/laige/internal/compare/hazard"
+	"github.com/laige-go/laige/internal/vetrules"
 )
 
 type cursor = inspector.Cursor
@@ -97,7 +97,7 @@ func (c *collector) index(file cursor) {
 		switch node := n.Node().(type) {
 		case *ast.FuncDecl:
 			if f, ok := c.TypesInfo.Defs[node.Name].(*types.Func); ok && node.Body != nil {
-				c.addUnit(n, c.idOf(f), c.Pkg.Name()+"."+hazard.Name(f))
+				c.addUnit(n, c.idOf(f), c.Pkg.Name()+"."+vetrules.Name(f))
 				if node.Recv != nil {
 					c.graph.Methods[methodKey(f)] = append(slices.Clip(c.graph.Methods[methodKey(f)]), c.idOf(f))
 				}
@@ -199,7 +199,7 @@ func (c *collector) mentioned(n ast.Node) string {
 
 // isEngine is false for the games that the module has, as examples and for its tests.
 func isEngine(path string) bool {
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(hazard.Engine, "/sim"))
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(vetrules.Engine, "/sim"))
 	return ok && (rest == "" || rest[0] == '/') && !slices.ContainsFunc([]string{"/examples/", "/games", "/testdata/"}, func(part string) bool { return strings.Contains(rest, part) })
 }
 

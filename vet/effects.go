@@ -9,7 +9,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/laige-go/laige/internal/base/platform"
-	"github.com/laige-go/laige/internal/compare/hazard"
+	"github.com/laige-go/laige/internal/vetrules"
 )
 
 // An effect says how much a function may change, besides what people see.
@@ -78,7 +78,7 @@ func (c *collector) effectOf(call *ast.CallExpr) effect {
 		switch {
 		case u != nil:
 			return u.Effect
-		case isAbstract(callee) || hazard.ChangesWorld(callee):
+		case isAbstract(callee) || vetrules.ChangesWorld(callee):
 			return changesAnything
 		case slices.Contains(readers, callee.Name()) || callee.Pkg() == nil:
 			return changesNothing
@@ -157,7 +157,7 @@ func (c *collector) changes(n ast.Node) (all []change) {
 }
 
 // mutators are the packages whose types' methods are there to change them.
-var mutators = []string{"math/rand", "math/rand/v2", hazard.Engine + "/prng", "container/heap", "container/list", "container/ring", "sync/atomic", "sort", "slices"}
+var mutators = []string{"math/rand", "math/rand/v2", vetrules.Engine + "/prng", "container/heap", "container/list", "container/ring", "sync/atomic", "sort", "slices"}
 
 // surelyChanges reports whether a call is known to change its receiver or an argument.
 func (c *collector) surelyChanges(call *ast.CallExpr, target ast.Expr) bool {
@@ -169,7 +169,7 @@ func (c *collector) surelyChanges(call *ast.CallExpr, target ast.Expr) bool {
 	if u := c.graph.Units[c.idOf(callee)]; u != nil {
 		return slices.Contains(u.Changed, index)
 	}
-	return slices.Contains(mutators, callee.Pkg().Path()) && (index < 0 || index == 0 && callee.Signature().Recv() == nil)
+	return slices.Contains(mutators, callee.Pkg().Path()) && (index < 0 || (index == 0 && callee.Signature().Recv() == nil))
 }
 
 // noteChanged notes a change that is surely to a unit's receiver or one of its
@@ -181,7 +181,7 @@ func (c *collector) noteChanged(u cursor, ch change) bool {
 		return false
 	}
 	index := slices.Index(slices.Collect(signature.Params().Variables()), v)
-	if index < 0 && v != signature.Recv() || slices.Contains(own.Changed, index) {
+	if (index < 0 && v != signature.Recv()) || slices.Contains(own.Changed, index) {
 		return false
 	}
 	own.Changed = append(own.Changed, index)
@@ -206,7 +206,7 @@ func (c *collector) findEffects() {
 				}
 			}
 			for _, next := range own.Calls {
-				setsUp = setsUp || c.graph.Units[next.Unit] != nil && c.graph.Units[next.Unit].SetsUp
+				setsUp = setsUp || (c.graph.Units[next.Unit] != nil && c.graph.Units[next.Unit].SetsUp)
 			}
 			again = again || effect != own.Effect || setsUp != own.SetsUp
 			own.Effect, own.SetsUp = effect, setsUp

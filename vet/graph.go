@@ -152,7 +152,7 @@ func (g *graph) stands(f finding, p *path, reached map[string]*path) bool {
 		return f.Value == toState || g.resultMatters(p.unit, reached, map[string]bool{})
 	}
 	// A variable of a function that runs in a tick does not outlive the tick.
-	if owner := reached[f.Owner]; p.role != inTick || g.Tracked[f.Variable] || owner != nil && owner.role == inTick {
+	if owner := reached[f.Owner]; p.role != inTick || g.Tracked[f.Variable] || (owner != nil && owner.role == inTick) {
 		return false
 	}
 	isRead := false
@@ -162,7 +162,7 @@ func (g *graph) stands(f finding, p *path, reached map[string]*path) bool {
 		if other.restores && (u.Writes[f.Variable] || slices.ContainsFunc(f.Guards, func(guard string) bool { return u.Writes[guard] })) {
 			return false
 		}
-		isRead = isRead || other.role == inTick && u.Reads[f.Variable]
+		isRead = isRead || (other.role == inTick && u.Reads[f.Variable])
 	}
 	return isRead
 }
@@ -176,7 +176,7 @@ func (g *graph) resultMatters(id string, reached map[string]*path, seen map[stri
 	for caller := range reached {
 		for _, c := range g.Units[caller].Calls {
 			calls := c.Unit == id || slices.Contains(g.Methods[c.Method], id)
-			if calls && (c.Result == toState || c.Result == toCaller && g.resultMatters(caller, reached, seen)) {
+			if calls && (c.Result == toState || (c.Result == toCaller && g.resultMatters(caller, reached, seen))) {
 				return true
 			}
 		}

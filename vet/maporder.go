@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/laige-go/laige/internal/compare/hazard"
+	"github.com/laige-go/laige/internal/vetrules"
 )
 
 const mapRepair = "range over slices.Sorted(maps.Keys(m)), or keep the items in a slice"
@@ -35,11 +35,11 @@ func (c *collector) checkMapIterator(u, call cursor, name string) {
 	}
 	for e.ParentEdgeKind() == edge.CallExpr_Args {
 		e = e.Parent()
-		if hazard.IsOrderless(typeutil.Callee(c.TypesInfo, e.Node().(*ast.CallExpr))) {
+		if vetrules.IsOrderless(typeutil.Callee(c.TypesInfo, e.Node().(*ast.CallExpr))) {
 			return
 		}
 	}
-	if assignment, ok := e.Parent().Node().(*ast.AssignStmt); ok && c.isSortedLater(u, assignment.Lhs[0], assignment.End()) || !c.matters(call) {
+	if assignment, ok := e.Parent().Node().(*ast.AssignStmt); (ok && c.isSortedLater(u, assignment.Lhs[0], assignment.End())) || !c.matters(call) {
 		return
 	}
 	c.add(u, call, finding{Rule: mapOrderRule}, "%s has the order of a map, which changes from run to run; %s", name, mapRepair)
@@ -90,7 +90,7 @@ func (c *collector) sortAround(n cursor) *ast.CallExpr {
 func (c *collector) readsOrder(mention cursor) bool {
 	switch parent := mention.Parent().Node().(type) {
 	case *ast.CallExpr:
-		if name := c.calleeName(parent); name == "cap" || name == "append" && mention.ParentEdgeIndex() == 0 || hazard.IsOrderless(typeutil.Callee(c.TypesInfo, parent)) {
+		if name := c.calleeName(parent); name == "cap" || (name == "append" && mention.ParentEdgeIndex() == 0) || vetrules.IsOrderless(typeutil.Callee(c.TypesInfo, parent)) {
 			return false
 		}
 	case *ast.BinaryExpr:
@@ -115,9 +115,9 @@ func (l mapLoop) commutes(n cursor) bool {
 	switch node := n.Node().(type) {
 	case *ast.ReturnStmt:
 		// A search may stop at any match, if it does not say which. An error ends the game anyway.
-		return len(node.Results) > 0 && isError(l.TypesInfo.TypeOf(node.Results[len(node.Results)-1])) || !l.mentions(node, l.isOfPass) && !l.hasEffects()
+		return (len(node.Results) > 0 && isError(l.TypesInfo.TypeOf(node.Results[len(node.Results)-1]))) || (!l.mentions(node, l.isOfPass) && !l.hasEffects())
 	case *ast.BranchStmt:
-		return node.Tok == token.CONTINUE && node.Label == nil || node.Tok == token.FALLTHROUGH || l.breaksInnerStatement(n) || !l.hasEffects()
+		return (node.Tok == token.CONTINUE && node.Label == nil) || node.Tok == token.FALLTHROUGH || l.breaksInnerStatement(n) || !l.hasEffects()
 	}
 	return !slices.ContainsFunc(l.changes(n.Node()), func(ch change) bool { return !l.changeCommutes(n, ch) })
 }
@@ -158,7 +158,7 @@ func (l mapLoop) changeCommutes(n cursor, ch change) bool {
 	if ch.target == nil {
 		return false
 	}
-	if v, _ := l.base(ch); v != nil && l.isOfPass(v) || l.isChosenByKey(ch.target) || !ch.through && !l.holderMatters(ch.target, map[*types.Var]bool{}) {
+	if v, _ := l.base(ch); (v != nil && l.isOfPass(v)) || l.isChosenByKey(ch.target) || (!ch.through && !l.holderMatters(ch.target, map[*types.Var]bool{})) {
 		return true
 	}
 	if call, ok := n.Node().(*ast.CallExpr); ok {
@@ -214,7 +214,7 @@ func (l mapLoop) tellsApart(e ast.Expr, key *types.Var) bool {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.BinaryExpr:
 		keepsApart := e.Op == token.ADD || e.Op == token.SUB || e.Op == token.XOR || e.Op == token.MUL
-		return keepsApart && (l.tellsApart(e.X, key) && !l.mentions(e.Y, l.isOfPass) || l.tellsApart(e.Y, key) && !l.mentions(e.X, l.isOfPass))
+		return keepsApart && ((l.tellsApart(e.X, key) && !l.mentions(e.Y, l.isOfPass)) || (l.tellsApart(e.Y, key) && !l.mentions(e.X, l.isOfPass)))
 	case *ast.CallExpr:
 		converts := l.TypesInfo.Types[e.Fun].IsType() || strings.HasPrefix(l.calleeName(e), "strconv.")
 		return converts && l.tellsApart(e.Args[0], key)

@@ -97,7 +97,7 @@ func (c *collector) holderMatters(target ast.Expr, seen map[*types.Var]bool) boo
 		v, indirect = c.lastField(target), false
 	}
 	switch {
-	case v == nil || indirect && !c.isFresh(v) || v.Kind() == types.ResultVar && !c.returnsAreHarmless:
+	case v == nil || (indirect && !c.isFresh(v)) || (v.Kind() == types.ResultVar && !c.returnsAreHarmless):
 		return true
 	case c.graph.Tracked[c.idOf(v)]:
 		return true
@@ -133,7 +133,7 @@ func (c *collector) decides(statement cursor, seen map[*types.Var]bool) bool {
 			}
 		}
 		for _, ch := range c.changes(n.Node()) {
-			if ch.target == nil || ch.through && !c.isOwnMemory(ch) || c.holderMatters(ch.target, seen) {
+			if ch.target == nil || (ch.through && !c.isOwnMemory(ch)) || c.holderMatters(ch.target, seen) {
 				return true
 			}
 		}

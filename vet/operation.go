@@ -58,7 +58,7 @@ func (l mapLoop) operationOf(n cursor, target ast.Expr) operation {
 	switch {
 	case isAssignment && s.Tok == token.ASSIGN:
 		return l.assignmentOperation(n, target, s.Rhs[min(max(slices.Index(s.Lhs, target), 0), len(s.Rhs)-1)])
-	case !isAssignment && !isCount || !l.isOnlyAccumulated(target):
+	case (!isAssignment && !isCount) || !l.isOnlyAccumulated(target):
 		return ""
 	case isCount:
 		return "sum"
@@ -133,7 +133,7 @@ func (l mapLoop) readsWhileFilling(slice ast.Expr) bool {
 			continue
 		}
 		// Even its length tells how many passes came before.
-		if call, ok := n.Parent().Node().(*ast.CallExpr); ok && l.calleeName(call) == "len" && l.matters(n) || l.readsOrder(n) {
+		if call, ok := n.Parent().Node().(*ast.CallExpr); (ok && l.calleeName(call) == "len" && l.matters(n)) || l.readsOrder(n) {
 			return true
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/laige-go/laige/internal/compare/vetbaseline"
+	"github.com/laige-go/laige/internal/vetrules"
 )
 
 // A place is a position that means the same in the analysis of every package.
@@ -94,10 +94,10 @@ func (c *collector) exit(p *path) place {
 
 // report gives the driver all that neither a rule's flag nor the baseline turns off.
 func (c *collector) report() error {
-	accepted := new(vetbaseline.Baseline)
+	accepted := new(vetrules.Baseline)
 	if baselineFlag != "" && c.isUsers() {
 		var err error
-		if accepted, err = vetbaseline.Read(baselineFlag); err != nil {
+		if accepted, err = vetrules.ReadBaseline(baselineFlag); err != nil {
 			return err
 		}
 	}
@@ -105,7 +105,7 @@ func (c *collector) report() error {
 		return cmp.Or(cmp.Compare(a.at.File, b.at.File), a.at.Line-b.at.Line, a.at.Column-b.at.Column, cmp.Compare(a.message, b.message))
 	})
 	for _, d := range c.diagnostics {
-		if *ruleIsOn[d.rule] && !accepted.Take(vetbaseline.Finding{Rule: string(d.rule), File: d.at.File, Line: d.at.Line}) {
+		if *ruleIsOn[d.rule] && !accepted.Take(vetrules.Finding{Rule: string(d.rule), File: d.at.File, Line: d.at.Line}) {
 			c.Report(analysis.Diagnostic{Pos: c.posOf(d.at), Category: string(d.rule), Message: fmt.Sprintf("%s [%s]", d.message, d.rule)})
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/laige-go/laige/internal/compare/hazard"
+	"github.com/laige-go/laige/internal/vetrules"
 )
 
 // This file finds the code that the engine runs, from which the search starts.
@@ -30,7 +30,7 @@ func (c *collector) signature(n ast.Node) *types.Signature {
 func (c *collector) takes(n ast.Node, typeName string) bool {
 	s := c.signature(n)
 	return s != nil && slices.ContainsFunc(slices.Collect(s.Params().Variables()), func(v *types.Var) bool {
-		return v.Type().String() == "*"+hazard.Engine+"."+typeName
+		return v.Type().String() == "*"+vetrules.Engine+"."+typeName
 	})
 }
 
@@ -50,7 +50,7 @@ func (c *collector) ownRoots() map[string]role {
 		id := c.ids[u.Node()]
 		decl, isDecl := u.Node().(*ast.FuncDecl)
 		switch {
-		case isDecl && (hasDirective(decl.Doc, rootDirective) || exportedFlag && decl.Name.IsExported()):
+		case isDecl && (hasDirective(decl.Doc, rootDirective) || (exportedFlag && decl.Name.IsExported())):
 			roots[id] = inTick
 		case c.takes(u.Node(), "Tick") && !c.isBot(u.Node()) && !c.isReachedOnlyByCalls(u):
 			roots[id] = inTick
@@ -121,7 +121,7 @@ func (c *collector) findRoots(u cursor) {
 // nameSystem calls a function literal by the name of the system that it is the code of, if it is.
 func (c *collector) nameSystem(holder ast.Node, value ast.Expr) {
 	literal, ok := holder.(*ast.CompositeLit)
-	if !ok || c.ids[value] == "" || c.TypesInfo.TypeOf(literal).String() != hazard.Engine+".System" {
+	if !ok || c.ids[value] == "" || c.TypesInfo.TypeOf(literal).String() != vetrules.Engine+".System" {
 		return
 	}
 	for _, element := range literal.Elts {
@@ -132,5 +132,5 @@ func (c *collector) nameSystem(holder ast.Node, value ast.Expr) {
 }
 
 func isOfEngine(object types.Object) bool {
-	return object != nil && object.Pkg() != nil && object.Pkg().Path() == hazard.Engine
+	return object != nil && object.Pkg() != nil && object.Pkg().Path() == vetrules.Engine
 }

@@ -39,7 +39,7 @@ func (c *collector) base(ch change) (v *types.Var, indirect bool) {
 			e, indirect = part.X, false
 			continue
 		}
-		indirect = indirect || parent != nil && isReference(c.TypesInfo.TypeOf(parent))
+		indirect = indirect || (parent != nil && isReference(c.TypesInfo.TypeOf(parent)))
 		e = parent
 	}
 	return nil, true
@@ -102,7 +102,7 @@ func (c *collector) isFresh(v *types.Var) bool {
 			return !c.names(value.X, v)
 		case *ast.CallExpr:
 			callee := typeutil.Callee(c.TypesInfo, value)
-			return callee == nil || !slices.Contains([]string{"new", "make", "append"}, callee.Name()) && !strings.HasPrefix(strings.ToLower(callee.Name()), "new")
+			return callee == nil || (!slices.Contains([]string{"new", "make", "append"}, callee.Name()) && !strings.HasPrefix(strings.ToLower(callee.Name()), "new"))
 		}
 		return true
 	})

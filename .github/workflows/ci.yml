@@ -54,10 +54,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
-        with:
-          fetch-depth: 0 # make release builds old commits
       - uses: actions/setup-go@v6
         with:
           go-version: 1.26.x
           check-latest: true
-      - run: make lint extra release
+      - run: make lint extra

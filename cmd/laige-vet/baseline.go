@@ -13,7 +13,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/compare/vetbaseline"
+	"github.com/laige-go/laige/internal/vetrules"
 	"github.com/laige-go/laige/vet"
 )
 
@@ -47,23 +47,23 @@ func writeBaseline(args []string) error {
 		return err
 	}
 	// Several packages may report one line. The baseline has it as often as any one of them does.
-	counts := map[vetbaseline.Finding]int{}
-	var findings []vetbaseline.Finding
+	counts := map[vetrules.Finding]int{}
+	var findings []vetrules.Finding
 	for _, root := range result.Roots {
 		if root.Err != nil {
 			return root.Err
 		}
-		own := map[vetbaseline.Finding]int{}
+		own := map[vetrules.Finding]int{}
 		for _, d := range root.Diagnostics {
 			position := root.Package.Fset.Position(d.Pos)
-			f := vetbaseline.Finding{Rule: d.Category, File: position.Filename, Line: position.Line}
+			f := vetrules.Finding{Rule: d.Category, File: position.Filename, Line: position.Line}
 			if own[f]++; own[f] > counts[f] {
 				counts[f]++
 				findings = append(findings, f)
 			}
 		}
 	}
-	if err := vetbaseline.Write(*path, findings); err != nil {
+	if err := vetrules.WriteBaseline(*path, findings); err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "laige-vet: wrote %s to %s\n", text.Plural(len(findings), "finding"), *path)

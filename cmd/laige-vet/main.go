@@ -14,7 +14,7 @@ import (
 	"golang.org/x/tools/go/analysis/singlechecker"
 
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/tool/gobuild"
+	"github.com/laige-go/laige/internal/gobuild"
 	"github.com/laige-go/laige/vet"
 )
 

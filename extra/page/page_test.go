@@ -16,8 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/laige-go/laige"
-	"github.com/laige-go/laige/internal/dev/rts"
-	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/internal/games"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/fpx"
 )

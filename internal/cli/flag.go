@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/diff"
 )
 
 // A Flag is a [Value] of any type.
@@ -144,7 +144,7 @@ var (
 	Shard = NewValue("shard", "I/N with I from 0 to N-1", parseShard).Or(Part{Index: 0, Count: 1})
 
 	// Entries is in the form that the libraries take, where none is negative.
-	Entries = NewValue("entries", fmt.Sprintf("an integer in 0..%d", differ.MaxEntries), parseEntries)
+	Entries = NewValue("entries", fmt.Sprintf("an integer in 0..%d", diff.MaxEntries), parseEntries)
 )
 
 // A Part is one of so many shares of some work.
@@ -177,5 +177,5 @@ func parseEntries(s string) (int, bool) {
 	if n == 0 {
 		return -1, err == nil
 	}
-	return int(n), err == nil && n <= differ.MaxEntries
+	return int(n), err == nil && n <= diff.MaxEntries
 }

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/compare/peers"
+	"github.com/laige-go/laige/internal/check/boxcheck"
 )
 
 // Peers are three or more files, grouped by who agrees with whom. The zero value has none, and prints nothing.
 type Peers struct {
 	Paths  []string
-	Groups peers.Groups
+	Groups boxcheck.Groups
 }
 
 // PeersJSON is a part of a JSON report.
@@ -27,7 +27,7 @@ func GroupPeers(paths []string, agree func(a, b int) (bool, error)) (p Peers, a,
 	if len(paths) == 2 {
 		return Peers{}, 0, 1, nil
 	}
-	groups, err := peers.Group(len(paths), agree)
+	groups, err := boxcheck.GroupPeers(len(paths), agree)
 	if err != nil {
 		return Peers{}, 0, 0, err
 	}

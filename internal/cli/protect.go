@@ -4,13 +4,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 )
 
 // ProtectOutput refuses, before any work is done, an output of some kind that
 // could not be written or would replace one of the command's other files.
-func (t *Tool) ProtectOutput(output *Value[string], kind filekind.Kind, others ...string) error {
+func (t *Tool) ProtectOutput(output *Value[string], kind safefile.Kind, others ...string) error {
 	if !output.Given(t) {
 		return nil
 	}

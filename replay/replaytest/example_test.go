@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/internal/games"
 	"github.com/laige-go/laige/replay/replaytest"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/compare/differ"
-	"github.com/laige-go/laige/internal/compare/resim"
+	"github.com/laige-go/laige/internal/check/synctest"
+	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
@@ -128,14 +128,14 @@ func playTwice(game sim.Game, dir string) []string {
 		if err != nil {
 			return nil
 		}
-		reference := resim.Record(engine.Of(player.Engine()))
+		reference := synctest.Record(engine.Of(player.Engine()))
 		defer reference.Close()
 		for range log.Frames() {
 			if player.Step() != nil {
 				return nil
 			}
 		}
-		opts := resim.Options{Inputs: log.Inputs(), Limit: differ.DefaultEntries}
+		opts := synctest.Options{Inputs: log.Inputs(), Limit: diff.DefaultEntries}
 		if log.Start() != nil {
 			opts.Start = log.Start()
 		}

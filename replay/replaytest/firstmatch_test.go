@@ -16,7 +16,7 @@ var chestOpened bool
 
 // looting pays out once for each process if $FAULTY is set, and else once for each match.
 var looting = counting(func(tick uint64) uint64 {
-	if tick != 3 || chestOpened && os.Getenv("FAULTY") != "" {
+	if tick != 3 || (chestOpened && os.Getenv("FAULTY") != "") {
 		return tick
 	}
 	chestOpened = true

@@ -30,7 +30,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/replay"
@@ -86,7 +85,7 @@ func playAgainst(game sim.Game, log *replay.Log, path string) error {
 // unseen. It prints, because the log of a passing test is hidden.
 func updateBaseline(game sim.Game, log *replay.Log, path string) error {
 	var news string
-	err := safefile.Replace(path, filekind.Baseline, func(w io.Writer) error {
+	err := safefile.Replace(path, safefile.Baseline, func(w io.Writer) error {
 		old, err := replay.OpenBaseline(path, 0)
 		if err != nil {
 			news = "is new"

@@ -36,7 +36,7 @@ func TestHelpers(t *testing.T) {
 	want := func(helper func(testing.TB, sim.Game, string), game sim.Game, text string) {
 		t.Helper()
 		s := &spy{TB: t}
-		if helper(s, game, dir); !strings.Contains(s.failures, text) || text == "" && s.failures != "" {
+		if helper(s, game, dir); !strings.Contains(s.failures, text) || (text == "" && s.failures != "") {
 			t.Errorf("got failures %q, want %q", s.failures, text)
 		}
 	}

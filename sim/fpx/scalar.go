@@ -89,7 +89,7 @@ func (x Scalar) Div(y Scalar) Scalar {
 	q := n / d
 	// Twice the remainder passes the divisor when the fraction passes a half.
 	twice := 2 * abs(n%d)
-	if twice > abs(d) || twice == abs(d) && q&1 == 1 {
+	if twice > abs(d) || (twice == abs(d) && q&1 == 1) {
 		if q < 0 {
 			return saturate(q - 1)
 		}

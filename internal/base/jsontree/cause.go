@@ -89,7 +89,7 @@ func guessCause(before, rest []byte) string {
 		return fmt.Sprintf("trailing comma before %q; remove it", c)
 	case strings.ContainsRune("'‘’“”„", c):
 		return fmt.Sprintf(`JSON needs straight double quotes ("), not %c`, c)
-	case c > unicode.MaxASCII && !unicode.IsLetter(c) || unicode.IsControl(c):
+	case (c > unicode.MaxASCII && !unicode.IsLetter(c)) || unicode.IsControl(c):
 		return fmt.Sprintf("stray character %U; remove it, or type a plain space", c)
 	case len(at.open) == 0 && json.Valid(before):
 		return "there is more text after the JSON value; a config is one object in braces"

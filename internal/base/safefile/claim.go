@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/filekind"
 )
 
 var errLocked = errors.New("locked")
@@ -13,7 +12,7 @@ var errLocked = errors.New("locked")
 // Claim starts a file of some kind for path, at path plus [TempSuffix], and
 // locks out other writers until it is ended. What an earlier writer left at that
 // name, or salvaged, moves to a numbered name.
-func (d Disk) Claim(path string, kind filekind.Kind) (*File, error) {
+func (d Disk) Claim(path string, kind Kind) (*File, error) {
 	f, err := d.newFile(path, kind)
 	if err != nil {
 		return nil, err

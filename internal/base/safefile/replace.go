@@ -8,12 +8,11 @@ import (
 	"io"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/filekind"
 )
 
 // Replace fills a new file of some kind and moves it to path. On failure nothing
 // is left, and an earlier file at path is untouched.
-func Replace(path string, kind filekind.Kind, fill func(io.Writer) error) error {
+func Replace(path string, kind Kind, fill func(io.Writer) error) error {
 	f, err := Prepare(path, kind, fill)
 	if err != nil {
 		return err
@@ -26,7 +25,7 @@ func Replace(path string, kind filekind.Kind, fill func(io.Writer) error) error 
 }
 
 // WriteFile is [Replace] for contents that are at hand.
-func WriteFile(path string, kind filekind.Kind, data []byte) error {
+func WriteFile(path string, kind Kind, data []byte) error {
 	return Replace(path, kind, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
@@ -34,7 +33,7 @@ func WriteFile(path string, kind filekind.Kind, data []byte) error {
 }
 
 // CanReplace returns the error that [Replace] would start with, if any.
-func CanReplace(path string, kind filekind.Kind) error {
+func CanReplace(path string, kind Kind) error {
 	f, err := Prepare(path, kind, func(io.Writer) error { return nil })
 	if err == nil {
 		f.Discard()
@@ -44,7 +43,7 @@ func CanReplace(path string, kind filekind.Kind) error {
 
 // Prepare is the first half of [Replace]: it fills the file, but leaves it to
 // the caller to publish or discard it.
-func Prepare(path string, kind filekind.Kind, fill func(io.Writer) error) (*File, error) {
+func Prepare(path string, kind Kind, fill func(io.Writer) error) (*File, error) {
 	f, err := OS.newFile(path, kind)
 	if err != nil {
 		return nil, err

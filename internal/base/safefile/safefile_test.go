@@ -7,8 +7,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/laige-go/laige/internal/base/filekind"
 )
 
 // wantFolder fails unless the current directory has just these files.
@@ -53,7 +51,7 @@ func TestNoEndingLosesAFile(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, map[string]string{"a": "old"})
-			f, err := c.disk.Claim("a", filekind.Log)
+			f, err := c.disk.Claim("a", Log)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -68,7 +66,7 @@ func TestNoEndingLosesAFile(t *testing.T) {
 
 func TestLeftoversMoveAside(t *testing.T) {
 	inFolder(t, map[string]string{"a.tmp": "killed", "a.crash": "second", "a.crash.1": "first"})
-	f, err := OS.Claim("a", filekind.Log)
+	f, err := OS.Claim("a", Log)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +81,7 @@ func TestARefusalChangesNothing(t *testing.T) {
 		"": "the path is empty", ".": "is a directory", "missing/a": "does not exist",
 		"save": "is a save, which a replay log must not replace", "log": errFull.Error(),
 	} {
-		err := Replace(path, filekind.Log, func(w io.Writer) error {
+		err := Replace(path, Log, func(w io.Writer) error {
 			w.Write(make([]byte, 1<<16))
 			return errFull
 		})

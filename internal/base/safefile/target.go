@@ -8,12 +8,11 @@ import (
 	"runtime"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/filekind"
 )
 
 // newFile finds out where a path leads, and refuses to replace what is there
 // unless that is an ordinary file, and not one of ours of another kind.
-func (d Disk) newFile(path string, kind filekind.Kind) (*File, error) {
+func (d Disk) newFile(path string, kind Kind) (*File, error) {
 	if path == "" {
 		return nil, fault.Invalid.Errorf("the path is empty")
 	}
@@ -24,7 +23,7 @@ func (d Disk) newFile(path string, kind filekind.Kind) (*File, error) {
 	case err == nil && !info.Mode().IsRegular():
 		return nil, fault.IO.Errorf("%s is a device or a pipe; name an ordinary file", path)
 	}
-	if found := KindAt(path); kind != filekind.Other && found != filekind.Other && found != kind {
+	if found := KindAt(path); kind != Other && found != Other && found != kind {
 		return nil, fault.Invalid.Errorf("%s is %s, which %s must not replace; choose another path, or delete it first", path, found, kind)
 	}
 	target, err := followLinks(path)
@@ -32,17 +31,17 @@ func (d Disk) newFile(path string, kind filekind.Kind) (*File, error) {
 }
 
 // KindAt returns the kind of the ordinary file at a path, if there is one.
-func KindAt(path string) filekind.Kind {
+func KindAt(path string) Kind {
 	// Opening a pipe could block, and reading it would take what it holds.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return filekind.Other
+		return Other
 	}
 	file, err := Open(path)
 	if err != nil {
-		return filekind.Other
+		return Other
 	}
 	defer file.Close()
-	return filekind.Of(file)
+	return KindOf(file)
 }
 
 // followLinks returns the path that a symbolic link leads to, even if no file

@@ -38,7 +38,7 @@ func Word(s string) string {
 // IsTerm is [IsWord] for the name or the value of a field, which may hold a
 // quoted string, as game.Owners["ann"] does.
 func IsTerm(s string) bool {
-	return IsWord(strings.ReplaceAll(s, `"`, "'")) && (s[0] != '"' || len(s) > 1 && s[len(s)-1] == '"')
+	return IsWord(strings.ReplaceAll(s, `"`, "'")) && (s[0] != '"' || (len(s) > 1 && s[len(s)-1] == '"'))
 }
 
 // Term returns s, quoted unless it is a term.

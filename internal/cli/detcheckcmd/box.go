@@ -3,13 +3,13 @@ package detcheckcmd
 import (
 	"context"
 
+	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/compare/boxcheck"
-	"github.com/laige-go/laige/internal/compare/differ"
-	"github.com/laige-go/laige/internal/compare/drive"
+	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/boxfile"
-	"github.com/laige-go/laige/internal/tool/locate"
-	"github.com/laige-go/laige/internal/tool/page"
+	"github.com/laige-go/laige/internal/locate"
+	"github.com/laige-go/laige/internal/page"
+	"github.com/laige-go/laige/internal/protocol"
 )
 
 var boxFlag = cli.Path("box")
@@ -24,13 +24,13 @@ var boxMode = cli.Mode{
 	Run:      supervised(withProgram(checkBox)),
 }
 
-func checkBox(ctx context.Context, t *cli.Tool, side locate.Side, program drive.Program) error {
+func checkBox(ctx context.Context, t *cli.Tool, side locate.Side, program protocol.Program) error {
 	box, err := boxfile.Open(boxFlag.Get(t), 0)
 	if err != nil {
 		return cli.InStage("box", err)
 	}
 	defer box.Close()
-	opts := boxcheck.Options{Limit: differ.Limit(cli.Entries.Get(t)), Progress: t.Stderr.Progress("comparing"), Replays: repeatFlag.Or(0).Get(t)}
+	opts := boxcheck.Options{Limit: diff.Limit(cli.Entries.Get(t)), Progress: t.Stderr.Progress("comparing"), Replays: repeatFlag.Or(0).Get(t)}
 	result, err := boxcheck.Check(box, program.ForBox(box).Repeatedly(ctx), opts)
 	if err != nil {
 		return cli.InStage("box", err)

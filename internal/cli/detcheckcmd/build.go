@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/laige-go/laige/internal/check/matrix"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/tool/matrix"
 )
 
 var buildFlag = cli.Text("build", "a command")

@@ -8,11 +8,11 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/check/census"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/compare/census"
-	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/protocol"
 )
 
 var censusFlag = cli.Switch("census")
@@ -72,14 +72,15 @@ func takeCensus(ctx context.Context, t *cli.Tool, n names, a, b detcheck.Scenari
 func compareStreams(ctx context.Context, t *cli.Tool, a, b detcheck.Scenario) (census.Result, error) {
 	var sides [2]source.Source
 	for i, scenario := range []detcheck.Scenario{a, b} {
-		side := namedSide{name: "run-" + step.SideName(i)}
+		side := namedSide{name: "run-" + protocol.SideName(i)}
 		program := programOf(t, scenario)
+		program.Bound = program.Limit(ctx, maxTicksFlag.Get(t))
 		process, err := program.Start(ctx, i)
 		if err != nil {
 			return census.Result{}, side.blame(err)
 		}
 		defer process.Close()
-		if side.Source, err = process.Stream(program.Limit(ctx, maxTicksFlag.Get(t))); err != nil {
+		if side.Source, err = process.Stream(); err != nil {
 			return census.Result{}, side.blame(err)
 		}
 		sides[i] = side

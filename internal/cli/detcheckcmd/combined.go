@@ -2,7 +2,6 @@ package detcheckcmd
 
 import (
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/tool/combined"
 )
 
 var combinedFlag = cli.Path("compare-combined")
@@ -17,7 +16,7 @@ var combinedMode = cli.Mode{
 }
 
 func compareCombined(t *cli.Tool) error {
-	result, err := combined.Compare(combinedFlag.Get(t))
+	result, err := judgeCombined(combinedFlag.Get(t))
 	if err != nil {
 		return err
 	}

@@ -7,14 +7,13 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/check/synctest"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/compare/differ"
-	"github.com/laige-go/laige/internal/compare/drive"
-	"github.com/laige-go/laige/internal/compare/resim"
-	"github.com/laige-go/laige/internal/tool/locate"
-	"github.com/laige-go/laige/internal/tool/page"
+	"github.com/laige-go/laige/internal/diff"
+	"github.com/laige-go/laige/internal/locate"
+	"github.com/laige-go/laige/internal/page"
+	"github.com/laige-go/laige/internal/protocol"
 )
 
 // This file has the modes that drive one program.
@@ -42,9 +41,9 @@ func needProgram(t *cli.Tool) error {
 }
 
 // withProgram gives a check its program, which it builds if that is a package.
-func withProgram(check func(context.Context, *cli.Tool, locate.Side, drive.Program) error) func(context.Context, *cli.Tool) error {
+func withProgram(check func(context.Context, *cli.Tool, locate.Side, protocol.Program) error) func(context.Context, *cli.Tool) error {
 	return func(ctx context.Context, t *cli.Tool) error {
-		if err := t.ProtectOutput(htmlFlag, filekind.Page, sideA.program.Get(t), boxFlag.Get(t)); err != nil {
+		if err := t.ProtectOutput(htmlFlag, safefile.Page, sideA.program.Get(t), boxFlag.Get(t)); err != nil {
 			return err
 		}
 		side := locate.Side{Scenario: sideA.scenario(t)}
@@ -59,18 +58,18 @@ func withProgram(check func(context.Context, *cli.Tool, locate.Side, drive.Progr
 	}
 }
 
-func programOf(t *cli.Tool, s detcheck.Scenario) drive.Program {
-	return drive.Program{Scenario: drive.Scenario(s), Timeout: cli.Timeout.Get(t), Stderr: os.Stderr}
+func programOf(t *cli.Tool, s detcheck.Scenario) protocol.Program {
+	return protocol.Program{Scenario: protocol.Scenario(s), Timeout: cli.Timeout.Get(t), Stderr: os.Stderr}
 }
 
-func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program drive.Program) error {
+func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program protocol.Program) error {
 	progress := t.Stderr.Progress("sync test")
-	test := drive.SyncTest{Bound: program.Limit(ctx, maxTicksFlag.Get(t)), Options: resim.Options{
-		Depth: cli.Depth.Get(t), FreshEvery: cli.FreshEvery.Get(t), Limit: differ.Limit(cli.Entries.Get(t)), Logger: t.Logger,
+	test := synctest.Driven{Bound: program.Limit(ctx, maxTicksFlag.Get(t)).Check, Options: synctest.Options{
+		Depth: cli.Depth.Get(t), FreshEvery: cli.FreshEvery.Get(t), Limit: diff.Limit(cli.Entries.Get(t)), Logger: t.Logger,
 		Progress: func(done uint64) { progress(done, 0) },
 	}}
-	var result drive.SyncResult
-	err := program.Run(ctx, func(e *drive.Engine) (err error) {
+	var result synctest.Result
+	err := program.Run(ctx, func(e protocol.Player) (err error) {
 		result, err = test.Run(e)
 		return err
 	})
@@ -104,7 +103,7 @@ func concludeDriven(t *cli.Tool, side locate.Side, p *page.Page, report *explain
 		sayNextCommand(t, report, isGoProgram(side.Scenario))
 	}
 	if htmlFlag.Given(t) {
-		if err := safefile.Replace(htmlFlag.Get(t), filekind.Page, p.Write); err != nil {
+		if err := safefile.Replace(htmlFlag.Get(t), safefile.Page, p.Write); err != nil {
 			return cli.InStage("html", err)
 		}
 	}
@@ -118,7 +117,7 @@ func sayIfIdle(ctx context.Context, t *cli.Tool, s detcheck.Scenario) {
 		return
 	}
 	// A program that cannot be driven gets no remark.
-	drive.Program{Scenario: drive.Scenario(s), Timeout: cli.Timeout.Get(t)}.Run(ctx, func(e *drive.Engine) error {
+	protocol.Program{Scenario: protocol.Scenario(s), Timeout: cli.Timeout.Get(t)}.Run(ctx, func(e protocol.Player) error {
 		played := 0
 		for ; played < enoughTicks; played++ {
 			input, err := e.Play()

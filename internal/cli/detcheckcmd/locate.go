@@ -14,8 +14,8 @@ import (
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/tool/locate"
-	"github.com/laige-go/laige/internal/tool/watchpoint"
+	"github.com/laige-go/laige/internal/locate"
+	"github.com/laige-go/laige/internal/locate/watchpoint"
 )
 
 var locateFlag = cli.Switch("locate")
@@ -101,7 +101,7 @@ func sayNextCommand(t *cli.Tool, report *explain.Report, isGo bool) {
 	builds := packageFlag.Given(t) || packageFlags[0].Given(t) || matrixFlag.Given(t) || buildFlag.Given(t)
 	withFlag := func(flag string) string { return cli.ShellLine(t.Self, []string{flag}, t.Argv[len(t.Self):]) }
 	switch {
-	case locateFlag.Get(t) || report != nil && report.Unavailable != "":
+	case locateFlag.Get(t) || (report != nil && report.Unavailable != ""):
 	case builds:
 		t.Say("for the source line: %s", withFlag("--locate"))
 	case report == nil:

@@ -8,10 +8,10 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/check/matrix"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/gobuild"
 	"github.com/laige-go/laige/internal/state/pattern"
-	"github.com/laige-go/laige/internal/tool/gobuild"
-	"github.com/laige-go/laige/internal/tool/matrix"
 )
 
 var (

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/tool/gobuild"
-	"github.com/laige-go/laige/internal/tool/locate"
+	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/locate"
 )
 
 var packageFlag = cli.Text("package", "a Go package")

@@ -7,13 +7,12 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/detcheck"
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/source"
-	"github.com/laige-go/laige/internal/tool/page"
+	"github.com/laige-go/laige/internal/page"
+	"github.com/laige-go/laige/internal/protocol"
 )
 
 var htmlFlag = cli.Path("html")
@@ -31,7 +30,7 @@ func newPager(t *cli.Tool) (*pager, error) {
 	if !htmlFlag.Given(t) {
 		return p, nil
 	}
-	err := t.ProtectOutput(htmlFlag, filekind.Page, sideA.program.Get(t), sideB.program.Get(t))
+	err := t.ProtectOutput(htmlFlag, safefile.Page, sideA.program.Get(t), sideB.program.Get(t))
 	if err == nil {
 		p.dir, err = os.MkdirTemp("", "laige-windows-")
 	}
@@ -40,7 +39,7 @@ func newPager(t *cli.Tool) (*pager, error) {
 
 func (p *pager) close() { os.RemoveAll(p.dir) }
 
-func (p *pager) windowOf(side int) string { return filepath.Join(p.dir, step.SideName(side)) }
+func (p *pager) windowOf(side int) string { return filepath.Join(p.dir, protocol.SideName(side)) }
 
 // prepare returns a side's scenario, asked to leave its latest ticks.
 func (p *pager) prepare(side int, s detcheck.Scenario) detcheck.Scenario {
@@ -51,7 +50,7 @@ func (p *pager) prepare(side int, s detcheck.Scenario) detcheck.Scenario {
 		s.Env = os.Environ()
 	}
 	os.Remove(p.windowOf(side))
-	s.Env = append(slices.Clip(s.Env), step.Window+"="+p.dir)
+	s.Env = append(slices.Clip(s.Env), protocol.WindowVariable+"="+p.dir)
 	return s
 }
 
@@ -78,7 +77,7 @@ func (p *pager) write(n names, r detcheck.Result, sources []sourceJSON) error {
 			content.Remarks = append(content.Remarks, "The ticks before it are not shown: that needs two programs on this machine, built with laige.Main or laige.h from this release.")
 		}
 	}
-	return cli.InStage("html", safefile.Replace(htmlFlag.Get(p.Tool), filekind.Page, content.Write))
+	return cli.InStage("html", safefile.Replace(htmlFlag.Get(p.Tool), safefile.Page, content.Write))
 }
 
 func (p *pager) film(content *page.Page) error {

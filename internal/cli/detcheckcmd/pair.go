@@ -8,7 +8,7 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/tool/locate"
+	"github.com/laige-go/laige/internal/locate"
 )
 
 // sideFlags are the flags that describe one side.

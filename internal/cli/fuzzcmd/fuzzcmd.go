@@ -12,13 +12,12 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/fnv1a"
+	"github.com/laige-go/laige/internal/base/mutate"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/tool/mutate"
 )
 
 // Command returns laige-fuzz. Each of the parser modes is named after its target.
@@ -101,7 +100,7 @@ func Save(t *cli.Tool, target, extension string, data []byte) (string, error) {
 	digest := uint64(fnv1a.Offset.Bytes(data)) >> 32
 	path := filepath.Join(outFlag.Get(t), fmt.Sprintf("%s-%08x%s", stem, digest, extension))
 	// A damaged input can look like a file of any kind.
-	return path, cli.InStage("out", safefile.WriteFile(path, filekind.Other, data))
+	return path, cli.InStage("out", safefile.WriteFile(path, safefile.Other, data))
 }
 
 // RerunCommand returns the command for one run of the sweep alone.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/proc"
+	"github.com/laige-go/laige/internal/check/fuzz"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/tool/gamefuzz"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -47,8 +47,8 @@ func gameMode(others []string) cli.Mode {
 			if err != nil {
 				return err
 			}
-			if gamefuzz.IsWorker() {
-				return cli.InStage("worker", gamefuzz.Work(game, t.Stdout.File))
+			if fuzz.IsWorker() {
+				return cli.InStage("worker", fuzz.Work(game, t.Stdout.File))
 			}
 			return fuzzGame(t, game)
 		},
@@ -80,7 +80,7 @@ func fuzzGame(t *cli.Tool, game sim.Game) error {
 	if err != nil {
 		return cli.InStage("worker", fault.IO.Wrap(err))
 	}
-	fuzzer := gamefuzz.Fuzzer{
+	fuzzer := fuzz.Fuzzer{
 		Worker:    append([]string{program}, t.Argv[1:]...),
 		Config:    game.Config,
 		Sweep:     Sweep(t),
@@ -113,7 +113,7 @@ func fuzzGame(t *cli.Tool, game sim.Game) error {
 	return nil
 }
 
-func reportFinding(t *cli.Tool, game sim.Game, finding *gamefuzz.Finding) {
+func reportFinding(t *cli.Tool, game sim.Game, finding *fuzz.Finding) {
 	found, shrunk := finding.Found, finding.Shrunk
 	failure := shrunk.Failure
 	PrintResult(t, game.Name, fmt.Sprintf("FAILED run=%d kind=%s tick=%d", finding.Run, failure.Kind, failure.Tick))
@@ -135,7 +135,7 @@ func reportFinding(t *cli.Tool, game sim.Game, finding *gamefuzz.Finding) {
 	}
 	var more []string
 	if failure.InSync {
-		more = []string{"--sync-test", "--depth", strconv.Itoa(gamefuzz.SyncDepth)}
+		more = []string{"--sync-test", "--depth", strconv.Itoa(fuzz.SyncDepth)}
 	}
 	game.Config.Seed = shrunk.Identity.Seed
 	t.Say("the log is in %s; to replay it:", path)

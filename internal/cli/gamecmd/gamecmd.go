@@ -9,14 +9,13 @@ import (
 
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/cli/auditcmd"
 	"github.com/laige-go/laige/internal/cli/fuzzcmd"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/cli/replaycmd"
 	"github.com/laige-go/laige/internal/cli/runcmd"
-	"github.com/laige-go/laige/internal/compare/step"
-	"github.com/laige-go/laige/internal/history/checksums"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -32,7 +31,7 @@ func Run(games []sim.Game, argv []string) int {
 	if i < 0 {
 		t.Name = argv[0]
 		// Flags mean nothing without a game, so only a request for help is parsed.
-		if len(argv) != 2 || argv[1] != "-h" && argv[1] != "--help" {
+		if len(argv) != 2 || (argv[1] != "-h" && argv[1] != "--help") {
 			t.Argv = t.Self
 		}
 		return t.Run(listGames(play.GameNames(t)))
@@ -60,7 +59,7 @@ func listGames(names []string) *cli.Command {
 func command() *cli.Command {
 	return &cli.Command{
 		Modes:       []cli.Mode{logMode, liveMode},
-		Subcommands: []*cli.Command{runcmd.Command, replaycmd.Command, auditcmd.Command, fuzzcmd.Command()},
+		Subcommands: []*cli.Command{runcmd.Command, replaycmd.Command, auditCommand, fuzzcmd.Command()},
 		Usage: `Usage: $0 [flags]                  print the hash of each tick
        $0 audit|run|replay|fuzz    the Laige tools; each has --help
 
@@ -122,7 +121,7 @@ func playLive(t *cli.Tool) error {
 		return err
 	}
 	defer live.Close()
-	if step.Requested() {
+	if protocol.Requested() {
 		return play.Serve(t, live.Engine, live.Step, live.Length())
 	}
 	baseline, err := play.OpenBaseline(t)
@@ -143,7 +142,7 @@ func playLive(t *cli.Tool) error {
 		Progress: t.StreamProgress("running"),
 		Summary: func(stats sim.RunStats, status string) {
 			if status == "ok" {
-				checksums.WriteLeftOut(engine.Of(live.Engine).Traits().LeftOut)
+				hashstream.WriteLeftOut(engine.Of(live.Engine).Traits().LeftOut)
 			}
 			// No "ok" may follow a stream that was lost.
 			if t.Stdout.Flush() == nil {

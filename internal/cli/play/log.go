@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -58,7 +58,7 @@ func Replay(t *cli.Tool) error {
 		return refuseLog(t, err)
 	}
 	defer log.Close()
-	if step.Requested() {
+	if protocol.Requested() {
 		return serveLog(t, game, log)
 	}
 	baseline, err := OpenBaseline(t)

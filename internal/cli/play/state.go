@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/ecs"
@@ -56,7 +56,7 @@ func configOf(c ecs.Config) sim.Config {
 
 // ReadSave reads the save in a file, or on standard input for "-".
 func ReadSave(t *cli.Tool, path string) (canon.SaveFile, error) {
-	source, err := spool.Open(path, PipeCap(t))
+	source, err := safefile.Spool(path, PipeCap(t))
 	if err != nil {
 		return canon.SaveFile{}, err
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/history/checksums"
-	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/sim"
 )
@@ -26,7 +26,7 @@ type hashOutput struct {
 	hasBegun bool
 
 	// checksums is nil unless the hashes need them.
-	checksums *checksums.Writer
+	checksums *hashstream.ChecksumWriter
 }
 
 func (o *hashOutput) Write(line []byte) (int, error) {
@@ -38,11 +38,11 @@ func (o *hashOutput) Write(line []byte) (int, error) {
 
 func (o *hashOutput) begin(w *sim.World) {
 	o.hasBegun = true
-	checksums.WriteStart(w.Tick())
+	hashstream.WriteStart(w.Tick())
 	// In edition 2 the hashes are the checksums. Without determinism the
 	// generators must not count, and the checksum covers them.
-	if canon.SchemaOf(w).Edition() == ecs.Original && !w.Config().Nondeterministic {
-		o.checksums = checksums.NewWriter(o.Writer, w.Checksum)
+	if engine.Of(w).Schema().Edition() == ecs.Original && !w.Config().Nondeterministic {
+		o.checksums = hashstream.NewChecksumWriter(o.Writer, w.Checksum)
 		o.Writer = o.checksums
 	}
 }
@@ -57,7 +57,7 @@ func (o *hashOutput) Close() error {
 // SayEnd writes the line with which the C++ engine's samples end, and which its
 // tests look for. Under our own checker a run that went well says nothing.
 func SayEnd(t *cli.Tool, mode string, ticks uint64, status string) {
-	if status != "ok" || !checksums.Requested() {
+	if status != "ok" || !hashstream.AreChecksumsWanted() {
 		fmt.Fprintf(t.Stderr, "%s %s ticks=%d status=%s\n", text.Printable(t.Name), mode, ticks, status)
 	}
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/source"
-	"github.com/laige-go/laige/internal/tool/page"
+	"github.com/laige-go/laige/internal/page"
 	"github.com/laige-go/laige/replay"
 )
 
@@ -20,7 +20,7 @@ var diffMode = cli.Mode{
 	Flags:    play.GameFlags(append([]cli.Flag{diffFlag, cli.Entries, cli.JSON}, pageFlags...)...),
 	Operands: cli.AnyOperands,
 	Help:     "  --diff LOG_A LOG_B [--html FILE]   find the first tick and fields that differ\n",
-	Run:      diff,
+	Run:      diffLogs,
 }
 
 // refuseLog uses the words of the C++ tool.
@@ -53,7 +53,7 @@ func openTwoLogs(t *cli.Tool, paths [2]string) ([2]*replay.Log, error) {
 	return [2]*replay.Log{a, b}, nil
 }
 
-func diff(t *cli.Tool) error {
+func diffLogs(t *cli.Tool) error {
 	paths, err := twoLogPaths(t, "--diff")
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func diff(t *cli.Tool) error {
 
 	opts := replay.DiffOptions{Entries: cli.Entries.Get(t), Progress: t.Stderr.Progress("comparing")}
 	a, b := matchOfLog(game, logs[0]), matchOfLog(game, logs[1])
-	picture := &page.Diff{Logs: logs, Matches: [2]source.Match{a.Match, b.Match}, Limit: differ.Limit(opts.Entries)}
+	picture := &page.Diff{Logs: logs, Matches: [2]source.Match{a.Match, b.Match}, Limit: diff.Limit(opts.Entries)}
 	if htmlFlag.Given(t) {
 		opts.Follow = picture.Follow
 	}

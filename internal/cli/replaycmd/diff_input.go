@@ -7,7 +7,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/compare/inputdiff"
+	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/replay"
 )
 
@@ -47,9 +47,9 @@ func diffInput(t *cli.Tool) error {
 		return cli.InStage("diff", fault.Invalid.Errorf("the logs have no tick in common: a has %d frames after tick %d, and b has %d after tick %d; "+
 			"give two logs of one match", a.Frames, a.First, b.Frames, b.First))
 	}
-	found, err := inputdiff.First(
-		inputdiff.Recording{Start: a.First, Inputs: logs[0].Inputs()},
-		inputdiff.Recording{Start: b.First, Inputs: logs[1].Inputs()})
+	found, err := diff.FirstInputDifference(
+		diff.Recording{Start: a.First, Inputs: logs[0].Inputs()},
+		diff.Recording{Start: b.First, Inputs: logs[1].Inputs()})
 	if err != nil {
 		return cli.InStage("diff", err)
 	}
@@ -81,7 +81,7 @@ func diffInput(t *cli.Tool) error {
 }
 
 // describeInputs shows both inputs from the first byte that differs, because a tick may have a megabyte.
-func describeInputs(d *inputdiff.Difference) string {
+func describeInputs(d *diff.InputDifference) string {
 	offset := 0
 	for offset < min(len(d.A), len(d.B)) && d.A[offset] == d.B[offset] {
 		offset++

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/compare/step"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/pattern"
@@ -44,10 +43,10 @@ func dump(t *cli.Tool) error {
 	if play.Save.Given(t) && !t.Filter().IsZero() {
 		return t.UsageError("a save holds the whole state, so --only and --ignore do not go with --save")
 	}
-	if err := t.ProtectOutput(play.Save, filekind.Save, play.Log.Get(t), play.ConfigPath(t)); err != nil {
+	if err := t.ProtectOutput(play.Save, safefile.Save, play.Log.Get(t), play.ConfigPath(t)); err != nil {
 		return err
 	}
-	if kindOf(play.Log.Get(t)) == filekind.Box {
+	if kindOf(play.Log.Get(t)) == safefile.Box {
 		return dumpBox(t)
 	}
 	game, log, err := play.OpenLog(t)
@@ -141,7 +140,7 @@ func keptFields(t *cli.Tool, state *canon.State) (fields.List, error) {
 func saveState(t *cli.Tool, state *canon.State, report dumpJSON) error {
 	save, err := state.Save()
 	if err == nil {
-		err = safefile.WriteFile(play.Save.Get(t), filekind.Save, save)
+		err = safefile.WriteFile(play.Save.Get(t), safefile.Save, save)
 	}
 	if err != nil {
 		return cli.InStage("save", err)
@@ -156,7 +155,7 @@ func saveState(t *cli.Tool, state *canon.State, report dumpJSON) error {
 
 func printFields(t *cli.Tool, list iter.Seq2[string, string]) {
 	out := bufio.NewWriter(t.Stdout)
-	step.WriteFields(out, list)
+	protocol.WriteFields(out, list)
 	out.Flush()
 }
 

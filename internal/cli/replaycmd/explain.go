@@ -6,14 +6,14 @@ import (
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/compare/boxcheck"
-	"github.com/laige-go/laige/internal/compare/differ"
+	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/source"
-	"github.com/laige-go/laige/internal/tool/page"
+	"github.com/laige-go/laige/internal/page"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -55,7 +55,7 @@ func explainBoxes(t *cli.Tool) error {
 		defer box.Close()
 		boxes = append(boxes, box)
 	}
-	opts := boxcheck.Options{Limit: differ.Limit(cli.Entries.Get(t)), Progress: t.Stderr.Progress("comparing")}
+	opts := boxcheck.Options{Limit: diff.Limit(cli.Entries.Get(t)), Progress: t.Stderr.Progress("comparing")}
 	if len(boxes) == 1 {
 		return explainAgainstReplay(t, boxes[0], opts)
 	}

@@ -4,16 +4,15 @@ import (
 	"io"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/compare/boxcheck"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/matchlog"
-	"github.com/laige-go/laige/internal/tool/boxlog"
+	"github.com/laige-go/laige/internal/logfile"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -33,7 +32,7 @@ func extract(t *cli.Tool) error {
 	if len(t.Operands) == 0 || !outFlag.Given(t) {
 		return t.UsageError("--extract needs a black box and --out LOG")
 	}
-	if err := t.ProtectOutput(outFlag, filekind.Log, t.Operands[0]); err != nil {
+	if err := t.ProtectOutput(outFlag, safefile.Log, t.Operands[0]); err != nil {
 		return err
 	}
 	box, err := openBox(t, t.Operands[0])
@@ -49,12 +48,12 @@ func extract(t *cli.Tool) error {
 	if err != nil {
 		return cli.InStage("box", err)
 	}
-	err = safefile.Replace(outFlag.Get(t), filekind.Log, func(w io.Writer) error { return boxlog.Write(w, id, start, part, box.Schema) })
+	err = safefile.Replace(outFlag.Get(t), safefile.Log, func(w io.Writer) error { return logfile.WriteMatch(w, id, start, part, box.Schema) })
 	if err != nil {
 		return cli.InStage("out", err)
 	}
 	t.Say("wrote %s, which goes from tick %d to tick %d", outFlag.Get(t), part.Start.Tick, part.Last)
-	if count, first := boxlog.Writes(part); count > 0 {
+	if count, first := logfile.CountWrites(part); count > 0 {
 		t.Say("the game also made %s between ticks, the first after tick %d. A log has only input, so its replay may leave the match there; check the box itself, whose replay repeats them",
 			text.Plural(count, "write"), first)
 	}
@@ -68,7 +67,7 @@ func extract(t *cli.Tool) error {
 func startOf(t *cli.Tool, box *boxfile.File, part matchlog.Part) (replay.Identity, *sim.Snapshot, error) {
 	isFromSetup := part.Start.Origin == matchlog.Setup
 	if box.Schema.HasCells && isFromSetup {
-		return boxlog.CellsIdentity(box), nil, nil
+		return logfile.CellsIdentity(box), nil, nil
 	}
 	if box.Schema.HasCells {
 		return replay.Identity{}, nil, fault.Invalid.Errorf("%s goes on from a save of tick %d, and a log for laige.h cannot; take the box of a player who was there from the start", box.Path, part.Start.Tick)

@@ -1,10 +1,10 @@
 package replaycmd
 
 import (
-	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/tool/inputfile"
+	"github.com/laige-go/laige/internal/logfile"
 	"github.com/laige-go/laige/replay"
 )
 
@@ -61,11 +61,11 @@ func inspect(t *cli.Tool) error {
 	path := t.Operands[0]
 	kind := kindOf(path)
 	switch {
-	case kind != filekind.Save && kind != filekind.Box:
+	case kind != safefile.Save && kind != safefile.Box:
 		return inspectLog(t, path)
 	case framesFlag.Get(t):
 		return t.UsageError("--frames needs a log, and %s is %s", path, kind)
-	case kind == filekind.Save:
+	case kind == safefile.Save:
 		save, err := play.ReadSave(t, path)
 		if err == nil {
 			inspectSave(t, save)
@@ -121,7 +121,7 @@ func printInputs(t *cli.Tool, log *replay.Log) error {
 		}
 		tick++
 		if len(input) > 0 {
-			line = inputfile.AppendLine(line[:0], tick, input)
+			line = logfile.AppendInputLine(line[:0], tick, input)
 			t.Stdout.Write(line)
 		}
 	}

@@ -3,7 +3,7 @@ package replaycmd
 import (
 	"math"
 
-	"github.com/laige-go/laige/internal/base/filekind"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/history/boxfile"
@@ -46,7 +46,7 @@ func matchOfBox(box *boxfile.File) match {
 
 // openMatch opens the file of --log. Close the match.
 func openMatch(t *cli.Tool) (match, error) {
-	if kindOf(play.Log.Get(t)) == filekind.Box {
+	if kindOf(play.Log.Get(t)) == safefile.Box {
 		box, err := openBox(t, play.Log.Get(t))
 		if err != nil {
 			return match{}, err

@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/tool/page"
+	"github.com/laige-go/laige/internal/page"
 )
 
 var htmlFlag = cli.Path("html")
@@ -33,7 +32,7 @@ func checkPage(t *cli.Tool, inputs ...string) error {
 	if !htmlFlag.Given(t) && (fromFlag.Given(t) || toFlag.Given(t) || !t.Filter().IsZero()) {
 		return t.UsageError("here --from, --to, --only and --ignore narrow the page, and not the verdict, so they need --html")
 	}
-	return t.ProtectOutput(htmlFlag, filekind.Page, inputs...)
+	return t.ProtectOutput(htmlFlag, safefile.Page, inputs...)
 }
 
 func showMatch(t *cli.Tool) error {
@@ -69,7 +68,7 @@ func writePage(t *cli.Tool, p *page.Page, sides ...match) error {
 	}
 	if first > last {
 		p.Window = "The windows of the sides have no tick in common, so there are none to move through."
-		return cli.InStage("html", safefile.Replace(htmlFlag.Get(t), filekind.Page, p.Write))
+		return cli.InStage("html", safefile.Replace(htmlFlag.Get(t), safefile.Page, p.Write))
 	}
 	if err := checkTicks(t, first, last); err != nil {
 		return err
@@ -96,5 +95,5 @@ func writePage(t *cli.Tool, p *page.Page, sides ...match) error {
 	if err := p.Film(scene); err != nil {
 		return play.Rejected(t, cli.InStage("html", err))
 	}
-	return cli.InStage("html", safefile.Replace(htmlFlag.Get(t), filekind.Page, p.Write))
+	return cli.InStage("html", safefile.Replace(htmlFlag.Get(t), safefile.Page, p.Write))
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/tool/rescue"
+	"github.com/laige-go/laige/internal/logfile"
 	"github.com/laige-go/laige/replay"
 )
 
@@ -41,20 +41,20 @@ func recoverLog(t *cli.Tool) error {
 		return t.UsageError("--recover needs a file and --out LOG")
 	}
 	path, out := t.Operands[0], outFlag.Get(t)
-	hashes := cmp.Or(hashesFlag.Get(t), rescue.HashesBeside(path))
+	hashes := cmp.Or(hashesFlag.Get(t), logfile.HashesBeside(path))
 	if err := t.Protect(outFlag, path, hashes); err != nil {
 		return err
 	}
 	maxBytes := cmp.Or(play.MaxBytes.Get(t), replay.DefaultMaxBytes)
-	source, err := spool.Open(path, maxBytes)
+	source, err := safefile.Spool(path, maxBytes)
 	if err != nil {
 		return cli.InStage("log", err)
 	}
 	defer source.Close()
 	if source.Size() > maxBytes {
-		return cli.InStage("log", fault.At(path, spool.OverCap(maxBytes)))
+		return cli.InStage("log", fault.At(path, safefile.OverCap(maxBytes)))
 	}
-	job, err := rescue.Read(source.Reader())
+	job, err := logfile.Read(source.Reader())
 	if err != nil {
 		return cli.InStage("log", fault.At(path, err))
 	}

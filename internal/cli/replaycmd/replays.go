@@ -6,12 +6,12 @@ import (
 	"os"
 
 	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/compare/boxcheck"
-	"github.com/laige-go/laige/internal/compare/drive"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -29,7 +29,7 @@ func replaysOf(t *cli.Tool, box *boxfile.File, first *sim.Engine) boxcheck.Runne
 		if err != nil {
 			return fault.IO.Wrap(err)
 		}
-		later = drive.Program{Scenario: drive.Scenario{Path: self, Args: t.Argv[1:]}}.ForBox(box).Repeatedly(context.Background())
+		later = protocol.Program{Scenario: protocol.Scenario{Path: self, Args: t.Argv[1:]}}.ForBox(box).Repeatedly(context.Background())
 		return use(engine.Of(first))
 	}
 }

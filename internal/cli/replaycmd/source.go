@@ -3,7 +3,6 @@ package replaycmd
 import (
 	"path/filepath"
 
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
@@ -12,17 +11,17 @@ import (
 
 // kindOf says what a file is that may be a log, a save or a box. If its start is
 // damaged, its name decides which reader gets to say so.
-func kindOf(path string) filekind.Kind {
-	if kind := safefile.KindAt(path); kind != filekind.Other {
+func kindOf(path string) safefile.Kind {
+	if kind := safefile.KindAt(path); kind != safefile.Other {
 		return kind
 	}
 	switch filepath.Ext(path) {
 	case ".lgsave":
-		return filekind.Save
+		return safefile.Save
 	case ".lgbox":
-		return filekind.Box
+		return safefile.Box
 	}
-	return filekind.Log
+	return safefile.Log
 }
 
 func openBox(t *cli.Tool, path string) (*boxfile.File, error) {

@@ -13,12 +13,12 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/check/boxcheck"
+	"github.com/laige-go/laige/internal/check/triage"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/compare/boxcheck"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
-	"github.com/laige-go/laige/internal/tool/triage"
 )
 
 var (

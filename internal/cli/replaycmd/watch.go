@@ -7,7 +7,7 @@ import (
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/history/journal"
-	"github.com/laige-go/laige/internal/history/watch"
+	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/pattern"
 )
@@ -53,7 +53,7 @@ func watchFields(t *cli.Tool) error {
 	matcher := pattern.NewMatcher(filter)
 	out := &changePrinter{Tool: t, game: m.game, from: fromFlag.Get(t)}
 	progress := t.StreamProgress("watching")
-	w := watch.Watch{Source: s, Matcher: matcher, From: out.from, To: toFlag.Or(m.Last).Get(t), OnChange: out.print}
+	w := source.Watch{Source: s, Matcher: matcher, From: out.from, To: toFlag.Or(m.Last).Get(t), OnChange: out.print}
 	w.OnTick = func(tick *journal.Tick) bool {
 		progress(tick.Number-m.First, m.Last-m.First)
 		return true
@@ -81,7 +81,7 @@ type changePrinter struct {
 	count int
 }
 
-func (p *changePrinter) print(m watch.Moment, c fields.Pair) {
+func (p *changePrinter) print(m source.Moment, c fields.Pair) {
 	if m.Tick < p.from {
 		return
 	}

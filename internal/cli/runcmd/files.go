@@ -7,11 +7,10 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/history/hashfile"
+	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/replay"
 )
 
@@ -27,7 +26,7 @@ type files struct {
 
 	// hashes is the file of --hashes, unless the recorder writes that. It does
 	// if both are ordinary files, which it keeps a pair.
-	hashes *hashfile.File
+	hashes *hashstream.File
 
 	// unsavedState is why the black box or the save could not be written.
 	unsavedState error
@@ -41,8 +40,8 @@ func protectFiles(t *cli.Tool) error {
 	return cmp.Or(
 		t.Protect(Record, slices.Concat(inputs, stagesOf(hashes)[1:], []string{loadFlag.Get(t)})...),
 		t.ProtectInputs(hashesFlag, slices.Concat(inputs, stagesOf(log), []string{loadFlag.Get(t)})...),
-		t.ProtectOutput(play.Save, filekind.Save, slices.Concat(inputs, stagesOf(log), stagesOf(hashes), []string{blackboxFlag.Get(t)})...),
-		t.ProtectOutput(blackboxFlag, filekind.Box, slices.Concat(inputs, stagesOf(log), stagesOf(hashes))...),
+		t.ProtectOutput(play.Save, safefile.Save, slices.Concat(inputs, stagesOf(log), stagesOf(hashes), []string{blackboxFlag.Get(t)})...),
+		t.ProtectOutput(blackboxFlag, safefile.Box, slices.Concat(inputs, stagesOf(log), stagesOf(hashes))...),
 	)
 }
 
@@ -61,7 +60,7 @@ func (l *Live) openHashes() error {
 		return nil
 	}
 	if stream := l.tool.StreamAt(path); stream != nil {
-		l.files.hashes = hashfile.OnStream(stream)
+		l.files.hashes = hashstream.OnStream(stream)
 		return nil
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
@@ -69,13 +68,13 @@ func (l *Live) openHashes() error {
 		if err != nil {
 			return cli.InStage("hashes", fault.IO.Wrap(err))
 		}
-		l.files.hashes = hashfile.OnStream(device)
+		l.files.hashes = hashstream.OnStream(device)
 		return nil
 	}
 	if Record.Given(l.tool) {
 		return nil
 	}
-	file, err := hashfile.Claim(safefile.OS, path)
+	file, err := hashstream.ClaimFile(safefile.OS, path)
 	l.files.hashes = file
 	return inFileStage(err)
 }
@@ -95,7 +94,7 @@ func (l *Live) startRecording() error {
 
 // inFileStage names the stage of an error from one of the files.
 func inFileStage(err error) error {
-	if _, ok := errors.AsType[*hashfile.Error](err); ok {
+	if _, ok := errors.AsType[*hashstream.FileError](err); ok {
 		return cli.InStage("hashes", err)
 	}
 	return cli.InStage("replay", err)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/compare/step"
-	"github.com/laige-go/laige/internal/tool/inputfile"
+	"github.com/laige-go/laige/internal/logfile"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -41,7 +41,7 @@ type Live struct {
 	paced        bool
 
 	// input is nil if the bot plays.
-	input *inputfile.File
+	input *logfile.Inputs
 
 	files     files
 	reporting Reporting
@@ -80,13 +80,13 @@ func NewLive(t *cli.Tool) (*Live, error) {
 }
 
 func (l *Live) openInput(path string) error {
-	input, err := inputfile.Open(path, play.PipeCap(l.tool))
+	input, err := logfile.OpenInputs(path, play.PipeCap(l.tool))
 	if err != nil {
 		return err
 	}
 	l.input = input
 	switch {
-	case input.LastTick == 0 && !step.Requested():
+	case input.LastTick == 0 && !protocol.Requested():
 		l.tool.Say("input: warning: %s has no lines, so no tick has input", path)
 	case l.ticks != 0 && input.LastTick > l.first+l.ticks:
 		l.tool.Say("input: warning: the input goes on to tick %d, but the run ends at tick %d; set --ticks to play it all", input.LastTick, l.first+l.ticks)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/laige-go/laige/blackbox"
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/filekind"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
@@ -84,5 +83,5 @@ func (l *Live) save(path string) error {
 	if err != nil {
 		return err
 	}
-	return safefile.WriteFile(path, filekind.Save, save)
+	return safefile.WriteFile(path, safefile.Save, save)
 }

@@ -9,9 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/laige-go/laige/internal/dev/rts"
 	"github.com/laige-go/laige/internal/dev/workload"
-	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/internal/games"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -22,8 +21,8 @@ func measuredGames() []sim.Game {
 	const faultyTick = 290
 	// rtsWith has 20 systems, of which the last adds to one tile, once.
 	rtsWith := func(name string, amount uint16) sim.Game {
-		game := rts.Game(rts.Options{Edition: 2, Idle: 18, More: func(w *sim.World) {
-			terrain := sim.Singleton[rts.Terrain](w)
+		game := workload.RTS(workload.RTSOptions{Edition: 2, Idle: 18, More: func(w *sim.World) {
+			terrain := sim.Singleton[workload.Terrain](w)
 			w.AddSystem(sim.System{Name: "dig", Run: func(t *sim.Tick) error {
 				if t.Number == faultyTick {
 					terrain.Tiles[1000] += amount
@@ -56,7 +55,7 @@ func measuredGames() []sim.Game {
 	}
 	all := []sim.Game{rtsWith("sound", 0), rtsWith("faulty", 1), full}
 	for _, scale := range []int{1, 10} {
-		large := rts.Game(rts.Options{Edition: 2, Scale: scale})
+		large := workload.RTS(workload.RTSOptions{Edition: 2, Scale: scale})
 		large.Name = "rts-" + strconv.Itoa(scale)
 		all = append(all, large, workload.ArmyGame("army-"+strconv.Itoa(scale), func() *workload.Army { return workload.NewArmy(10_000 * scale) }))
 	}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/laige-go/laige/blackbox"
 	"github.com/laige-go/laige/internal/base/fnv1a"
-	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/internal/games"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/prng"

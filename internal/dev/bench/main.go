@@ -37,7 +37,7 @@ func main() {
 		name  string
 		print func()
 	}{
-		{"c", p.cBoxTable}, {"replay", p.replayTable}, {"release", p.releaseTable}, {"length", p.scalingTable}, {"checks", p.checkTable}, {"growth", p.growthTable},
+		{"c", p.cBoxTable}, {"replay", p.replayTable}, {"length", p.scalingTable}, {"checks", p.checkTable}, {"growth", p.growthTable},
 		{"library", func() { libraryTable(scratch) }}, {"box", boxTable}, {"state", stateTable}, {"tracked", trackedTable}, {"allocations", func() { allocationTable(scratch) }},
 	} {
 		if len(os.Args) == 2 || slices.Contains(os.Args[2:], table.name) {

@@ -3,7 +3,7 @@
 package main
 
 import (
-	"github.com/laige-go/laige/internal/tool/games"
+	"github.com/laige-go/laige/internal/games"
 	"github.com/laige-go/laige/sim"
 	"github.com/laige-go/laige/sim/fpx"
 	"github.com/laige-go/laige/sim/prng"

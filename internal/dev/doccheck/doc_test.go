@@ -57,7 +57,7 @@ func newShell(t *testing.T, prebuilt string) *shell {
 			return err
 		case !entry.IsDir():
 			return os.WriteFile(filepath.Join(s.dir, name), must(os.ReadFile(path)), 0o666)
-		case name == "bin" || name == "dist" || entry.Name() == "node_modules" || len(name) > 1 && name[0] == '.':
+		case name == "bin" || name == "dist" || entry.Name() == "node_modules" || (len(name) > 1 && name[0] == '.'):
 			return fs.SkipDir
 		}
 		return os.MkdirAll(filepath.Join(s.dir, name), 0o777)
@@ -204,7 +204,7 @@ func checkMentions(t *testing.T, path, help string) {
 		linked, err := os.ReadFile(filepath.Join(filepath.Dir(path), file))
 		// This turns the heading "## Hash stream" into "##-hash-stream".
 		headings := strings.ReplaceAll(strings.ToLower(string(linked)), " ", "-")
-		if err != nil || anchor != "" && !strings.Contains(headings, "#-"+anchor+"\n") {
+		if err != nil || (anchor != "" && !strings.Contains(headings, "#-"+anchor+"\n")) {
 			t.Errorf("the link to %s#%s is broken", file, anchor)
 		}
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
+	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/layout"
-	"github.com/laige-go/laige/internal/state/loss"
 )
 
 // A Step is one part of every tick.
@@ -89,7 +89,7 @@ func (e *Engine) AppendHints(b []byte) []byte { return b }
 func (e *Engine) TickID() journal.TickID      { return e.id }
 func (e *Engine) Feed() *journal.Feed         { return &e.feed }
 func (e *Engine) Tick() uint64                { return e.tick }
-func (e *Engine) Losses() []loss.Loss         { return nil }
+func (e *Engine) Losses() []fields.Loss       { return nil }
 func (e *Engine) Traits() engine.Traits       { return engine.Traits{} }
 func (e *Engine) New() (engine.Engine, error) { return New(e.steps...), e.NewErr }
 

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/laige-go/laige/internal/tool/instrument"
+	"github.com/laige-go/laige/internal/locate/instrument"
 )
 
 // always makes the probes record from the start, and go on in spite of the bound

@@ -21,14 +21,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sys/cpu"
 
+	"github.com/laige-go/laige/internal/check/parsefuzz"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/detcheckcmd"
 	"github.com/laige-go/laige/internal/cli/fuzzcmd/parsers"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/cli/replaycmd"
 	"github.com/laige-go/laige/internal/cli/runcmd"
-	"github.com/laige-go/laige/internal/tool/games"
-	"github.com/laige-go/laige/internal/tool/parsefuzz"
+	"github.com/laige-go/laige/internal/games"
 )
 
 // Main runs the tests with the four tools, and more programs, in their PATH.

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/compare/boxcheck"
-	"github.com/laige-go/laige/internal/compare/drive"
+	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -65,7 +65,7 @@ func TestC(t *testing.T) {
 			return p
 		},
 		replays: func(box *boxfile.File) boxcheck.Runner {
-			return drive.Program{Scenario: drive.Scenario{Path: program}}.ForBox(box).Repeatedly(t.Context())
+			return protocol.Program{Scenario: protocol.Scenario{Path: program}}.ForBox(box).Repeatedly(t.Context())
 		},
 		carriesEpoch: true,
 	})

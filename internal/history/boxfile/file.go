@@ -10,14 +10,14 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/packed"
 	"github.com/laige-go/laige/internal/base/platform"
-	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/matchlog"
 	"github.com/laige-go/laige/internal/state/canon"
 )
 
-// Format is the container of a black box. A dump of step protocol 2 is one too.
+// Format is the container of a black box. A dump of the step protocol is one too.
 var Format = packed.Format{Name: "black box", Magic: text.BoxMagic}
 
 // The sections of a box, after that of the hints.
@@ -214,7 +214,7 @@ func Check(source io.ReaderAt, size int64, limits Limits) (*File, error) {
 
 // Open checks the box in a file, or on standard input for "-". Close it.
 func Open(path string, pipeCap int64) (*File, error) {
-	input, err := spool.Open(path, pipeCap)
+	input, err := safefile.Spool(path, pipeCap)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ type Limits struct {
 // UntrustedLimits are for a file from anyone, and TrustedLimits for the dump of a
 // scenario that the user chose to run.
 var (
-	UntrustedLimits = Limits{File: packed.MaxFile, State: canon.MaxBytes, Record: 32 << 20, Work: 8 << 30}
+	UntrustedLimits = Limits{File: packed.MaxFile, State: canon.MaxBytes, Record: journal.MaxRecord, Work: 8 << 30}
 	TrustedLimits   = Limits{File: packed.MaxFile, State: math.MaxInt, Record: math.MaxInt, Work: math.MaxInt64}
 )
 

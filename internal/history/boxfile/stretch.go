@@ -3,7 +3,7 @@ package boxfile
 import (
 	"encoding/binary"
 
-	"github.com/laige-go/laige/internal/base/varint"
+	"github.com/laige-go/laige/internal/base/packed"
 )
 
 // A Stretch is the part of a match from its start, or from a load, up to the next load.
@@ -65,7 +65,7 @@ func (h *Header) packStretches() []byte {
 }
 
 func (h *Header) parseStretches(data []byte) (ok bool) {
-	p := varint.Reader{Rest: data}
+	p := packed.Cursor{Rest: data}
 	h.Confirms = p.Uint64()&confirmsFlag != 0
 	for len(p.Rest) > 0 && len(h.Stretches) < MaxStretches {
 		flags := p.Uint64()

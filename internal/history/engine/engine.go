@@ -8,7 +8,7 @@ import (
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
-	"github.com/laige-go/laige/internal/state/loss"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // An Engine is a game that can be driven.
@@ -35,7 +35,7 @@ type Engine interface {
 	Rewrite(*canon.State) error
 
 	// Losses names what the latest load did not bring back. Call it before the next step.
-	Losses() []loss.Loss
+	Losses() []fields.Loss
 
 	// New starts the game afresh, in an engine that logs nothing. The old engine
 	// must not run again, because the two may share memory.

@@ -1,8 +1,13 @@
 package engine
 
+import "github.com/laige-go/laige/internal/state/canon"
+
 // A Local engine runs in this process.
 type Local interface {
 	Engine
+
+	// Schema is that of the views, but is at hand during Setup too.
+	Schema() *canon.Schema
 
 	// SetupChecksum returns the checksum of the state that Setup left.
 	SetupChecksum() uint64
@@ -22,8 +27,8 @@ type Local interface {
 	Park(other Local)
 }
 
-// A Handle makes a *sim.Engine, which embeds one, available as a [Local]. Its only
-// method is unexported, so it adds nothing to the API of package sim.
+// A Handle makes a *sim.Engine or its *sim.World, which embed one, available as a [Local].
+// Its only method is unexported, so it adds nothing to the API of package sim.
 type Handle struct{ local Local }
 
 // NewHandle returns the handle for an engine.
@@ -31,5 +36,5 @@ func NewHandle(local Local) Handle { return Handle{local} }
 
 func (h Handle) asLocal() Local { return h.local }
 
-// Of returns a *sim.Engine as the checks see it.
+// Of returns a *sim.Engine, or the engine of a *sim.World, as the checks see it.
 func Of(e interface{ asLocal() Local }) Local { return e.asLocal() }

@@ -120,7 +120,7 @@ func (r *Reader) Take(line []byte, err error) (uint64, error) {
 func (r *Reader) parse(line []byte) (tick, hash uint64, ok bool) {
 	number, digits, _ := bytes.Cut(line, []byte(" "))
 	// ParseUint alone would accept a short hash, a padded tick and upper case.
-	if len(digits) != 16 || len(number) > 1 && number[0] == '0' || !r.saved && bytes.ContainsAny(digits, "ABCDEF") {
+	if len(digits) != 16 || (len(number) > 1 && number[0] == '0') || (!r.saved && bytes.ContainsAny(digits, "ABCDEF")) {
 		return 0, 0, false
 	}
 	tick, errTick := strconv.ParseUint(string(number), 10, 64)

@@ -55,7 +55,7 @@ func TestReaders(t *testing.T) {
 	for _, c := range cases {
 		for r, want := range map[*Reader]string{live(strings.NewReader(c.stream)): c.live, NewSaved(strings.NewReader(c.stream)): c.saved} {
 			hashes, err := readAll(r)
-			if want == "" && (err != nil || !slices.Equal(hashes, []uint64{0xab, 1<<64 - 1})) || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+			if (want == "" && (err != nil || !slices.Equal(hashes, []uint64{0xab, 1<<64 - 1}))) || (want != "" && (err == nil || !strings.Contains(err.Error(), want))) {
 				t.Errorf("%.50q, saved=%t: got %x and %v, want %q", c.stream, r.saved, hashes, err, want)
 			}
 		}

@@ -6,13 +6,13 @@ import (
 	"io"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/safefile"
 )
 
 // A Tape holds a stream's hashes, by tick, in flat memory. The zero value is
 // empty. Close it when done.
 type Tape struct {
-	store spool.Buffer
+	store safefile.SpoolBuffer
 
 	// window caches the hashes near the last one read, from tick first on, so
 	// that few calls of At reach the file.
@@ -57,7 +57,7 @@ func (t *Tape) Close() error { return t.store.Close() }
 // Load reads a whole saved stream, of any length if it is an ordinary file
 // and of at most pipeCap bytes otherwise. A stream without ticks is an error.
 func Load(path string, pipeCap int64) (*Tape, error) {
-	in, err := spool.Open(path, pipeCap)
+	in, err := safefile.Spool(path, pipeCap)
 	if err != nil {
 		return nil, err
 	}

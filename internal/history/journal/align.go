@@ -68,7 +68,7 @@ func (a *aligner) align(old, now []graph.Object) {
 		for next >= i && next+count < len(old) && j+count < len(now) && old[next+count].ID == now[j+count].ID {
 			count++
 		}
-		if count == 0 || count < confirming && next-i > confirming {
+		if count == 0 || (count < confirming && next-i > confirming) {
 			j++
 			continue
 		}

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/laige-go/laige/internal/base/varint"
+	"github.com/laige-go/laige/internal/base/packed"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/layout"
 )
@@ -43,7 +43,7 @@ func (j *Journal) appendChange(out []byte, region int, shadow *[]byte, now []byt
 	old := resize(*shadow, len(now), atStart)
 
 	start := len(out)
-	out = varint.Append(out, region, oldLen, newLen)
+	out = packed.AppendInt(out, region, oldLen, newLen)
 	empty := len(out)
 	out = appendPatches(out, old, now)
 	*shadow = resize(old, newLen, atStart)
@@ -74,7 +74,7 @@ func appendPatches(out, old, now []byte) []byte {
 			to += blockSize
 		}
 		to = min(to, len(now))
-		out = varint.Append(out, to-from, from-patched)
+		out = packed.AppendInt(out, to-from, from-patched)
 		out = append(out, now[from:to]...)
 		subtract(out[len(out)-(to-from):], old[from:to])
 		copy(old[from:to], now[from:to])
@@ -137,7 +137,7 @@ var errBadChange = errors.New("a change does not fit the state before it")
 // apply makes or unmakes the changes of one step. If budget is not nil, the
 // step is from a file and is held to it.
 func apply(s *canon.State, changes []byte, d direction, budget *Budget) error {
-	p := varint.Reader{Rest: changes}
+	p := packed.Cursor{Rest: changes}
 	for last := -1; len(p.Rest) > 0; {
 		number := p.Int(2*splicedRegion - 1)
 		region := number % splicedRegion
@@ -172,7 +172,7 @@ func apply(s *canon.State, changes []byte, d direction, budget *Budget) error {
 }
 
 // applyPatches reads the patches of one change, and returns the region with them made or unmade.
-func applyPatches(p *varint.Reader, region []byte, newLen int, atStart bool, d direction) []byte {
+func applyPatches(p *packed.Cursor, region []byte, newLen int, atStart bool, d direction) []byte {
 	combine := add
 	if d == backward {
 		combine = subtract
@@ -205,7 +205,7 @@ func (t *Tick) changeHints(hints []byte, d direction) []byte {
 	if len(t.HintsChange) == 0 {
 		return hints
 	}
-	p := varint.Reader{Rest: t.HintsChange}
+	p := packed.Cursor{Rest: t.HintsChange}
 	p.Int(0)
 	from, to := p.Int(math.MaxInt), p.Int(math.MaxInt)
 	if d == backward {

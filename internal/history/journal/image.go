@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/laige-go/laige/internal/base/varint"
+	"github.com/laige-go/laige/internal/base/packed"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/graph"
 )
@@ -53,7 +53,7 @@ func (j *Journal) appendImageChange(out []byte, region int, view *canon.State) [
 		if shifts := h.aligner.shifts(h.objects, r, part, len(*shadow), len(now)); len(shifts) > 0 {
 			p.begin(splicedRegion+region, len(*shadow), len(now))
 			p.out = appendSplices(p.out, *shadow, shifts)
-			*shadow = splice(&varint.Reader{Rest: p.out[p.empty:]}, *shadow, len(now), forward)
+			*shadow = splice(&packed.Cursor{Rest: p.out[p.empty:]}, *shadow, len(now), forward)
 			p.compare(*shadow, now, 0, len(now))
 			return p.end(true)
 		}
@@ -79,7 +79,7 @@ type patcher struct {
 }
 
 func (p *patcher) begin(region, oldLen, newLen int) {
-	p.out = varint.Append(p.out, region, oldLen, newLen)
+	p.out = packed.AppendInt(p.out, region, oldLen, newLen)
 	p.empty = len(p.out)
 }
 

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/laige-go/laige/internal/base/packed"
-	"github.com/laige-go/laige/internal/base/varint"
 )
 
 // MaxFailure is how much of a failure's text a record keeps.
@@ -42,20 +41,20 @@ func (t *Tick) AppendRecord(b []byte) []byte {
 		flags |= ownStepsFlag
 	}
 	failure := t.Failure[:min(len(t.Failure), MaxFailure)]
-	b = append(varint.Append(b, flags, len(t.Input)), t.Input...)
-	b = append(varint.Append(b, len(failure)), failure...)
+	b = append(packed.AppendInt(b, flags, len(t.Input)), t.Input...)
+	b = append(packed.AppendInt(b, len(failure)), failure...)
 	if len(t.OwnSteps) > 0 {
-		b = varint.Append(b, len(t.OwnSteps))
+		b = packed.AppendInt(b, len(t.OwnSteps))
 	}
 	for _, name := range t.OwnSteps {
-		b = append(varint.Append(b, len(name)), name...)
+		b = append(packed.AppendInt(b, len(name)), name...)
 	}
 	return append(b, t.steps...)
 }
 
 // ParseRecord is the reverse of [Tick.AppendRecord]. The tick goes on using the record's memory.
 func ParseRecord(number uint64, record []byte) (t Tick, ok bool) {
-	p := varint.Reader{Rest: record}
+	p := packed.Cursor{Rest: record}
 	flags := p.Int(math.MaxUint8)
 	t = Tick{
 		Number: number, Ran: flags&ranFlag != 0, Unwatched: flags&unwatchedFlag != 0, Unseen: flags&unseenFlag != 0,

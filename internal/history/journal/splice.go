@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/laige-go/laige/internal/base/varint"
+	"github.com/laige-go/laige/internal/base/packed"
 )
 
 // A new object shifts all that come after it in an image. So a change may start with
@@ -28,18 +28,18 @@ func appendSplices(out, old []byte, shifts []shift) []byte {
 	end := 0
 	for _, s := range shifts {
 		if s.by > 0 {
-			out = varint.Append(out, 2*s.by, s.at-end)
+			out = packed.AppendInt(out, 2*s.by, s.at-end)
 			end = s.at
 			continue
 		}
-		out = append(varint.Append(out, 2*-s.by+1, s.at-end), old[s.at:s.at-s.by]...)
+		out = append(packed.AppendInt(out, 2*-s.by+1, s.at-end), old[s.at:s.at-s.by]...)
 		end = s.at - s.by
 	}
 	return append(out, 0)
 }
 
 // applySpliced is applyPatches for a change with splices.
-func applySpliced(p *varint.Reader, region []byte, newLen int, d direction) []byte {
+func applySpliced(p *packed.Cursor, region []byte, newLen int, d direction) []byte {
 	if d == forward {
 		region = splice(p, region, newLen, forward)
 		return applyPatches(p, region, len(region), false, forward)
@@ -56,7 +56,7 @@ func applySpliced(p *varint.Reader, region []byte, newLen int, d direction) []by
 var spliceBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // splice reads the splices of a change, and makes or unmakes them.
-func splice(p *varint.Reader, region []byte, newLen int, d direction) []byte {
+func splice(p *packed.Cursor, region []byte, newLen int, d direction) []byte {
 	buffer := spliceBuffers.Get().(*[]byte)
 	defer spliceBuffers.Put(buffer)
 	out, rest := (*buffer)[:0], region

@@ -9,7 +9,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/spool"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/state/canon"
 )
 
@@ -17,7 +17,7 @@ import (
 // file once it is long. Close it.
 type Tape struct {
 	first *canon.State
-	store spool.Buffer
+	store safefile.SpoolBuffer
 
 	// record and compressed are scratch space.
 	record, compressed []byte

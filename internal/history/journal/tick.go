@@ -7,7 +7,6 @@ import (
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/packed"
-	"github.com/laige-go/laige/internal/base/varint"
 	"github.com/laige-go/laige/internal/state/canon"
 )
 
@@ -89,7 +88,7 @@ func (st Step) TryApply(s *canon.State) error { return apply(s, st.changes, forw
 
 // cutStep returns the first step in b and what follows it.
 func cutStep(b []byte) (first Step, rest []byte, ok bool) {
-	p := varint.Reader{Rest: b}
+	p := packed.Cursor{Rest: b}
 	first.Label = Label(p.Int(int(FirstSystem) + MaxSteps))
 	if length := p.Bytes(4); !p.Failed() {
 		first.changes = p.Bytes(int(le.Uint32(length)))
@@ -214,13 +213,13 @@ func (t *Tick) IsWellFormed(schema *canon.Schema) bool {
 	last, count := BetweenTicks, 0
 	for rest := t.steps; len(rest) > 0; count++ {
 		st, after, ok := cutStep(rest)
-		inOrder := st.Label > last || st.Label.beforeInput() && last.beforeInput() && count < maxStepsBeforeInput
-		if !ok || !inOrder || st.Label > FirstSystem+Label(len(t.StepNames(schema))) || !t.Ran && !st.Label.beforeInput() {
+		inOrder := st.Label > last || (st.Label.beforeInput() && last.beforeInput() && count < maxStepsBeforeInput)
+		if !ok || !inOrder || st.Label > FirstSystem+Label(len(t.StepNames(schema))) || (!t.Ran && !st.Label.beforeInput()) {
 			return false
 		}
 		last, rest = st.Label, after
 	}
-	return (t.Ran || t.Failure == "") && (!t.Unseen || t.Ran && t.Failure == "" && last.beforeInput())
+	return (t.Ran || t.Failure == "") && (!t.Unseen || (t.Ran && t.Failure == "" && last.beforeInput()))
 }
 
 // A Transition is a tick with the state that it began from.

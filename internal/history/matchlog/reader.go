@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/base/varint"
+	"github.com/laige-go/laige/internal/base/packed"
 	"github.com/laige-go/laige/internal/state/canon"
 )
 
@@ -39,7 +39,7 @@ func Parse(data []byte, regions int) (Log, error) {
 		return Log{}, nil
 	}
 	log := Log{Gaps: Gaps(data[0])}
-	for p := (varint.Reader{Rest: data[1:]}); len(p.Rest) > 0; {
+	for p := (packed.Cursor{Rest: data[1:]}); len(p.Rest) > 0; {
 		part := Part{Start: readStart(&p, regions)}
 		part.ticks = p.Rest
 		e := part.Start
@@ -59,16 +59,16 @@ func Parse(data []byte, regions int) (Log, error) {
 	return log, nil
 }
 
-func readUint64(p *varint.Reader) uint64 {
+func readUint64(p *packed.Cursor) uint64 {
 	if b := p.Bytes(8); b != nil {
 		return le.Uint64(b)
 	}
 	return 0
 }
 
-func readBytes(p *varint.Reader) []byte { return p.Bytes(p.Int(MaxBytes)) }
+func readBytes(p *packed.Cursor) []byte { return p.Bytes(p.Int(MaxBytes)) }
 
-func readStart(p *varint.Reader, regions int) Entry {
+func readStart(p *packed.Cursor, regions int) Entry {
 	e := Entry{Origin: Origin(p.Int(int(Loaded))), Checksum: readUint64(p)}
 	if e.Origin == Setup {
 		return e
@@ -84,7 +84,7 @@ func readStart(p *varint.Reader, regions int) Entry {
 	return e
 }
 
-func readTick(p *varint.Reader, before Entry) Entry {
+func readTick(p *packed.Cursor, before Entry) Entry {
 	tag := p.Bytes(1)[0]
 	e := Entry{Tick: before.Tick + 1, Input: before.Input, Wrote: tag&wroteFlag != 0, Unwatched: tag&unwatchedFlag != 0}
 	if tag&writesFlag != 0 {
@@ -101,7 +101,7 @@ func readTick(p *varint.Reader, before Entry) Entry {
 
 // Entries yields the start, and then each tick.
 func (part Part) Entries(yield func(Entry) bool) {
-	p := varint.Reader{Rest: part.ticks}
+	p := packed.Cursor{Rest: part.ticks}
 	for e := part.Start; yield(e) && len(p.Rest) > 0; {
 		e = readTick(&p, e)
 	}
@@ -109,7 +109,7 @@ func (part Part) Entries(yield func(Entry) bool) {
 
 // State returns that of a start which is not from Setup.
 func (e Entry) State(schema *canon.Schema) (*canon.State, error) {
-	p := varint.Reader{Rest: e.state}
+	p := packed.Cursor{Rest: e.state}
 	s := &canon.State{Schema: schema, Tick: e.Tick}
 	copy(s.Bot[:], readBytes(&p))
 	s.Hints = readBytes(&p)

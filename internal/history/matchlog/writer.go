@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/laige-go/laige/internal/base/varint"
+	"github.com/laige-go/laige/internal/base/packed"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
 )
@@ -90,7 +90,7 @@ func (w *Writer) fits(size int) bool {
 	return w.IsWhole()
 }
 
-func (w *Writer) appendBytes(b []byte) { w.data = append(varint.Append(w.data, len(b)), b...) }
+func (w *Writer) appendBytes(b []byte) { w.data = append(packed.AppendInt(w.data, len(b)), b...) }
 
 func (w *Writer) setMark(tick uint64) {
 	w.now.size = len(w.data)

@@ -10,15 +10,15 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/internal/base/fault"
-	"github.com/laige-go/laige/internal/compare/differ"
 	"github.com/laige-go/laige/internal/dev/fake"
+	"github.com/laige-go/laige/internal/diff"
+	"github.com/laige-go/laige/internal/games"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/state/pattern"
-	"github.com/laige-go/laige/internal/tool/games"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -70,7 +70,7 @@ func TestStatesWithAnyPartsCanBeCompared(t *testing.T) {
 		for nameB, b := range all {
 			want := 0
 			fields.Changes(a.Fields(), b.Fields(), func(fields.Pair) { want++ })
-			finding, err := differ.Options{}.States(a, b)
+			finding, err := diff.Options{}.States(a, b)
 			if err != nil || (finding.Count == 0) != (a == b) || (a.Checksum() == b.Checksum()) != (a == b) {
 				t.Errorf("%s and %s differ in %d fields (%v)", nameA, nameB, finding.Count, err)
 			}

@@ -1,9 +1,7 @@
 package canon
 
 import (
-	"encoding/binary"
-
-	"github.com/zeebo/xxh3"
+	"slices"
 
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/graph"
@@ -24,21 +22,9 @@ func (s *State) Checksum() uint64 { return new(Hasher).Checksum(s, nil) }
 
 // Checksum returns the checksum of a state. If changed is not nil, it marks the
 // only regions that have changed since the last call.
-func (h *Hasher) Checksum(s *State, changed []bool) uint64 {
-	if s.Schema.HasCells {
-		return s.Cells().Checksum()
-	}
-	var sum uint64
-	if s.Schema.HasImage() {
-		for i, region := range s.Image() {
-			if changed == nil || changed[s.Schema.FirstTracked()+i] {
-				binary.LittleEndian.PutUint64(h.image[8*i:], xxh3.Hash(region))
-			}
-		}
-		sum = xxh3.Hash(h.image[:])
-	}
-	if entities := s.Entities(); entities != nil {
-		return h.entities.Checksum(entities, sum, changed)
+func (h *Hasher) Checksum(s *State, changed []bool) (sum uint64) {
+	for _, p := range slices.Backward(s.Schema.parts) {
+		sum = p.checksum(h, s, sum, changed)
 	}
 	return sum
 }

@@ -1,13 +1,6 @@
 package canon
 
 import (
-	"bytes"
-	"fmt"
-	"slices"
-
-	"github.com/zeebo/xxh3"
-
-	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/pattern"
 )
@@ -28,7 +21,11 @@ const (
 
 // Fields lists the whole state.
 func (s *State) Fields() fields.List {
-	return fields.Concat(s.EntitiesUnlike(nil, Everything), s.TrackedFields)
+	var lists []fields.List
+	for _, p := range s.Schema.parts {
+		lists = append(lists, p.list(s))
+	}
+	return fields.Concat(lists...)
 }
 
 // EntitiesUnlike lists the fields of the entities, and leaves out most of those
@@ -52,31 +49,24 @@ func (s *State) KeptUnlike(other *State, m *pattern.Matcher) fields.List {
 
 // TrackedFields lists the tracked values, if there are any.
 func (s *State) TrackedFields(yield func(fields.Field) bool) {
-	if s.Schema.HasCells {
-		s.Cells().Fields(yield)
-		return
+	if p := s.Schema.tracked; p != nil {
+		p.list(s)(yield)
 	}
-	// A copy that keeps only some regions may have no image.
-	if s.TrackedSize() == 0 {
-		return
-	}
-	g, err := s.Graph()
-	if err != nil {
-		// No file gets this far, but a live world may have more types than a reader
-		// accepts. A list without its tracked values would pass for complete.
-		sum := xxh3.Hash(bytes.Join(s.Image()[:], nil))
-		yield(fields.Field{Path: fields.Named("unlisted"), Value: fields.Value{Kind: fields.String, Text: fmt.Sprintf("%v (%016x)", err, sum)}})
-		return
-	}
-	g.Fields(yield)
 }
 
 // HasSameTracked reports whether two states have the same tracked values, or both none.
 func (s *State) HasSameTracked(other *State) bool {
-	if s.Schema.HasCells && other.Schema.HasCells {
-		return bytes.Equal(s.Cells()[cells.Cells], other.Cells()[cells.Cells])
+	p := s.Schema.tracked
+	return p == other.Schema.tracked && (p == nil || p.isSame(s, other))
+}
+
+// TrackedDifferences calls visit for the tracked values in which another state differs. It visits
+// none if the two are of different encodings, or differ in a way that shows only in the fields' names.
+func (s *State) TrackedDifferences(other *State, visit func(fields.Pair)) error {
+	if p := s.Schema.tracked; p != nil && p == other.Schema.tracked {
+		return p.differences(s, other, visit)
 	}
-	return slices.EqualFunc(s.Regions[s.Schema.FirstTracked():], other.Regions[other.Schema.FirstTracked():], bytes.Equal)
+	return nil
 }
 
 // HasSameEntityBytes is a quick proof that two states have the same entities, or both none.

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/graph"
 )
@@ -38,6 +37,10 @@ type Schema struct {
 	HasCells bool
 	Seed     uint64
 
+	// parts ends with tracked, unless that is nil.
+	parts   []part
+	tracked trackedPart
+
 	// checkReadable is tryReading, which a game that saves often needs only once.
 	checkReadable func() error
 }
@@ -47,7 +50,17 @@ func (s *Schema) Seal() *Schema {
 	s.checkReadable = sync.OnceValue(s.tryReading)
 	if s.ECS != nil {
 		s.Steps = s.ECS.Seal().RunningOrder()
+		s.parts = append(s.parts, entityPart{s.ECS})
 	}
+	switch {
+	case s.HasCells:
+		s.tracked = cellPart{}
+	case s.HasImage():
+		s.tracked = imagePart{}
+	default:
+		return s
+	}
+	s.parts = append(s.parts, s.tracked)
 	return s
 }
 
@@ -63,14 +76,11 @@ func (s *Schema) FirstTracked() int {
 }
 
 // RegionCount returns how many regions a state has.
-func (s *Schema) RegionCount() int {
-	switch {
-	case s.HasCells:
-		return cells.Parts
-	case s.HasImage():
-		return s.FirstTracked() + graph.Parts
+func (s *Schema) RegionCount() (count int) {
+	for _, p := range s.parts {
+		count += p.regionCount()
 	}
-	return s.FirstTracked()
+	return count
 }
 
 // GrowsAtStart reports whether a region grows and shrinks at its start, and not at its end.
@@ -119,15 +129,3 @@ func (s *Schema) Differences(t *Schema, sName, tName string) (lines []string) {
 	}
 	return append(lines, ecs.NameDifferences("tracked value", s.Tracked, t.Tracked, sName, tName)...)
 }
-
-// A Handle gives this module the schema of a *sim.World, which embeds one. Its
-// only method is unexported, so it adds nothing to the world's API.
-type Handle struct{ schema func() *Schema }
-
-// NewHandle returns a handle that asks a function.
-func NewHandle(schema func() *Schema) Handle { return Handle{schema} }
-
-func (h Handle) canonSchema() *Schema { return h.schema() }
-
-// SchemaOf returns the schema of a *sim.World.
-func SchemaOf(world interface{ canonSchema() *Schema }) *Schema { return world.canonSchema() }

@@ -3,7 +3,6 @@ package canon
 import (
 	"slices"
 
-	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/pattern"
@@ -49,19 +48,7 @@ func (sel *Selection) Changes(old, now *State, visit func(fields.Pair)) {
 	if sel.entities != nil {
 		sel.entities.Changes(old.Entities(), now.Entities(), visitKept)
 	}
-	if !sel.hasTracked || old.HasSameTracked(now) {
-		return
+	if sel.hasTracked && !old.HasSameTracked(now) {
+		now.Schema.tracked.changes(old, now, sel.matcher, visitKept)
 	}
-	if now.Schema.HasCells {
-		cells.Changes(old.Cells(), now.Cells(), visitKept)
-		return
-	}
-	before, after := fields.List(old.TrackedFields), fields.List(now.TrackedFields)
-	if graphBefore, graphAfter, err := Graphs(old, now); err == nil {
-		// A pattern counts as used only once the matcher has seen a field that it matches.
-		seesAll := len(sel.matcher.Unused()) > 0
-		mayKeep := func(start string) bool { return seesAll || sel.matcher.Start().After(start).MayKeep() }
-		before, after = graphBefore.FieldsUnlike(graphAfter, mayKeep), graphAfter.FieldsUnlike(graphBefore, mayKeep)
-	}
-	fields.Changes(fields.Where(before, sel.matcher.Keeps), fields.Where(after, sel.matcher.Keeps), visit)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/pattern"
-	"github.com/laige-go/laige/internal/state/track"
+	"github.com/laige-go/laige/internal/track"
 )
 
 // The changes of a selection pass over equal tables, and must still be all that the full lists have.

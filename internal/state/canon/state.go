@@ -2,7 +2,6 @@ package canon
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/laige-go/laige/internal/state/cells"
@@ -59,10 +58,7 @@ func (s *State) EntityCount() int {
 
 // IsEmpty reports whether the state holds nothing of the game's.
 func (s *State) IsEmpty() bool {
-	if s.Schema.HasCells {
-		return len(s.Cells()[cells.Cells]) == 0
-	}
-	return s.EntityCount() == 0 && !s.Schema.HasImage()
+	return !slices.ContainsFunc(s.Schema.parts, func(p part) bool { return !p.isEmpty(s) })
 }
 
 // Size returns the bytes of all regions together.
@@ -112,22 +108,12 @@ func (s *State) objects() int {
 // CheckStructure reports why a state from a file cannot be read safely. All
 // other code may assume that it has passed.
 func (s *State) CheckStructure() error {
-	if s.Schema.HasCells {
-		return s.Cells().Check()
-	}
-	if entities := s.Entities(); entities != nil {
-		if err := entities.CheckStructure(); err != nil {
+	for _, p := range s.Schema.parts {
+		if err := p.checkStructure(s); err != nil {
 			return err
 		}
 	}
-	if !s.Schema.HasImage() {
-		return nil
-	}
-	if s.objects() > maxObjects {
-		return fmt.Errorf("there are over %d tracked objects", maxObjects)
-	}
-	_, err := graph.Parse(*s.Image())
-	return err
+	return nil
 }
 
 // Check reports why no game could be in this state. It includes [State.CheckStructure].

@@ -41,7 +41,7 @@ func (h *Hasher) Checksum(s *State, otherParts uint64, changed []bool) uint64 {
 	}
 	moved := changed == nil || changed[ArchetypeOf] || changed[Archetypes]
 	for i := range h.columns {
-		h.columns[i].stale = changed == nil || changed[FirstColumn+i] || moved && !schema.Components[i].Singleton
+		h.columns[i].stale = changed == nil || changed[FirstColumn+i] || (moved && !schema.Components[i].Singleton)
 	}
 	h.hashColumns(s)
 

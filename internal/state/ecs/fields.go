@@ -67,7 +67,7 @@ func (l *lister) entities() bool {
 		if l.other != nil {
 			others = l.other.archetypeAt(slot)
 		}
-		moved := (own == nil) != (others == nil) || own != nil && *own != *others
+		moved := (own == nil) != (others == nil) || (own != nil && *own != *others)
 		if moved && l.other != nil && !l.separator(entityPath(slot)) {
 			return false
 		}

@@ -129,12 +129,12 @@ func (s *Schema) Seal() *Schema {
 
 // sameEntities reports whether equal bytes mean equal entities in both schemas.
 func (s *Schema) sameEntities(t *Schema) bool {
-	return s == t || s.Config.Capacity == t.Config.Capacity && slices.EqualFunc(s.Components, t.Components, Component.equal)
+	return s == t || (s.Config.Capacity == t.Config.Capacity && slices.EqualFunc(s.Components, t.Components, Component.equal))
 }
 
 // sameGenerators reports whether equal bytes mean equal generators in both schemas.
 func (s *Schema) sameGenerators(t *Schema) bool {
-	return s == t || s.Edition == t.Edition && slices.Equal(s.Systems, t.Systems) && slices.Equal(s.unused, t.unused)
+	return s == t || (s.Edition == t.Edition && slices.Equal(s.Systems, t.Systems) && slices.Equal(s.unused, t.unused))
 }
 
 // Differences lists how the components and systems of another schema differ from

@@ -73,7 +73,7 @@ func (sel *Selection) plan(state *pattern.State) *slotPlan {
 	for i, c := range sel.schema.Components {
 		named := state.After(c.Name)
 		start, end := keptBytes(c.Type, named, map[typeAfter][2]int{})
-		if start < end || c.size() == 0 && named.Keeps() {
+		if start < end || (c.size() == 0 && named.Keeps()) {
 			plan.components = append(plan.components, selectedComponent{i, start, end})
 			sel.Regions[FirstColumn+i] = true
 		}

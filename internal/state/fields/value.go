@@ -54,7 +54,7 @@ func (v Value) Exists() bool { return v.Kind != Missing }
 
 // Equal reports whether two values print alike. So a field keeps its value in a
 // build that gives it a wider type.
-func (v Value) Equal(w Value) bool { return v == w || v.Kind != w.Kind && v.String() == w.String() }
+func (v Value) Equal(w Value) bool { return v == w || (v.Kind != w.Kind && v.String() == w.String()) }
 
 // Number returns the value as a float, if it is a number.
 func (v Value) Number() (f float64, ok bool) {

@@ -75,7 +75,7 @@ func (c Census) takeBlock(p *Pairing, side, block int, typeIsShared bool) {
 }
 
 func (t *Type) listsInterfaces() bool {
-	return t.Kind == Slice && t.Elem.Kind == Interface || t.Kind == Map && t.Elem.value().Type.Kind == Interface
+	return (t.Kind == Slice && t.Elem.Kind == Interface) || (t.Kind == Map && t.Elem.value().Type.Kind == Interface)
 }
 
 // objectAt returns the named struct that a value is, or that it holds or points to. It may be nil.

@@ -78,7 +78,7 @@ func (g *Graph) text(l leaf) (s string, isWord bool) {
 // A numbered block is not, and neither is one that another reference owns.
 func (g *Graph) isInline(l leaf) bool {
 	block, owns := g.owned(l)
-	return g.Ref(l.Place, l.Kind).Block == Empty || owns && !g.nameOf(block).numbered
+	return g.Ref(l.Place, l.Kind).Block == Empty || (owns && !g.nameOf(block).numbered)
 }
 
 func (g *Graph) refText(l leaf) string {

@@ -151,5 +151,5 @@ func (g *Graph) element(block, index int) Place {
 // covers reports whether a reference of type t leads to all of a block.
 func (g *Graph) covers(r Ref, t *Type) bool {
 	b := &g.Blocks[r.Block]
-	return b.Role != Memory || t.Elem == b.Type && r.Len == b.Count
+	return b.Role != Memory || (t.Elem == b.Type && r.Len == b.Count)
 }

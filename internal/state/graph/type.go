@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"sort"
 
+	"github.com/laige-go/laige/internal/base/packed"
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/base/varint"
 	"github.com/laige-go/laige/internal/state/layout"
 )
 
@@ -199,7 +199,7 @@ func AppendTypes(b []byte, first []*Type) ([]byte, map[*Type]int) {
 		}
 		return indexes[t]
 	}
-	number := func(n int) { b = varint.Append(b, n) }
+	number := func(n int) { b = packed.AppendInt(b, n) }
 	word := func(s string) {
 		number(len(s))
 		b = append(b, s...)
@@ -235,7 +235,7 @@ func AppendTypes(b []byte, first []*Type) ([]byte, map[*Type]int) {
 
 // A typeParser reads the Types part of an image. Its first error sticks.
 type typeParser struct {
-	in  varint.Reader
+	in  packed.Cursor
 	err error
 
 	// types has room for every type that has been mentioned, read or not.
@@ -244,7 +244,7 @@ type typeParser struct {
 }
 
 func parseTypes(b []byte) ([]*Type, error) {
-	p := typeParser{in: varint.Reader{Rest: b}}
+	p := typeParser{in: packed.Cursor{Rest: b}}
 	for i := 0; p.err == nil && (len(p.in.Rest) > 0 || i < max(len(p.types), 1)); i++ {
 		p.read(p.typeAt(i))
 	}

@@ -66,7 +66,7 @@ func (m *Matcher) state(matches func(pattern, length int) bool) *State {
 	for i, p := range m.patterns {
 		reached := make([]bool, len(p)+1)
 		for length := range reached {
-			reached[length] = matches(i, length) || length > 0 && p[length-1] == '*' && reached[length-1]
+			reached[length] = matches(i, length) || (length > 0 && p[length-1] == '*' && reached[length-1])
 			key = strconv.AppendBool(key, reached[length])
 		}
 		s.reached = append(s.reached, reached)

@@ -35,7 +35,7 @@ func TestAMatcherAgreesWithRegexp(t *testing.T) {
 				return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(p), `\*`, ".*") + "$").MatchString(name)
 			}
 			want := (len(f.Only) == 0 || slices.ContainsFunc(f.Only, matches)) && !slices.ContainsFunc(f.Ignore, matches)
-			if m.Keeps(fields.Named(name)) != want || want && !m.Start().After(name[:len(name)/2]).MayKeep() {
+			if m.Keeps(fields.Named(name)) != want || (want && !m.Start().After(name[:len(name)/2]).MayKeep()) {
 				t.Fatalf("%q under %+v should give %t", name, f, want)
 			}
 		}

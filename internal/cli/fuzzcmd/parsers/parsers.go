@@ -5,9 +5,9 @@ package parsers
 import (
 	"fmt"
 
+	"github.com/laige-go/laige/internal/check/parsefuzz"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/fuzzcmd"
-	"github.com/laige-go/laige/internal/tool/parsefuzz"
 )
 
 // Command returns laige-fuzz with a mode for each target.

@@ -1,0 +1,52 @@
+package audit
+
+import (
+	"log/slog"
+	"slices"
+
+	"github.com/laige-go/laige/internal/check/synctest"
+	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/sim"
+)
+
+// The depth is small because any rollback shows a value that no snapshot holds, and each tick of depth costs a replay of the run.
+const (
+	syncDepth  = 2
+	syncFields = 8
+)
+
+// syncTest finds what no look at the tracked values can: state outside them that the rules use.
+func (a *auditor) syncTest() {
+	if a.SecondSetup != nil || a.Failure != nil || a.Thawed != "" {
+		return
+	}
+	e, err := sim.NewEngine(a.advisedGame(nil))
+	if err != nil {
+		a.SecondSetup = err
+		return
+	}
+	reference := synctest.Record(engine.Of(e))
+	defer reference.Close()
+	for _, input := range a.inputs {
+		a.Progress(e.World().Tick())
+		if a.NoSyncTest = e.Step(input); a.NoSyncTest != nil {
+			return
+		}
+	}
+	// A game without input may rightly stand still.
+	hadInput := slices.ContainsFunc(a.inputs, func(input []byte) bool { return len(input) > 0 })
+	if activity := reference.Activity(); !activity.Filled || hadInput {
+		a.Idle = activity.Warning()
+	}
+	a.Missed, a.NoSyncTest = reference.Test(synctest.Options{
+		Inputs: func(yield func([]byte, error) bool) {
+			for _, input := range a.inputs {
+				if !yield(input, nil) {
+					return
+				}
+			}
+		},
+		Depth: syncDepth, Limit: syncFields, Logger: slog.New(slog.DiscardHandler),
+		Progress: func(done uint64) { a.Progress(done % max(a.Ticks, 1)) },
+	})
+}

@@ -1,0 +1,171 @@
+package matrix
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/proc"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/locate"
+	"github.com/laige-go/laige/internal/protocol"
+)
+
+// Compilers holds the builds that one command makes of a C or C++ program. Close it.
+type Compilers struct {
+	// Prepare, if set, may change each side of a check before it runs.
+	Prepare func(side int, s detcheck.Scenario) detcheck.Scenario
+
+	// Keeps leaves the builds in Dir, for a debugger.
+	Keeps bool
+	Dir   string
+
+	command string
+	args    []string
+	timeout time.Duration
+	native  program
+}
+
+// A program is one build. Its facts are nil if it does not use laige.h.
+type program struct {
+	detcheck.Scenario
+	facts platform.Build
+}
+
+// A BuildError is a command that has failed.
+type BuildError struct {
+	Err error
+
+	// Output is the end of what it printed.
+	Output string
+}
+
+func (e *BuildError) Error() string {
+	if line := text.LastLine(e.Output); line != "" {
+		return fmt.Sprintf("the build failed: %v: %s", e.Err, text.Printable(text.Clip(line, 200)))
+	}
+	return fmt.Sprintf("the build failed: %v", e.Err)
+}
+
+// NewCompilers builds the native scenario, which will run with args. The timeout is the longest silence.
+func NewCompilers(ctx context.Context, command string, args []string, timeout time.Duration) (*Compilers, error) {
+	dir, err := os.MkdirTemp("", "laige-build-")
+	if err != nil {
+		return nil, fault.IO.Wrap(err)
+	}
+	c := &Compilers{Dir: dir, command: command, args: args, timeout: cmp.Or(timeout, detcheck.DefaultTimeout)}
+	if c.native, err = c.build(ctx, "native", nativeToolchain()); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Close deletes the builds.
+func (c *Compilers) Close() {
+	if !c.Keeps {
+		os.RemoveAll(c.Dir)
+	}
+}
+
+// Check compares the native build with one of [CompilerTargets].
+func (c *Compilers) Check(ctx context.Context, target string, opts detcheck.Options) (Check, error) {
+	t, err := toolchainFor(target, c.native.facts)
+	if err != nil {
+		return Check{}, err
+	}
+	other, err := c.build(ctx, target, t)
+	if failed, ok := errors.AsType[*BuildError](err); ok {
+		reason := failed.Error()
+		if _, err := exec.LookPath(t.cxx); err != nil && !strings.Contains(t.cxx, " ") {
+			reason += "; if it needs C++, install " + t.cxx
+		}
+		return Check{}, &SkipError{Reason: reason, Output: failed.Output}
+	}
+	if err == nil {
+		err = checkRebuilt(c.native.Path, other.Path)
+	}
+	if err != nil {
+		return Check{}, err
+	}
+	check := Check{Sides: [2]locate.Side{{Scenario: c.native.Scenario}, {Scenario: other.Scenario}}}
+	err = check.run(ctx, c.Prepare, opts)
+	if other.facts == nil && check.Warning == "" {
+		check.Warning = "the program does not use this release's laige.h, so nothing shows that the target's flags took effect"
+	}
+	return check, err
+}
+
+// build runs the command in a shell. Each target has a folder of its own, for its objects too.
+func (c *Compilers) build(ctx context.Context, target string, t toolchain) (program, error) {
+	p := program{Scenario: detcheck.Scenario{Path: filepath.Join(c.Dir, target, "scenario"), Args: c.args, Launcher: t.launcher}}
+	if runtime.GOOS == "windows" {
+		p.Path += ".exe"
+	}
+	if err := os.MkdirAll(filepath.Dir(p.Path), 0o777); err != nil {
+		return p, fault.IO.Wrap(err)
+	}
+	if err := t.wrap(filepath.Dir(p.Path)); err != nil {
+		return p, err
+	}
+	shell, err := proc.Start(ctx, proc.Command{Argv: []string{"sh", "-c", "exec 2>&1\n" + c.command}, Env: append(os.Environ(), t.variables(target, p.Path)...), Silence: c.timeout})
+	if err != nil {
+		return p, fault.IO.Errorf("cannot start a shell for the build: %w", err)
+	}
+	defer shell.Close()
+	var output tail
+	if _, err := io.Copy(&output, shell); err != nil {
+		return p, cmp.Or[error](ctx.Err(), &BuildError{Err: err, Output: string(output)})
+	}
+	if _, err := os.Stat(p.Path); err != nil {
+		return p, errors.New("the command has made no program; let it write the scenario to the path in $LAIGE_OUT")
+	}
+	if p.facts = c.factsOf(ctx, p.Scenario); p.facts != nil {
+		return p, t.checkEffect(target, p.facts)
+	}
+	if target != "native" && t.launcher == nil && sameBytes(p.Path, c.native.Path) {
+		return p, errors.New("the program is the same as the native one; let the command use $CC, $CXX, $CFLAGS and $CXXFLAGS")
+	}
+	return p, nil
+}
+
+// factsOf asks a program how it was built. One that cannot say may still print its hashes.
+func (c *Compilers) factsOf(ctx context.Context, s detcheck.Scenario) platform.Build {
+	process, err := protocol.Program{Scenario: protocol.Scenario(s), Timeout: c.timeout}.Start(ctx, 0)
+	if err != nil {
+		return nil
+	}
+	defer process.Close()
+	if e, err := process.Drive(); err == nil && e.View().Schema.HasCells {
+		return e.Build
+	}
+	return nil
+}
+
+func sameBytes(pathA, pathB string) bool {
+	a, errA := os.ReadFile(pathA)
+	b, errB := os.ReadFile(pathB)
+	return errA == nil && errB == nil && bytes.Equal(a, b)
+}
+
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(b []byte) (int, error) {
+	const size = 4096
+	*t = append(*t, b...)
+	*t = (*t)[max(len(*t)-size, 0):]
+	return len(b), nil
+}

@@ -1,0 +1,127 @@
+package triage
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/proc"
+	"github.com/laige-go/laige/internal/base/safefile"
+)
+
+// A Job says which boxes to replay, and how.
+type Job struct {
+	// Worker is the command that leads to a call of [Work].
+	Worker []string
+
+	Dir           string
+	Shard, Shards uint64
+
+	// Timeout is how long one tick may take. A whole box may take wholeBox times that.
+	Timeout time.Duration
+
+	Progress func(done, total uint64)
+}
+
+const wholeBox = 60
+
+// Run adds the boxes of the job's shard to a report, using every core.
+func (j Job) Run(ctx context.Context, report *Report) error {
+	files, err := j.list()
+	if err != nil {
+		return err
+	}
+	report.Shards = []string{fmt.Sprintf("%d/%d", j.Shard, j.Shards)}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	queue := make(chan string)
+	var lock sync.Mutex
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for file := range queue {
+				outcome, err := j.replay(ctx, file)
+				if err != nil {
+					stop(err)
+				}
+				lock.Lock()
+				report.Add(file, outcome)
+				j.Progress(uint64(report.Boxes), uint64(len(files)))
+				lock.Unlock()
+			}
+		})
+	}
+	for _, file := range files {
+		queue <- file
+	}
+	close(queue)
+	workers.Wait()
+	return context.Cause(ctx)
+}
+
+// list returns the shard's files. A file counts if its name or its start is that of a box.
+func (j Job) list() (files []string, err error) {
+	var count uint64
+	err = fs.WalkDir(os.DirFS(j.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return fault.At(j.Dir, fault.IO.Wrap(err))
+		}
+		path := filepath.Join(j.Dir, name)
+		if entry.IsDir() || (filepath.Ext(path) != ".lgbox" && safefile.KindAt(path) != safefile.Box) {
+			return nil
+		}
+		if count%j.Shards == j.Shard {
+			files = append(files, path)
+		}
+		count++
+		return nil
+	})
+	if err == nil && count == 0 {
+		err = fault.Invalid.Errorf("%s has no black box; give the folder with the .lgbox files", j.Dir)
+	}
+	return files, err
+}
+
+// replay runs a worker on one file. Its error ends the whole triage.
+func (j Job) replay(ctx context.Context, file string) (Outcome, error) {
+	if err := ctx.Err(); err != nil {
+		return Outcome{}, err
+	}
+	limited, cancel := context.WithTimeout(ctx, wholeBox*j.Timeout)
+	defer cancel()
+	worker, err := proc.Start(limited, proc.Command{Argv: j.Worker, Env: append(os.Environ(), boxVariable+"="+file), Silence: j.Timeout, Heartbeat: true})
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer worker.Close()
+	lines := bufio.NewScanner(worker)
+	lines.Buffer(nil, 4<<20)
+	for lines.Scan() {
+		if lines.Text() == beatLine {
+			worker.Beat()
+		} else if encoded, ok := bytes.CutPrefix(lines.Bytes(), []byte(outcomeLine)); ok {
+			var outcome Outcome
+			err := json.Unmarshal(encoded, &outcome)
+			return outcome, err
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, proc.ErrSilent):
+		return Outcome{Reason: Hung, Why: fmt.Sprintf("a tick took over %v; --timeout raises that", j.Timeout)}, nil
+	case limited.Err() != nil:
+		return Outcome{Reason: Hung, Why: fmt.Sprintf("the replay took over %v; --timeout raises that", wholeBox*j.Timeout)}, ctx.Err()
+	default:
+		return Outcome{Reason: Crashed, Why: fmt.Sprintf("the replay %v", cmp.Or(err, errors.New("exited without a verdict")))}, nil
+	}
+}
