@@ -10,6 +10,7 @@ import (
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
 )
 
 // A driver is an Engine as this module's checks see it.
@@ -31,7 +32,7 @@ func (d *driver) SetupChecksum() uint64  { return d.setupChecksum }
 func (d *driver) Schema() *canon.Schema { return d.world.inCanonicalForm() }
 
 // Plan is for the audit, which may change it until Setup returns.
-func (d *driver) Plan() *track.Plan { return &d.world.plan }
+func (d *driver) Plan() *scan.Plan { return &d.world.plan }
 
 func (d *driver) View() *canon.State {
 	w := d.world

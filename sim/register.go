@@ -13,7 +13,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/layout"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
 )
 
 // A componentType describes a registered type to code that is not generic.
@@ -108,7 +108,7 @@ func register[T any](w *World, singleton bool) *Component[T] {
 	w.components = append(w.components, componentType{Layout: shape, typ: typ, name: w.nameFor(typ), singleton: singleton})
 	w.columns = append(w.columns, layout.Memory(c.values))
 	w.handles = append(w.handles, c)
-	w.plan.Reserved = append(w.plan.Reserved, track.Reserved{Name: w.components[c.index].name, Memory: w.columns[c.index]})
+	w.plan.Reserved = append(w.plan.Reserved, scan.Reserved{Name: w.components[c.index].name, Memory: w.columns[c.index]})
 	// If Setup has hashed already, the hasher's buffer has no room for a T.
 	w.hasher = nil
 	// Growing the list now keeps With from allocating during a tick.

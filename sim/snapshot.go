@@ -7,7 +7,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/snapshot"
 )
 
 // A Snapshot is a copy of everything that decides a world's future. The zero
@@ -30,7 +30,7 @@ type Snapshot struct {
 // A saved is the memory behind a Snapshot, which copies of the Snapshot share.
 type saved struct {
 	state
-	tracked  track.Snapshot
+	tracked  snapshot.Snapshot
 	fillings uint64
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
 )
 
 // Track makes the value behind a pointer a part of the world, with all that it
@@ -32,7 +33,7 @@ import (
 // as an [unsafe.Pointer] or a pointer to a component, ends Setup with an error that
 // names all of it. If it turns up only later, the tick after the next hash or snapshot fails.
 func Track[T any](w *World, name string, pointer *T, options ...TrackOption) {
-	w.track(track.Root{Name: name, Pointer: reflect.ValueOf(pointer)}, options)
+	w.track(scan.Root{Name: name, Pointer: reflect.ValueOf(pointer)}, options)
 }
 
 // An Exporter describes state that [Track] cannot walk, such as that of a C library.
@@ -55,7 +56,7 @@ type Importer[S any] interface {
 // too, [Engine.Restore] returns an error, and all else works.
 func TrackVia[S any](w *World, name string, exporter Exporter[S], options ...TrackOption) {
 	state := new(S)
-	root := track.Root{Name: name, Pointer: reflect.ValueOf(state), Export: func() { *state = exporter.Export() }}
+	root := scan.Root{Name: name, Pointer: reflect.ValueOf(state), Export: func() { *state = exporter.Export() }}
 	if importer, ok := exporter.(Importer[S]); ok {
 		root.Import = func() error { return importer.Import(*state) }
 	}
@@ -65,7 +66,7 @@ func TrackVia[S any](w *World, name string, exporter Exporter[S], options ...Tra
 // reservedNames start the names of the world's own fields.
 var reservedNames = []string{"entity", "rng", "free", "archetype"}
 
-func (w *World) track(root track.Root, options []TrackOption) {
+func (w *World) track(root scan.Root, options []TrackOption) {
 	w.mustBeInSetup("tracking " + root.Name)
 	t := &w.plan
 	switch {
@@ -77,7 +78,7 @@ func (w *World) track(root track.Root, options []TrackOption) {
 		refuse(fault.Invalid.Errorf("cannot track %s: the pointer is nil", root.Name))
 	case slices.Contains(reservedNames, root.Name) && mayBeIndexed(root.Pointer.Type().Elem()):
 		refuse(fault.Invalid.Errorf("cannot track %s: the world's own fields have names such as %[1]s[0]; choose another", root.Name))
-	case slices.ContainsFunc(t.Roots, func(other track.Root) bool { return other.Name == root.Name }):
+	case slices.ContainsFunc(t.Roots, func(other scan.Root) bool { return other.Name == root.Name }):
 		refuse(fault.Invalid.Errorf("%s is tracked twice; give each value its own name", root.Name))
 	case len(t.Roots) == canon.MaxTracked:
 		refuse(fault.Budget.Errorf("cannot track %s: a world has at most %d tracked values; put them in one struct or slice", root.Name, canon.MaxTracked))

@@ -3,22 +3,22 @@ package sim
 import (
 	"reflect"
 
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/shape"
 )
 
 // A TrackOption says more about the types that a world tracks. It applies to all
 // of the world's tracked values, because they may share memory. The command
 // "mygame audit" prints the options that a game needs.
 type TrackOption struct {
-	rules  []track.Rule
+	rules  []shape.Rule
 	types  []reflect.Type
 	shared []any
 }
 
-func rulesFor(verb track.Verb, texts []string) TrackOption {
+func rulesFor(verb shape.Verb, texts []string) TrackOption {
 	var option TrackOption
 	for _, text := range texts {
-		option.rules = append(option.rules, track.Rule{Verb: verb, Text: text})
+		option.rules = append(option.rules, shape.Rule{Verb: verb, Text: text})
 	}
 	return option
 }
@@ -31,7 +31,7 @@ func rulesFor(verb track.Verb, texts []string) TrackOption {
 // textures and caches. A misspelt field of a known type ends Setup with an error.
 // Any other name may be of a type that comes later, so the audit and the sync test
 // only warn if it never does.
-func Skip(fields ...string) TrackOption { return rulesFor(track.Skip, fields) }
+func Skip(fields ...string) TrackOption { return rulesFor(shape.Skip, fields) }
 
 // SkipType leaves out the values of type T wherever they stand, and the pointers,
 // slices and maps that lead to them.
@@ -45,12 +45,12 @@ func SkipType[T any]() TrackOption {
 	for t.Kind() == reflect.Pointer && t.Name() == "" {
 		t = t.Elem()
 	}
-	return TrackOption{rules: []track.Rule{{Verb: track.SkipType, Type: t}}}
+	return TrackOption{rules: []shape.Rule{{Verb: shape.SkipType, Type: t}}}
 }
 
 // SkipPackage is [SkipType] for every type of the package with an import path. If
 // the path ends in "/...", that includes the packages below it.
-func SkipPackage(path string) TrackOption { return rulesFor(track.SkipPackage, []string{path}) }
+func SkipPackage(path string) TrackOption { return rulesFor(shape.SkipPackage, []string{path}) }
 
 // Const freezes all the objects that some fields lead to when Setup ends, such as
 // assets and tables of rules. Each is written Type.Field.
@@ -61,7 +61,7 @@ func SkipPackage(path string) TrackOption { return rulesFor(track.SkipPackage, [
 // makes it point to this world's own.
 //
 // The game must not change them. The audit and the sync test check that.
-func Const(fields ...string) TrackOption { return rulesFor(track.Const, fields) }
+func Const(fields ...string) TrackOption { return rulesFor(shape.Const, fields) }
 
 // Types lists, by a value of each, the types that tracked interfaces may come to
 // hold. A save can be loaded only if its types are listed, or have been in an
@@ -88,4 +88,4 @@ func Shared(variables ...any) TrackOption { return TrackOption{shared: variables
 
 // TypeNames is [Types] by name, such as "*physics.contact", so that it can list the
 // unexported types of other packages.
-func TypeNames(names ...string) TrackOption { return rulesFor(track.TypeNames, names) }
+func TypeNames(names ...string) TrackOption { return rulesFor(shape.TypeNames, names) }

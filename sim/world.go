@@ -5,6 +5,7 @@ import (
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
 	"github.com/laige-go/laige/sim/prng"
 )
 
@@ -30,7 +31,7 @@ type World struct {
 
 	// plan gathers what Setup asks to track. Those values may still be incomplete,
 	// so nothing looks at them until it returns.
-	plan track.Plan
+	plan scan.Plan
 
 	// loops holds the running loops, which no change may disturb.
 	loops []*loop

@@ -8,7 +8,8 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/internal/state/graph"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
+	"github.com/laige-go/laige/internal/track/snapshot"
 )
 
 func allocatedBy(work func()) uint64 {
@@ -87,14 +88,14 @@ func TestTypesThatAnImageCannotTellApartAreRefused(t *testing.T) {
 	{
 		type died struct{}
 		for name, pair := range map[string][2]any{"local": {first, died{}}, "pointer": {&first, &died{}}} {
-			_, err := tryTracking(new(any), track.Options{Game: name, Types: []reflect.Type{reflect.TypeOf(pair[0]), reflect.TypeOf(pair[1])}})
+			_, err := tryTracking(new(any), scan.Options{Game: name, Types: []reflect.Type{reflect.TypeOf(pair[0]), reflect.TypeOf(pair[1])}})
 			wantError(t, err, "are both called", "track_test.died", "rename one")
 		}
 
 		// Two worlds of one game may each hold one of them. Those of two games do no harm.
 		for game, want := range map[string]bool{"first": true, "second": false} {
-			must(tryTracking(new(any(first)), track.Options{Game: "first"}))
-			if _, err := tryTracking(new(any(died{})), track.Options{Game: game}); (err != nil) != want {
+			must(tryTracking(new(any(first)), scan.Options{Game: "first"}))
+			if _, err := tryTracking(new(any(died{})), scan.Options{Game: game}); (err != nil) != want {
 				t.Errorf("a world of the game %q gives %v", game, err)
 			}
 		}
@@ -102,7 +103,7 @@ func TestTypesThatAnImageCannotTellApartAreRefused(t *testing.T) {
 	{
 		// The checksum does tell these apart.
 		type died struct{ Cause int }
-		if _, err := tryTracking(&[]any{first, died{}, firstEvent}, track.Options{Game: "layouts"}); err != nil {
+		if _, err := tryTracking(&[]any{first, died{}, firstEvent}, scan.Options{Game: "layouts"}); err != nil {
 			t.Error(err)
 		}
 	}
@@ -114,14 +115,14 @@ func TestASnapshotCountsWhatIsLeftOut(t *testing.T) {
 		Mesh   [1 << 16]byte `laige:"-"`
 	}
 	tracker := tracking(new(make([]tile, 100)))
-	snapshot := new(track.Snapshot)
+	snapshot := new(snapshot.Snapshot)
 	if taken := allocatedBy(func() { tracker.Snapshot(snapshot) }); uint64(tracker.SnapshotSize()) < taken {
 		t.Errorf("a snapshot of %d bytes counts as %d", taken, tracker.SnapshotSize())
 	}
 }
 
 func TestGenericTypesAreToldApartByArgumentsThatNoFieldUses(t *testing.T) {
-	imageOf := func(value any) *graph.Image { return must(tryTracking(&value, track.Options{Game: "generic"})).View() }
+	imageOf := func(value any) *graph.Image { return must(tryTracking(&value, scan.Options{Game: "generic"})).View() }
 	if imageOf(event[[0]rand.Zipf]{}).Equal(imageOf(event[[0]oldrand.Zipf]{})) {
 		t.Error("the images are equal")
 	}

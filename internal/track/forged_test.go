@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/internal/state/graph"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/snapshot"
 )
 
 // forge sets a u32 of the first tracked value, which follows the pointer to it.
@@ -73,7 +73,7 @@ func TestWorldsMayShareATable(t *testing.T) {
 	for range 2 {
 		wait.Go(func() {
 			tracker := tracking(&game{&rules})
-			var snapshot track.Snapshot
+			var snapshot snapshot.Snapshot
 			for range 100 {
 				tracker.Snapshot(&snapshot)
 				if err := tracker.Restore(&snapshot); err != nil {

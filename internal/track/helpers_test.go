@@ -8,6 +8,8 @@ import (
 	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
+	"github.com/laige-go/laige/internal/track/shape"
 )
 
 func must[T any](value T, err error) T {
@@ -17,12 +19,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func tryTracking[T any](value *T, opts track.Options) (*track.Tracker, error) {
-	return track.New([]track.Root{{Name: "game", Pointer: reflect.ValueOf(value)}}, opts)
+func tryTracking[T any](value *T, opts scan.Options) (*track.Tracker, error) {
+	return track.New([]scan.Root{{Name: "game", Pointer: reflect.ValueOf(value)}}, opts)
 }
 
 func tracking[T any](value *T, skips ...string) *track.Tracker {
-	return must(tryTracking(value, track.Options{Rules: skipRules(skips)}))
+	return must(tryTracking(value, scan.Options{Rules: skipRules(skips)}))
 }
 
 // imageOf returns a copy that outlasts the tracker's next use.
@@ -70,9 +72,9 @@ func wantError(t *testing.T, err error, parts ...string) {
 	}
 }
 
-func skipRules(names []string) (rules []track.Rule) {
+func skipRules(names []string) (rules []shape.Rule) {
 	for _, name := range names {
-		rules = append(rules, track.Rule{Verb: track.Skip, Text: name})
+		rules = append(rules, shape.Rule{Verb: shape.Skip, Text: name})
 	}
 	return rules
 }

@@ -12,12 +12,14 @@ import (
 
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
+	"github.com/laige-go/laige/internal/track/snapshot"
 )
 
 // join loads the host's values into the guest as a save does, and returns what that lost.
 func join(t *testing.T, host, guest *track.Tracker) []fields.Loss {
 	t.Helper()
-	var save track.Snapshot
+	var save snapshot.Snapshot
 	host.Snapshot(&save)
 	if err := guest.Load(save.Image, save.Hints); err != nil {
 		t.Fatal(err)
@@ -157,7 +159,7 @@ func TestWhatALoadDoesWithOtherFunctions(t *testing.T) {
 
 	// A game may mend a function before the load is over.
 	server.Hero = newActor(7)
-	var save track.Snapshot
+	var save snapshot.Snapshot
 	from.Snapshot(&save)
 	guest.Sound = nil
 	if err := to.Load(save.Image, save.Hints); err != nil {
@@ -176,7 +178,7 @@ func TestWhatALoadDoesWithOtherFunctions(t *testing.T) {
 func TestARollbackNamesTheFunctionsThatItLeavesAlone(t *testing.T) {
 	s := newStage()
 	tracker := tracking(s)
-	var snapshot track.Snapshot
+	var snapshot snapshot.Snapshot
 	tracker.Snapshot(&snapshot)
 	for _, want := range [][]string{nil, {"game.Current is a function, which no rollback brings back"}} {
 		if err := tracker.Restore(&snapshot); err != nil {
@@ -196,7 +198,7 @@ func TestAFailedLoadChangesNothing(t *testing.T) {
 	host, guest := create(), create()
 	from, to := tracking(host), tracking(guest)
 	host.Hero.Score = 5
-	var save track.Snapshot
+	var save snapshot.Snapshot
 	from.Snapshot(&save)
 	// The root is decoded last. Its slice now claims to be of the hero's block.
 	wantError(t, to.Load(forge(&save.Image, 0, 3), save.Hints), "damaged")
@@ -232,7 +234,7 @@ func TestWorldsMayShareAConstantTable(t *testing.T) {
 		wait.Go(func() {
 			g := &game{Rules: table}
 			tracker := tracking(g)
-			var snapshot track.Snapshot
+			var snapshot snapshot.Snapshot
 			for range 200 {
 				tracker.Snapshot(&snapshot)
 				g.Tick++
@@ -260,7 +262,7 @@ func TestALoadChangesNoSharedTable(t *testing.T) {
 	// The host changes the table itself, saves, and changes it back.
 	host.Rules = table
 	table.Next.Limits = []any{8}
-	var save track.Snapshot
+	var save snapshot.Snapshot
 	from.Snapshot(&save)
 	table.Next.Limits = nil
 	if err := to.Load(save.Image, save.Hints); err != nil || !imageOf(to).Equal(&save.Image) {
@@ -279,7 +281,7 @@ func TestALoadChangesNoSharedTable(t *testing.T) {
 func TestARollbackRestoresTheSignOfAKey(t *testing.T) {
 	m := map[any]int{0.0: 1, "other": 2}
 	tracker := tracking(&m)
-	var snapshot track.Snapshot
+	var snapshot snapshot.Snapshot
 	tracker.Snapshot(&snapshot)
 	m[math.Copysign(0, -1)] = 1
 	if err := tracker.Restore(&snapshot); err != nil {
@@ -347,7 +349,7 @@ func TestForgedHintsDoNoHarm(t *testing.T) {
 		host := newWeb(seed)
 		from, to := tracking(host), tracking(newWeb(seed))
 		host.edit(r)
-		var save track.Snapshot
+		var save snapshot.Snapshot
 		from.Snapshot(&save)
 		for range 1 + r.IntN(3) {
 			save.Hints[16+r.IntN(len(save.Hints)-16)] += []byte{1, 2, 8, 128, 255}[r.IntN(5)]
@@ -391,7 +393,7 @@ func TestATrackerThatItsValuesLeadToIsCollected(t *testing.T) {
 		World *track.Tracker `laige:"-"`
 	}
 	g := new(game)
-	g.World = must(track.New([]track.Root{{Name: "game", Pointer: reflect.ValueOf(g)}}, track.Options{}))
+	g.World = must(track.New([]scan.Root{{Name: "game", Pointer: reflect.ValueOf(g)}}, scan.Options{}))
 	tracker := weak.Make(g.World)
 	runtime.GC()
 	if tracker.Value() != nil {

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/internal/state/graph"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
+	"github.com/laige-go/laige/internal/track/shape"
+	"github.com/laige-go/laige/internal/track/snapshot"
 )
 
 // A thicket has every kind of reference, and some memory that is left out.
@@ -89,7 +91,7 @@ func (g *thicket) edit(r *rand.Rand, pool *[]*twig) {
 }
 
 func TestAnEditedImageIsThatOfAFullScan(t *testing.T) {
-	opts := track.Options{Rules: []track.Rule{{Verb: track.SkipType, Type: reflect.TypeFor[ghost]()}}}
+	opts := scan.Options{Rules: []shape.Rule{{Verb: shape.SkipType, Type: reflect.TypeFor[ghost]()}}}
 	edited := 0
 	for seed := range uint64(20) {
 		r := rand.New(rand.NewPCG(seed, 0))
@@ -136,13 +138,13 @@ func TestAnEditedImageIsThatOfAFullScan(t *testing.T) {
 // The race detector fails this test if the mirror reads what is left out.
 // A new tracker always scans, so its image is the truth.
 func TestASnapshotFromAnEditedImageIsWhole(t *testing.T) {
-	opts := track.Options{Rules: []track.Rule{{Verb: track.SkipType, Type: reflect.TypeFor[ghost]()}}}
+	opts := scan.Options{Rules: []shape.Rule{{Verb: shape.SkipType, Type: reflect.TypeFor[ghost]()}}}
 	for seed := range uint64(20) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		g := &thicket{Nodes: []*twig{{}, {}, {}}, Values: make([]twig, 4), Any: make([]any, 4), ByID: map[int]*twig{}, ByName: map[string]twig{}}
 		tracker := must(tryTracking(g, opts))
 		var pool []*twig
-		var snapshot track.Snapshot
+		var snapshot snapshot.Snapshot
 		for step := range 100 {
 			g.edit(r, &pool)
 			if seed%2 == 0 {
@@ -178,7 +180,7 @@ func TestASnapshotSeesAFunctionChangeInAMap(t *testing.T) {
 		tracker.View()
 	}
 	timers[1] = timer{Fire: func() int { return 2 }}
-	var snapshot track.Snapshot
+	var snapshot snapshot.Snapshot
 	tracker.Snapshot(&snapshot)
 	delete(timers, 1)
 	if err := tracker.Restore(&snapshot); err != nil || timers[1].Fire() != 2 {

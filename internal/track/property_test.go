@@ -12,7 +12,7 @@ import (
 
 	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/state/graph"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/snapshot"
 )
 
 type point struct {
@@ -193,7 +193,7 @@ func TestNoTwoFieldsHaveOneName(t *testing.T) {
 }
 
 func TestRestoreUndoesAnything(t *testing.T) {
-	var snapshot track.Snapshot
+	var snapshot snapshot.Snapshot
 	for seed := range seeds() {
 		w, r := newWeb(seed), rand.New(rand.NewPCG(seed, 3))
 		tracker := tracking(w)

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/laige-go/laige/internal/state/graph"
+	"github.com/laige-go/laige/internal/track/scan"
 )
 
 // This file finds the objects that all worlds share, and that a game first points
@@ -18,33 +19,33 @@ const maxLater = 1 << 20
 func (a *Audit) NoteLater() {
 	if a.later == nil {
 		a.later = map[unsafe.Pointer]bool{}
-		for _, b := range a.start.blocks {
-			a.later[b.identity] = false
+		for _, b := range a.start.Blocks {
+			a.later[b.Identity] = false
 		}
 	}
-	sc := &a.Latest.scanner
-	for _, index := range sc.blocks {
-		sp := &sc.spans[index]
-		if _, isKnown := a.later[sp.identity]; !isKnown && sp.identity != nil && len(a.later) < maxLater {
-			a.later[sp.identity] = true
+	v := a.Latest
+	for _, index := range v.Blocks {
+		sp := &v.Spans[index]
+		if _, isKnown := a.later[sp.Identity]; !isKnown && sp.Identity != nil && len(a.later) < maxLater {
+			a.later[sp.Identity] = true
 		}
 	}
 }
 
 // SharedWith adds to a list the fields, as Type.Field, that lead to one of another world's later objects.
 func (a *Audit) SharedWith(other *Audit, found []string) []string {
-	sc := &a.Latest.scanner
-	for _, index := range sc.blocks {
-		sp := &sc.spans[index]
-		holder := &sc.spans[sp.parent]
-		for holder.role == graph.Box {
-			holder = &sc.spans[holder.parent]
+	v := a.Latest
+	for _, index := range v.Blocks {
+		sp := &v.Spans[index]
+		holder := &v.Spans[sp.Parent]
+		for holder.Role == graph.Box {
+			holder = &v.Spans[holder.Parent]
 		}
-		if !other.later[sp.identity] || other.later[holder.identity] {
+		if !other.later[sp.Identity] || other.later[holder.Identity] {
 			continue
 		}
-		_, _, isListed := a.Latest.listed.locate(setupObject{sp.run, sp.identity})
-		if field := sc.fieldLeadingTo(sp); !isListed && !slices.Contains(found, field) {
+		_, _, isListed := a.Latest.Listed.Locate(scan.Object{Run: sp.Run, Identity: sp.Identity})
+		if field := v.FieldLeadingTo(sp); !isListed && !slices.Contains(found, field) {
 			found = append(found, field)
 		}
 	}

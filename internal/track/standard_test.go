@@ -26,6 +26,7 @@ import (
 	"time"
 
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/snapshot"
 )
 
 // holds checks that a value plays on alike after a rollback, after a load, and with
@@ -34,7 +35,7 @@ func holds[T any](t *testing.T, name string, create func() T, play func(value T,
 	t.Run(name, func(t *testing.T) {
 		plain, rolled, joined := create(), create(), create()
 		reference, rolling, joining := tracking(&plain), tracking(&rolled), tracking(&joined)
-		var snapshot track.Snapshot
+		var snapshot snapshot.Snapshot
 		for tick := range 80 {
 			rolling.Snapshot(&snapshot)
 			for guess := range 3 {
@@ -188,13 +189,13 @@ func TestNoRestoreChangesAStringThatABuilderHandedOut(t *testing.T) {
 		b.WriteString("say ")
 		return b
 	}
-	for name, restore := range map[string]func(*track.Tracker, *track.Snapshot) error{
+	for name, restore := range map[string]func(*track.Tracker, *snapshot.Snapshot) error{
 		"a rollback": (*track.Tracker).Restore,
-		"a load":     func(tracker *track.Tracker, s *track.Snapshot) error { return tracker.Load(s.Image, s.Hints) },
+		"a load":     func(tracker *track.Tracker, s *snapshot.Snapshot) error { return tracker.Load(s.Image, s.Hints) },
 	} {
 		b := create()
 		tracker := tracking(b)
-		var snapshot track.Snapshot
+		var snapshot snapshot.Snapshot
 		tracker.Snapshot(&snapshot)
 		b.WriteString("hello")
 		held := b.String()

@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/track/snapshot"
 )
 
 // A game may keep its state in package variables. Two of its worlds then track
@@ -24,7 +25,7 @@ var owners = struct {
 func (t *Tracker) register() {
 	t.claim()
 	var addresses []uintptr
-	for _, p := range t.pointers {
+	for _, p := range t.Pointers {
 		addresses = append(addresses, uintptr(p))
 	}
 	runtime.AddCleanup(t, func(owner weak.Pointer[Tracker]) {
@@ -43,7 +44,7 @@ func (t *Tracker) claim() {
 	t.isParked = false
 	owners.Lock()
 	defer owners.Unlock()
-	for _, p := range t.pointers {
+	for _, p := range t.Pointers {
 		if owner := owners.byAddress[uintptr(p)].Value(); owner != nil {
 			owner.displaced.Store(true)
 		}
@@ -87,12 +88,12 @@ func (t *Tracker) unpark() (restored bool, err error) {
 		return false, t.parked.Err
 	}
 	t.claim()
-	t.dropMirror()
-	changed := t.parked.restoreInPlace(&t.scanner.copies)
+	t.DropMirror()
+	changed := t.parked.RestoreInPlace(&t.Copies)
 	// The other world's Setup has put its own closures in the memory that both use.
-	t.parked.restoreFunctions()
-	if !t.hasExporters() {
-		if changed != nil && t.other != nil && !slices.ContainsFunc(t.other.parked.blocks, func(b savedBlock) bool { return b.overlaps(changed) }) {
+	t.parked.RestoreFunctions()
+	if !t.HasExporters() {
+		if changed != nil && t.other != nil && !slices.ContainsFunc(t.other.parked.Blocks, func(b snapshot.SavedBlock) bool { return b.Overlaps(changed) }) {
 			return false, errCrossed
 		}
 		return changed != nil, nil

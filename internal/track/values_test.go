@@ -19,7 +19,8 @@ import (
 	"unique"
 	"unsafe"
 
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
+	"github.com/laige-go/laige/internal/track/snapshot"
 	"github.com/laige-go/laige/sim/fpx"
 )
 
@@ -229,7 +230,7 @@ func (o *ordinary) play() string {
 func TestOrdinaryValuesJustWork(t *testing.T) {
 	o := newOrdinary()
 	tracker := tracking(o)
-	var snapshot track.Snapshot
+	var snapshot snapshot.Snapshot
 	for range 5 {
 		tracker.Snapshot(&snapshot)
 		want := o.play()
@@ -286,7 +287,7 @@ func TestARestoreLeavesAloneWhatIsLeftOut(t *testing.T) {
 	}
 	s, fresh := newScene(1), newScene(2)
 	tracker := tracking(s, "sprite.Timer")
-	var snapshot track.Snapshot
+	var snapshot snapshot.Snapshot
 	tracker.Snapshot(&snapshot)
 	s.All[0].HP, s.All[0].Timer = 5, 9
 	s.ByName["a"] = s.All[0]
@@ -318,7 +319,7 @@ func TestLoadingOverwritesNoSharedTable(t *testing.T) {
 }
 
 func errorOf[T any](value *T, skips ...string) error {
-	_, err := tryTracking(value, track.Options{Rules: skipRules(skips)})
+	_, err := tryTracking(value, scan.Options{Rules: skipRules(skips)})
 	return err
 }
 
@@ -360,7 +361,7 @@ func TestALaterErrorNeverPassesForAState(t *testing.T) {
 		t.Errorf("got %s both times", first)
 	}
 	wantError(t, tracker.Check(), "unsafe.Pointer")
-	var snapshot track.Snapshot
+	var snapshot snapshot.Snapshot
 	tracker.Snapshot(&snapshot)
 	held = nil
 	wantError(t, tracker.Restore(&snapshot), "unsafe.Pointer")
@@ -390,7 +391,7 @@ func TestAnImageOfOtherTypesIsRefused(t *testing.T) {
 
 func TestAScanAndASnapshotAllocateNothing(t *testing.T) {
 	tracker := tracking(newWeb(7))
-	var snapshot track.Snapshot
+	var snapshot snapshot.Snapshot
 	for range 8 {
 		tracker.Snapshot(&snapshot)
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
+	"github.com/laige-go/laige/internal/track/shape"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -23,7 +25,7 @@ type Cost struct {
 const costTicks = 600
 
 // advisedGame returns the game with the advised options. If inspect is not nil, it sees each Setup's plan without the constants.
-func (a *auditor) advisedGame(inspect func(track.Plan)) sim.Game {
+func (a *auditor) advisedGame(inspect func(scan.Plan)) sim.Game {
 	game := a.Game
 	game.Logger = slog.New(slog.DiscardHandler)
 	game.Setup = func(w *sim.World) error {
@@ -36,7 +38,7 @@ func (a *auditor) advisedGame(inspect func(track.Plan)) sim.Game {
 			inspect(*plan)
 		}
 		for _, constant := range a.Constants {
-			plan.Rules = append(slices.Clip(plan.Rules), track.Rule{Verb: track.Const, Text: constant.Field})
+			plan.Rules = append(slices.Clip(plan.Rules), shape.Rule{Verb: shape.Const, Text: constant.Field})
 		}
 		return nil
 	}
@@ -63,7 +65,7 @@ func (a *auditor) tryAgain() {
 }
 
 // compareSetups holds what the second Setup has made against the first, under the same rules.
-func (a *auditor) compareSetups(plan track.Plan) {
+func (a *auditor) compareSetups(plan scan.Plan) {
 	plan.Rules = a.values.First.Rules()
 	second, err := track.NewAudit(plan)
 	if err != nil {

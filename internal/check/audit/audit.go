@@ -13,6 +13,8 @@ import (
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
+	"github.com/laige-go/laige/internal/track/shape"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -39,8 +41,8 @@ type Result struct {
 	// Stuck says why the audit could not look at the tracked values to the end, if it could not.
 	Stuck error
 
-	Refusals         track.Refusals
-	Media            []track.Rule
+	Refusals         scan.Refusals
+	Media            []shape.Rule
 	Constants, Sizes []Share
 	Functions, Types []string
 
@@ -53,7 +55,7 @@ type Result struct {
 
 	// Thawed names a constant that has changed, and ThawedRule is the option that froze it.
 	Thawed     string
-	ThawedRule track.Rule
+	ThawedRule shape.Rule
 
 	// SecondSetup is the error of that, and SetupDiffers names a field to which it gave another value.
 	SecondSetup  error
@@ -120,7 +122,7 @@ func Run(job Job) (*Result, error) {
 }
 
 // setUpUntracked takes the tracked values away from a new world, so that none can fail its ticks.
-func setUpUntracked(game sim.Game) (e *sim.Engine, plan track.Plan, err error) {
+func setUpUntracked(game sim.Game) (e *sim.Engine, plan scan.Plan, err error) {
 	setup := game.Setup
 	game.Setup = func(w *sim.World) error {
 		err := setup(w)
@@ -193,6 +195,6 @@ func (a *auditor) sumUp() {
 }
 
 // planOf returns what a world's Setup has asked to track so far.
-func planOf(w *sim.World) *track.Plan {
-	return engine.Of(w).(interface{ Plan() *track.Plan }).Plan()
+func planOf(w *sim.World) *scan.Plan {
+	return engine.Of(w).(interface{ Plan() *scan.Plan }).Plan()
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/laige-go/laige/internal/check/synctest"
 	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/engine"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -77,7 +77,7 @@ func Work(game sim.Game, out io.Writer) error {
 	failure, err := w.do()
 	if tickError, ok := errors.AsType[*sim.TickError](err); ok {
 		failure = failureOf(tickError)
-	} else if errors.Is(err, track.ErrNoImport) {
+	} else if errors.Is(err, scan.ErrNoImport) {
 		w.send(message{Refusal: fault.Detail(err) + "; add one, or pass --no-sync-test"})
 		return nil
 	} else if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/check/audit"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/shape"
 )
 
 func printFindings(t *cli.Tool, r *audit.Result) {
@@ -86,11 +86,11 @@ func sayOptions(t *cli.Tool, r *audit.Result) {
 		return
 	}
 	t.Say("add these options to sim.Track:")
-	var rules []track.Rule
+	var rules []shape.Rule
 	for _, refusal := range r.Refusals {
 		rule := refusal.Advice()
 		switch {
-		case rule == track.Rule{}:
+		case rule == shape.Rule{}:
 			t.Detail(`// Give %s the tag laige:"-".`, refusal.Path)
 		case !slices.Contains(rules, rule):
 			rules = append(rules, rule)
@@ -101,7 +101,7 @@ func sayOptions(t *cli.Tool, r *audit.Result) {
 		t.Detail("%v, // graphics or sound", rule)
 	}
 	for _, share := range r.Constants {
-		t.Detail("%v, // %s that never changed", track.Rule{Verb: track.Const, Text: share.Field}, text.Plural(share.Bytes, "byte"))
+		t.Detail("%v, // %s that never changed", shape.Rule{Verb: shape.Const, Text: share.Field}, text.Plural(share.Bytes, "byte"))
 	}
 	if len(r.Types) > 0 {
 		t.Detail("sim.TypeNames( // so that a new process can load a save")

@@ -10,6 +10,7 @@ import (
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/scan"
 )
 
 // The changes of a selection pass over equal tables, and must still be all that the full lists have.
@@ -24,7 +25,7 @@ func TestTheChangesOfTablesAreThoseOfTheirFields(t *testing.T) {
 	for _, filter := range []pattern.Filter{{}, {Only: []string{"land.Score"}}, {Only: []string{"*.Water", "land.Rows[1]*"}}, {Ignore: []string{"land.Inline*"}}} {
 		r := rand.New(rand.NewPCG(1, 2))
 		l := &land{Cells: make([]cell, 2000), Rows: [][]int32{make([]int32, 50), make([]int32, 40)}}
-		tracker, err := track.New([]track.Root{{Name: "land", Pointer: reflect.ValueOf(l)}}, track.Options{})
+		tracker, err := track.New([]scan.Root{{Name: "land", Pointer: reflect.ValueOf(l)}}, scan.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

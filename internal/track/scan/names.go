@@ -1,0 +1,82 @@
+package scan
+
+import (
+	"reflect"
+	"strconv"
+	"unsafe"
+
+	"github.com/laige-go/laige/internal/state/graph"
+	"github.com/laige-go/laige/internal/track/shape"
+)
+
+// pathTo names the slot at an address within a span, for an error. A scan that
+// fails leaves no image from which package graph could do so.
+func (sc *scanner) pathTo(index int32, slot unsafe.Pointer) string {
+	const maxHops = 12
+	path := ""
+	for hops := 0; ; hops++ {
+		sp := &sc.Spans[index]
+		hop := sp.pathWithin(slot, false)
+		switch {
+		case index == 0:
+			return hop[1:] + path
+		case hops < maxHops:
+			path = hop + path
+		case hops == maxHops:
+			path = ".." + path
+		}
+		index, slot = sp.Parent, sp.slot
+	}
+}
+
+// pathToSpan names the first reference that led to a span.
+func (sc *scanner) pathToSpan(index int32) string {
+	return sc.pathTo(sc.Spans[index].Parent, sc.Spans[index].slot)
+}
+
+// pathWithin names a slot of the span. It can show a map's key, if that is a number or a string.
+func (sp *Span) pathWithin(slot unsafe.Pointer, showsKey bool) string {
+	s, offset := sp.Shape, int(uintptr(slot)-uintptr(sp.Start))
+	path := ""
+	if sp.Role == graph.Entries {
+		path = "[...]"
+		if showsKey {
+			path = sp.keyText(offset / s.Size.Memory)
+		}
+		offset %= s.Size.Memory
+		f, _ := s.FieldAt(offset, shape.InMemory)
+		s, offset = f.Shape, offset-f.Offset.Memory
+	} else if sp.Count > 1 {
+		path = "[" + strconv.Itoa(offset/s.Size.Memory) + "]"
+		offset %= s.Size.Memory
+	}
+	for {
+		if s.Image.Kind == graph.Array {
+			s = s.Elem
+			path += "[" + strconv.Itoa(offset/s.Size.Memory) + "]"
+			offset %= s.Size.Memory
+			continue
+		}
+		f, ok := s.FieldAt(offset, shape.InMemory)
+		if !ok {
+			return path
+		}
+		path += "." + f.Name
+		s, offset = f.Shape, offset-f.Offset.Memory
+	}
+}
+
+// keyText names an entry of a map.
+func (sp *Span) keyText(index int) string {
+	keyField := sp.Shape.Fields[0]
+	key := keyField.Shape.Value(unsafe.Add(sp.Shape.At(sp.Start, index), keyField.Offset.Memory))
+	switch {
+	case key.Kind() == reflect.String:
+		return "[" + strconv.Quote(key.String()) + "]"
+	case key.CanInt():
+		return "[" + strconv.FormatInt(key.Int(), 10) + "]"
+	case key.CanUint():
+		return "[" + strconv.FormatUint(key.Uint(), 10) + "]"
+	}
+	return "[...]"
+}
