@@ -14,16 +14,15 @@ import (
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
-func (o Options) filter() pattern.Filter { return pattern.Filter{Only: o.Only, Ignore: o.Ignore} }
+func (o Options) filter() fields.Filter { return fields.Filter{Only: o.Only, Ignore: o.Ignore} }
 
 // comparison says how to compare two dumps. A filter is about fields, so input does not count under one.
 func (o Options) comparison() diff.Comparison {
 	c := diff.Comparison{Options: diff.Options{Limit: diff.Limit(o.Entries)}, Input: o.filter().IsZero(), Steps: true}
 	if !c.Input {
-		c.Matcher = pattern.NewMatcher(o.filter())
+		c.Matcher = fields.NewMatcher(o.filter())
 	}
 	return c
 }
@@ -48,7 +47,7 @@ func (p *pair) recordKept(ctx context.Context, side int, into *recording) error 
 		return err
 	}
 	into.start = states.State().Tick
-	matcher := pattern.NewMatcher(p.opts.filter())
+	matcher := fields.NewMatcher(p.opts.filter())
 	sum := source.NewKeptSum(states.State().Schema, matcher)
 	for err == nil {
 		if err := into.hashes.Append(sum.Of(states.State())); err != nil {
@@ -79,16 +78,16 @@ func (p *pair) startForFields(ctx context.Context, side, version int) (*protocol
 }
 
 // missedByBoth leaves out the patterns that match on one side, as that of a new field does.
-func missedByBoth(a, b []pattern.Miss) []pattern.Miss {
-	return slices.DeleteFunc(slices.Clone(a), func(miss pattern.Miss) bool {
-		return !slices.ContainsFunc(b, func(other pattern.Miss) bool { return other.Pattern == miss.Pattern })
+func missedByBoth(a, b []fields.Miss) []fields.Miss {
+	return slices.DeleteFunc(slices.Clone(a), func(miss fields.Miss) bool {
+		return !slices.ContainsFunc(b, func(other fields.Miss) bool { return other.Pattern == miss.Pattern })
 	})
 }
 
 // checkByDumps is a filtered check for sides that cannot filter. A dump ends a
 // run, so each tick whose hashes differ takes a run of its own.
 func (p *pair) checkByDumps(ctx context.Context, runs int) (Result, error) {
-	matcher := pattern.NewMatcher(p.opts.filter())
+	matcher := fields.NewMatcher(p.opts.filter())
 	plain := &pair{sides: p.sides, limits: p.limits, opts: p.opts}
 	plain.opts.Only, plain.opts.Ignore = nil, nil
 	defer plain.plain[0].close()
@@ -133,7 +132,7 @@ func (p *pair) checkByDumps(ctx context.Context, runs int) (Result, error) {
 		return result, nil
 	}
 	result.Tick = 0
-	return result, pattern.Refuse(matcher.Misses(slices.Values(states[0])))
+	return result, fields.RefuseMisses(matcher.Misses(slices.Values(states[0])))
 }
 
 // stateAt runs a side to a tick, and returns the last section of its dump.

@@ -12,7 +12,6 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/internal/protocol"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // A pair is one run of each side.
@@ -44,7 +43,7 @@ type recording struct {
 	start uint64
 
 	// misses are the patterns that matched none of its fields.
-	misses []pattern.Miss
+	misses []fields.Miss
 }
 
 func (r *recording) close() {
@@ -74,7 +73,7 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 	}
 	result, err := p.judge()
 	if err == nil && !result.Diverged {
-		err = pattern.Refuse(missedByBoth(p.plain[0].misses, p.plain[1].misses))
+		err = fields.RefuseMisses(missedByBoth(p.plain[0].misses, p.plain[1].misses))
 	}
 	if err != nil {
 		return Result{}, err

@@ -1,6 +1,5 @@
 package cli
 
-import "github.com/laige-go/laige/internal/state/pattern"
 
 // These flags choose fields by name. Each may be given several times.
 var (
@@ -9,6 +8,6 @@ var (
 )
 
 // Filter returns the patterns of --only and --ignore.
-func (t *Tool) Filter() pattern.Filter {
-	return pattern.Filter{Only: Only.All(t), Ignore: Ignore.All(t)}
+func (t *Tool) Filter() fields.Filter {
+	return fields.Filter{Only: Only.All(t), Ignore: Ignore.All(t)}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // How many differences a report lists.
@@ -32,7 +31,7 @@ type Options struct {
 	Limit int
 
 	// Matcher, if set, keeps the only fields that count.
-	Matcher *pattern.Matcher
+	Matcher *fields.Matcher
 }
 
 // States compares two states, which may be of different schemas.

@@ -15,7 +15,6 @@ import (
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/protocol"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // PairEvidence is two runs that differ.
@@ -120,15 +119,15 @@ func (s *search) catch(ctx context.Context) (traces [2]*trace, found diff.Differ
 	return traces, found, errors.New("each run with probes diverged in another step")
 }
 
-func (s *search) filter() pattern.Filter {
-	return pattern.Filter{Only: s.Pair.Options.Only, Ignore: s.Pair.Options.Ignore}
+func (s *search) filter() fields.Filter {
+	return fields.Filter{Only: s.Pair.Options.Only, Ignore: s.Pair.Options.Ignore}
 }
 
 // comparison is that of the check, but always lists some fields.
 func (s *search) comparison() diff.Comparison {
 	c := diff.Comparison{Options: diff.Options{Limit: diff.Limit(max(s.Pair.Options.Entries, 0))}, Input: s.filter().IsZero()}
 	if !c.Input {
-		c.Matcher = pattern.NewMatcher(s.filter())
+		c.Matcher = fields.NewMatcher(s.filter())
 	}
 	return c
 }

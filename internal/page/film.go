@@ -11,7 +11,6 @@ import (
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -40,7 +39,7 @@ type Scene struct {
 	// The film starts at the end of the tick First.
 	First, Last uint64
 
-	Matcher *pattern.Matcher
+	Matcher *fields.Matcher
 
 	// Narrow says how to get a smaller film.
 	Narrow string
@@ -131,7 +130,7 @@ func (p *Page) Film(scene Scene) error {
 	f.noteFiltered(startOfA)
 	p.film = f
 	p.Headline = cmp.Or(p.Headline, fmt.Sprintf("Ticks %d to %d", f.First, f.Last))
-	return pattern.Refuse(scene.Matcher.Misses(startOfA.Fields()))
+	return fields.RefuseMisses(scene.Matcher.Misses(startOfA.Fields()))
 }
 
 func (f *film) note(format string, args ...any) {

@@ -8,7 +8,6 @@ import (
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // An omission is some fields of one kind that a page lacks. A search that would have found them tells of it.
@@ -76,8 +75,8 @@ func (f *film) noteFiltered(state *canon.State) {
 }
 
 // SceneFor returns a scene that a filter narrows.
-func SceneFor(filter pattern.Filter, narrow string) Scene {
-	scene := Scene{Matcher: pattern.NewMatcher(filter), Narrow: narrow}
+func SceneFor(filter fields.Filter, narrow string) Scene {
+	scene := Scene{Matcher: fields.NewMatcher(filter), Narrow: narrow}
 	if !filter.IsZero() {
 		scene.Filtered = "The page was made with --only or --ignore, which did not keep them."
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -112,7 +111,7 @@ func TestPage(t *testing.T) {
 }
 
 func TestAFilmShowsWhatDifferedBeforeItBegan(t *testing.T) {
-	scene := Scene{First: 5, Last: 10, Matcher: pattern.NewMatcher(pattern.Filter{})}
+	scene := Scene{First: 5, Last: 10, Matcher: fields.NewMatcher(fields.Filter{})}
 	for _, log := range logsOf(10, map[int]string{2: "on"}) {
 		scene.Open = append(scene.Open, matchOf(log).Open)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // A filteredRun steps a program as an engine, and makes the hashes here from the fields that
@@ -28,7 +27,7 @@ func (p *Process) startFiltering() (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	f := &filteredRun{engine: e, sum: source.NewKeptSum(e.View().Schema, pattern.NewMatcher(p.program.Filter)), first: e.Tick()}
+	f := &filteredRun{engine: e, sum: source.NewKeptSum(e.View().Schema, fields.NewMatcher(p.program.Filter)), first: e.Tick()}
 	f.journal.Follow(e)
 	f.saveWindow = KeepWindow(&f.journal, e, p.variable(WindowVariable), p.variable(SideVariable))
 	p.filtered = f

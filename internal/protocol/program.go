@@ -17,7 +17,6 @@ import (
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/history/hashstream"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // DefaultTimeout is the longest silence of a program, unless it is given another.
@@ -57,7 +56,7 @@ type Program struct {
 	Bound *Limit
 
 	// Filter makes the hashes of a stepped run those of the fields that it keeps.
-	Filter pattern.Filter
+	Filter fields.Filter
 
 	// Stalls watches the first lines of a stepped run.
 	Stalls *StallDetector

@@ -13,7 +13,6 @@ import (
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/matchlog"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // This file words what a person should know besides the verdict.
@@ -69,12 +68,12 @@ func (c *comparison) tellWriters(a journal.Transition, differing []fields.Pair) 
 			ticks = slices.Insert(ticks, 0, tick)
 		}
 	}
-	var filter pattern.Filter
+	var filter fields.Filter
 	for _, pair := range differing {
 		filter.Only = append(filter.Only, pair.Path.String())
 	}
 	var writers []string
-	before, selection := a.State.Clone(), a.State.Schema.Select(pattern.NewMatcher(filter))
+	before, selection := a.State.Clone(), a.State.Schema.Select(fields.NewMatcher(filter))
 	for _, tick := range ticks {
 		steps := tick.StepNames(a.State.Schema)
 		for step := range tick.Steps() {

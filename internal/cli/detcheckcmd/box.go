@@ -14,16 +14,6 @@ import (
 
 var boxFlag = cli.Path("box")
 
-var boxMode = cli.Mode{
-	Name:     "--box",
-	Chosen:   boxFlag.Given,
-	Check:    needProgram,
-	Flags:    drivenFlags(boxFlag, repeatFlag),
-	Trailing: true,
-	Help:     "  --box=FILE                      compare a black box with --package or --run-a\n",
-	Run:      supervised(withProgram(checkBox)),
-}
-
 func checkBox(ctx context.Context, t *cli.Tool, side locate.Side, program protocol.Program) error {
 	box, err := boxfile.Open(boxFlag.Get(t), 0)
 	if err != nil {

@@ -11,17 +11,6 @@ import (
 
 var buildFlag = cli.Text("build", "a command")
 
-var buildMode = cli.Mode{
-	Name:     "--build",
-	Chosen:   buildFlag.Given,
-	Check:    checkEntries,
-	Flags:    scenarioFlags(buildFlag, targetsFlag, locateFlag),
-	Trailing: true,
-	Help: `  --build=COMMAND [--targets=L]   compare a C or C++ program's native build with
-                                  ` + strings.Join(matrix.CompilerTargets, ",") + "\n",
-	Run: supervised(runBuild),
-}
-
 func runBuild(ctx context.Context, t *cli.Tool) error {
 	targets, err := chooseTargets(t, matrix.CompilerTargets)
 	if err != nil {

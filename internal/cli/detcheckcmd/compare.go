@@ -10,16 +10,6 @@ import (
 
 var compareFlag = cli.Selector("compare")
 
-var compareMode = cli.Mode{
-	Name:     "--compare",
-	Chosen:   compareFlag.Given,
-	Check:    checkEntries,
-	Flags:    reportFlags(compareFlag, maxTicksFlag),
-	Operands: cli.AnyOperands,
-	Help:     "  --compare FILE_A FILE_B ...     compare saved hash streams\n",
-	Run:      compare,
-}
-
 func compare(t *cli.Tool) error {
 	if len(t.Operands) < 2 {
 		return t.UsageError("--compare needs two files")

@@ -1,5 +1,5 @@
 // Package detcheckcmd is laige-detcheck, which compares the hashes of two runs.
-// Each mode is in a file of its own.
+// modes.go has the table of its modes.
 //
 // It plays no game itself, and no game's program links it.
 package detcheckcmd
@@ -17,18 +17,7 @@ import (
 // Command is laige-detcheck.
 var Command = &cli.Command{
 	Name: "detcheck",
-	Modes: []cli.Mode{
-		syntheticMode,
-		compareMode,
-		combinedMode,
-		matrixMode,
-		buildMode,
-		boxMode,
-		syncTestMode,
-		versionsMode,
-		packageMode,
-		pairMode,
-	},
+	Modes: modes,
 	Usage: "Usage: $0 MODE [flags] [-- arguments for the scenarios]\n\n",
 	Notes: `
   --explain [--entries N]     name the tick, system and fields that differ

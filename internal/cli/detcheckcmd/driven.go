@@ -23,16 +23,6 @@ func drivenFlags(own ...cli.Flag) []cli.Flag {
 	return reportFlags(append(own, packageFlag, locateFlag, sideA.program, sideA.argument, sideA.launcher, cli.Timeout, htmlFlag)...)
 }
 
-var syncTestMode = cli.Mode{
-	Name:     "--sync-test",
-	Chosen:   cli.SyncTest.Get,
-	Check:    needProgram,
-	Flags:    drivenFlags(cli.SyncTest, cli.Depth, cli.FreshEvery, maxTicksFlag),
-	Trailing: true,
-	Help:     "  --sync-test [--depth N]         test the restores of --package or --run-a\n",
-	Run:      supervised(withProgram(syncTest)),
-}
-
 func needProgram(t *cli.Tool) error {
 	if packageFlag.Given(t) == sideA.program.Given(t) {
 		return t.UsageError("give the game with either --package or --run-a")
@@ -46,15 +36,9 @@ func withProgram(check func(context.Context, *cli.Tool, locate.Side, protocol.Pr
 		if err := t.ProtectOutput(htmlFlag, safefile.Page, sideA.program.Get(t), boxFlag.Get(t)); err != nil {
 			return err
 		}
-		side := locate.Side{Scenario: sideA.scenario(t)}
-		if packageFlag.Given(t) {
-			var err error
-			if side, err = buildSide(ctx, t, packageFlag.Get(t), sideA); err != nil {
-				return err
-			}
-			defer side.Builder.Close()
-		}
-		return check(ctx, t, side, programOf(t, side.Scenario))
+		return withSides(ctx, t, []sideFlags{sideA}, func(sides [2]locate.Side) error {
+			return check(ctx, t, sides[0], programOf(t, sides[0].Scenario))
+		})
 	}
 }
 

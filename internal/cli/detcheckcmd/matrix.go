@@ -11,7 +11,6 @@ import (
 	"github.com/laige-go/laige/internal/check/matrix"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/gobuild"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 var (
@@ -19,22 +18,11 @@ var (
 	targetsFlag = cli.Text("targets", "a list of targets")
 )
 
-var matrixMode = cli.Mode{
-	Name:     "--matrix",
-	Chosen:   matrixFlag.Given,
-	Check:    checkEntries,
-	Flags:    scenarioFlags(matrixFlag, targetsFlag, locateFlag),
-	Trailing: true,
-	Help: `  --matrix=PACKAGE [--targets=L]  compare a Go package's native build with
-                                  ` + strings.Join(matrix.Targets, ",") + "\n",
-	Run: supervised(runMatrix),
-}
-
 type matrixJSON struct {
 	Mode    string         `json:"mode"`
 	Package string         `json:"package,omitempty"`
 	Build   string         `json:"build,omitempty"`
-	Filter  pattern.Filter `json:"filter,omitzero"`
+	Filter  fields.Filter `json:"filter,omitzero"`
 	Result  string         `json:"result"`
 	Skipped int            `json:"skipped"`
 	Targets []targetJSON   `json:"targets"`

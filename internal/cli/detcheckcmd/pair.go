@@ -11,35 +11,6 @@ import (
 	"github.com/laige-go/laige/internal/locate"
 )
 
-// sideFlags are the flags that describe one side.
-type sideFlags struct {
-	program, argument *cli.Value[string]
-	launcher          *cli.Value[[]string]
-}
-
-var sideA, sideB = newSideFlags("a"), newSideFlags("b")
-
-func newSideFlags(letter string) sideFlags {
-	return sideFlags{
-		program:  cli.Path("run-" + letter),
-		argument: cli.NewValue("arg-"+letter, "", func(s string) (string, bool) { return s, true }),
-		launcher: cli.NewValue("exec-"+letter, "a command with closed quotes", splitWords),
-	}
-}
-
-func (s sideFlags) scenario(t *cli.Tool) detcheck.Scenario {
-	return detcheck.Scenario{Path: s.program.Get(t), Args: append(s.argument.All(t), t.Trailing...), Launcher: s.launcher.Get(t)}
-}
-
-var pairMode = cli.Mode{
-	Name:     "--run-a and --run-b",
-	Check:    needPair,
-	Flags:    scenarioFlags(censusFlag, locateFlag, sideA.program, sideA.argument, sideA.launcher, sideB.program, sideB.argument, sideB.launcher),
-	Trailing: true,
-	Help:     "  --run-a=BIN --run-b=BIN         compare the hashes that two programs print\n",
-	Run:      supervised(runPair),
-}
-
 func needPair(t *cli.Tool) error {
 	if !sideA.program.Given(t) || !sideB.program.Given(t) {
 		return t.UsageError("--run-a and --run-b are required, unless you give --scenario, --compare, --package, --matrix or --build")
@@ -47,9 +18,26 @@ func needPair(t *cli.Tool) error {
 	return cmp.Or(checkLocate(t, sideA, sideB), checkCensus(t))
 }
 
+func needVersions(t *cli.Tool) error {
+	if !sideA.pkg.Given(t) || !sideB.pkg.Given(t) {
+		return t.UsageError("--package-a and --package-b come as a pair; for one version, give --package")
+	}
+	return checkCensus(t)
+}
+
+// runPair compares two programs, two packages, or one package with itself.
 func runPair(ctx context.Context, t *cli.Tool) error {
-	a, b := sideA.scenario(t), sideB.scenario(t)
-	return comparePair(ctx, t, versus([2]string{a.Path, b.Path}), [2]locate.Side{{Scenario: a}, {Scenario: b}})
+	given := [2]string{sideA.name(t), sideB.name(t)}
+	n := versus(given)
+	switch {
+	case packageFlag.Given(t):
+		n.scenario = given[0]
+	case sideA.pkg.Given(t):
+		n.scenario = given[0] + " vs " + given[1]
+	}
+	return withSides(ctx, t, []sideFlags{sideA, sideB}, func(sides [2]locate.Side) error {
+		return comparePair(ctx, t, n, sides)
+	})
 }
 
 // comparePair runs two sides and reports on them.
@@ -106,25 +94,4 @@ func reportPair(ctx context.Context, p *printer, pager *pager, sides [2]locate.S
 		sayNextCommand(t, result.Explanation, isGoProgram(sides[1].Scenario))
 	}
 	return err
-}
-
-// splitWords splits a launcher at spaces, as go test -exec does: a word may be
-// in single or double quotes, without escapes. It refuses an open quote.
-func splitWords(s string) (words []string, ok bool) {
-	rest := strings.TrimSpace(s)
-	for rest != "" {
-		var word string
-		if quote := rest[:1]; quote == `"` || quote == "'" {
-			var closed bool
-			word, rest, closed = strings.Cut(rest[1:], quote)
-			if !closed {
-				return nil, false
-			}
-		} else {
-			word, rest, _ = strings.Cut(rest, " ")
-		}
-		words = append(words, word)
-		rest = strings.TrimSpace(rest)
-	}
-	return words, len(words) > 0
 }

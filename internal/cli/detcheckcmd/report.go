@@ -8,7 +8,6 @@ import (
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // names are what a report calls a check and its two sides.
@@ -103,7 +102,7 @@ func printFilter(t *cli.Tool) {
 	}
 }
 
-func describeFilter(f pattern.Filter) string {
+func describeFilter(f fields.Filter) string {
 	var words []string
 	for _, p := range f.Only {
 		words = append(words, "only="+text.Term(p))
@@ -163,7 +162,7 @@ func verdictToJSON(labels [2]string, r detcheck.Result) verdictJSON {
 type detcheckJSON struct {
 	Mode     string         `json:"mode"`
 	Scenario string         `json:"scenario"`
-	Filter   pattern.Filter `json:"filter,omitzero"`
+	Filter   fields.Filter `json:"filter,omitzero"`
 	verdictJSON
 	cli.PeersJSON
 }

@@ -13,15 +13,6 @@ var (
 	seedFlag      = cli.Seed.Or(0x1de7c0de)
 )
 
-var syntheticMode = cli.Mode{
-	Name:   "--scenario",
-	Chosen: syntheticFlag.Given,
-	Check:  checkEntries,
-	Flags:  reportFlags(syntheticFlag, ticksFlag, seedFlag),
-	Help:   "  --scenario=synthetic[-perturbed] [--ticks=N] [--seed=S]     a self-test\n",
-	Run:    synthetic,
-}
-
 func synthetic(t *cli.Tool) error {
 	name, seed, ticks := syntheticFlag.Get(t), seedFlag.Get(t), ticksFlag.Get(t)
 	perturbed := name == "synthetic-perturbed"

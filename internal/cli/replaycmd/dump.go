@@ -15,7 +15,6 @@ import (
 	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/replay"
 )
 
@@ -72,7 +71,7 @@ func dump(t *cli.Tool) error {
 		}
 		// The state in which an invariant broke is the one most worth seeing.
 		if failure := play.FailedTick(err); failure != nil && failure.Tick == tick && !cli.JSON.Get(t) && !play.Save.Given(t) {
-			printFields(t, fields.Printed(fields.Where(e.View().Fields(), pattern.NewMatcher(t.Filter()).Keeps)))
+			printFields(t, fields.Printed(fields.Where(e.View().Fields(), fields.NewMatcher(t.Filter()).Keeps)))
 		}
 		return play.Stopped(t, "dump", err)
 	}
@@ -131,10 +130,10 @@ func keptFields(t *cli.Tool, state *canon.State) (fields.List, error) {
 	if t.Filter().IsZero() {
 		return state.Fields(), nil
 	}
-	matcher := pattern.NewMatcher(t.Filter())
+	matcher := fields.NewMatcher(t.Filter())
 	var kept []fields.Field
 	state.Schema.Select(matcher).Changes(nil, state, func(p fields.Pair) { kept = append(kept, fields.Field{Path: p.Path, Value: p.B}) })
-	return slices.Values(kept), pattern.Refuse(matcher.Misses(state.Fields()))
+	return slices.Values(kept), fields.RefuseMisses(matcher.Misses(state.Fields()))
 }
 
 func saveState(t *cli.Tool, state *canon.State, report dumpJSON) error {

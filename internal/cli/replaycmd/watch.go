@@ -9,7 +9,6 @@ import (
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 var watchFlag = cli.Text("watch", "a pattern")
@@ -50,7 +49,7 @@ func watchFields(t *cli.Tool) error {
 
 	filter := t.Filter()
 	filter.Only = append(watchFlag.All(t), filter.Only...)
-	matcher := pattern.NewMatcher(filter)
+	matcher := fields.NewMatcher(filter)
 	out := &changePrinter{Tool: t, game: m.game, from: fromFlag.Get(t)}
 	progress := t.StreamProgress("watching")
 	w := source.Watch{Source: s, Matcher: matcher, From: out.from, To: toFlag.Or(m.Last).Get(t), OnChange: out.print}
@@ -60,7 +59,7 @@ func watchFields(t *cli.Tool) error {
 	}
 	err = w.Run()
 	if err == nil {
-		err = cli.InStage("watch", pattern.Refuse(matcher.Misses(s.State().Fields())))
+		err = cli.InStage("watch", fields.RefuseMisses(matcher.Misses(s.State().Fields())))
 	}
 	if err != nil && out.count == 0 {
 		return play.Stopped(t, "watch", err)

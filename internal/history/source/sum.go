@@ -5,7 +5,6 @@ import (
 
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // A KeptSum is a checksum of the names and printed values of some fields, and so
@@ -17,7 +16,7 @@ type KeptSum struct {
 }
 
 // NewKeptSum returns the sum of the fields that a matcher keeps.
-func NewKeptSum(schema *canon.Schema, m *pattern.Matcher) *KeptSum {
+func NewKeptSum(schema *canon.Schema, m *fields.Matcher) *KeptSum {
 	return &KeptSum{selection: schema.Select(m)}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // This file follows some fields through a match.
@@ -16,7 +15,7 @@ import (
 // A Watch is a source, and what to look at in it.
 type Watch struct {
 	Source  Source
-	Matcher *pattern.Matcher
+	Matcher *fields.Matcher
 
 	// From and To are the first and the last tick to go through. What was written
 	// just before the first comes with it.

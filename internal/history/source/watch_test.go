@@ -15,7 +15,6 @@ import (
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )
@@ -64,22 +63,22 @@ func TestChangesAddUpToTheFields(t *testing.T) {
 		must(0, e.Step(input))
 	}
 	writer.Finish()
-	for _, filter := range []pattern.Filter{
+	for _, filter := range []fields.Filter{
 		{}, {Only: []string{"*.Position.Y"}}, {Only: []string{"entity[12*", "free[0]"}, Ignore: []string{"*.X"}},
 		{Only: []string{"*.Score[2]", "*.Marked", "*generation", "recent[*"}}, {Only: []string{"rng[*].draws", "archetype*"}},
 	} {
 		log := must(replay.Parse(data.Bytes()))
 		player := must(replay.NewPlayer(game(), log))
 		kept := func() map[string]string {
-			values, m := maps.Collect(player.Engine().World().Fields()), pattern.NewMatcher(filter)
+			values, m := maps.Collect(player.Engine().World().Fields()), fields.NewMatcher(filter)
 			maps.DeleteFunc(values, func(name, _ string) bool { return !m.Keeps(fields.Named(name)) })
 			return values
 		}
 		var values map[string]string
 		var sum *source.KeptSum
 		ticks := 0
-		w := source.Watch{Source: source.Replay(engine.Of(player.Engine()), log.Inputs()), Matcher: pattern.NewMatcher(filter), From: 5, To: 90}
-		w.OnStart = func(s *canon.State) { values, sum = kept(), source.NewKeptSum(s.Schema, pattern.NewMatcher(filter)) }
+		w := source.Watch{Source: source.Replay(engine.Of(player.Engine()), log.Inputs()), Matcher: fields.NewMatcher(filter), From: 5, To: 90}
+		w.OnStart = func(s *canon.State) { values, sum = kept(), source.NewKeptSum(s.Schema, fields.NewMatcher(filter)) }
 		w.OnChange = func(m source.Moment, c fields.Pair) {
 			if values[c.Path.String()] != c.A.String() || c.A.String() == c.B.String() {
 				t.Fatalf("%+v: %v %v follows %q", filter, m, c, values[c.Path.String()])
@@ -91,7 +90,7 @@ func TestChangesAddUpToTheFields(t *testing.T) {
 		w.OnTick = func(tick *journal.Tick) bool {
 			ticks++
 			state := w.Source.State()
-			if sum.Of(state) != source.NewKeptSum(state.Schema, pattern.NewMatcher(filter)).Of(state) || !maps.Equal(values, kept()) {
+			if sum.Of(state) != source.NewKeptSum(state.Schema, fields.NewMatcher(filter)).Of(state) || !maps.Equal(values, kept()) {
 				t.Fatalf("%+v: a change of tick %d is missing", filter, tick.Number)
 			}
 			return true
@@ -114,7 +113,7 @@ func TestAWriteBetweenTicksBelongsToTheTickBefore(t *testing.T) {
 	saved := must(boxfile.Open(path, 0))
 	defer saved.Close()
 	var got []source.Moment
-	w := source.Watch{Source: must(source.OfBox(saved).Open()), Matcher: pattern.NewMatcher(pattern.Filter{Only: []string{"*.Score[0]"}}), From: 5, To: 5}
+	w := source.Watch{Source: must(source.OfBox(saved).Open()), Matcher: fields.NewMatcher(fields.Filter{Only: []string{"*.Score[0]"}}), From: 5, To: 5}
 	defer w.Source.Close()
 	w.OnChange = func(m source.Moment, _ fields.Pair) { got = append(got, m) }
 	if err := w.Run(); err != nil || !slices.Equal(got, []source.Moment{{Tick: 4, Step: "between-ticks"}, {Tick: 5, Step: "between-ticks"}}) {

@@ -18,7 +18,6 @@ import (
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
-	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -84,7 +83,7 @@ func TestStatesWithAnyPartsCanBeCompared(t *testing.T) {
 
 func TestASelectionHasTheFieldsThatMatch(t *testing.T) {
 	for name, s := range states(t) {
-		m := pattern.NewMatcher(pattern.Filter{Only: []string{"*.X", "v[2]", "names*", "rng*"}, Ignore: []string{"*.state"}})
+		m := fields.NewMatcher(fields.Filter{Only: []string{"*.X", "v[2]", "names*", "rng*"}, Ignore: []string{"*.state"}})
 		got := map[string]string{}
 		s.Schema.Select(m).Changes(nil, s, func(p fields.Pair) { got[p.Path.String()] = p.B.String() })
 		if want := printed(fields.Where(s.Fields(), m.Keeps)); !maps.Equal(got, want) || (len(want) == 0) != (name == "neither") {

@@ -2,7 +2,6 @@ package canon
 
 import (
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // A Scope says which fields to look at.
@@ -41,7 +40,7 @@ func (s *State) EntitiesUnlike(other *State, scope Scope) fields.List {
 }
 
 // KeptUnlike is [State.EntitiesUnlike] and then the tracked values, as far as a matcher keeps them.
-func (s *State) KeptUnlike(other *State, m *pattern.Matcher) fields.List {
+func (s *State) KeptUnlike(other *State, m *fields.Matcher) fields.List {
 	return fields.Where(fields.Concat(s.EntitiesUnlike(other, Everything), s.TrackedFields), func(path fields.Path) bool {
 		return m.Start().After(path.String()).Keeps()
 	})

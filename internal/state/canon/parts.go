@@ -12,7 +12,6 @@ import (
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // A part is one encoding of some of a state. A schema has a list of them, and the
@@ -42,7 +41,7 @@ type trackedPart interface {
 	differences(a, b *State, visit func(fields.Pair)) error
 
 	// changes goes by the names of the fields, as a watch does. It may visit some that the matcher does not keep.
-	changes(old, now *State, m *pattern.Matcher, visit func(fields.Pair))
+	changes(old, now *State, m *fields.Matcher, visit func(fields.Pair))
 }
 
 // entityPart has the entities of package ecs.
@@ -76,7 +75,7 @@ func (cellPart) differences(a, b *State, visit func(fields.Pair)) error {
 	return nil
 }
 
-func (cellPart) changes(old, now *State, _ *pattern.Matcher, visit func(fields.Pair)) {
+func (cellPart) changes(old, now *State, _ *fields.Matcher, visit func(fields.Pair)) {
 	cells.Changes(old.Cells(), now.Cells(), visit)
 }
 
@@ -133,7 +132,7 @@ func (imagePart) differences(a, b *State, visit func(fields.Pair)) error {
 	return err
 }
 
-func (p imagePart) changes(old, now *State, m *pattern.Matcher, visit func(fields.Pair)) {
+func (p imagePart) changes(old, now *State, m *fields.Matcher, visit func(fields.Pair)) {
 	before, after := p.list(old), p.list(now)
 	if graphBefore, graphAfter, err := Graphs(old, now); err == nil {
 		// A pattern counts as used only once the matcher has seen a field that it matches.

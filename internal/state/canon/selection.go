@@ -5,7 +5,6 @@ import (
 
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // A Selection is the fields of one schema that a filter keeps.
@@ -13,7 +12,7 @@ type Selection struct {
 	// Regions marks those that [Selection.Changes] looks at.
 	Regions []bool
 
-	matcher *pattern.Matcher
+	matcher *fields.Matcher
 
 	// entities is nil for a state without any. hasTracked is set if a tracked field may be kept.
 	entities   *ecs.Selection
@@ -21,7 +20,7 @@ type Selection struct {
 }
 
 // Select returns the fields that a matcher keeps.
-func (s *Schema) Select(m *pattern.Matcher) *Selection {
+func (s *Schema) Select(m *fields.Matcher) *Selection {
 	sel := &Selection{matcher: m}
 	if s.ECS != nil {
 		sel.entities = s.ECS.Select(m)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/internal/track/scan"
 )
@@ -22,7 +21,7 @@ func TestTheChangesOfTablesAreThoseOfTheirFields(t *testing.T) {
 		Rows   [][]int32
 		Score  int
 	}
-	for _, filter := range []pattern.Filter{{}, {Only: []string{"land.Score"}}, {Only: []string{"*.Water", "land.Rows[1]*"}}, {Ignore: []string{"land.Inline*"}}} {
+	for _, filter := range []fields.Filter{{}, {Only: []string{"land.Score"}}, {Only: []string{"*.Water", "land.Rows[1]*"}}, {Ignore: []string{"land.Inline*"}}} {
 		r := rand.New(rand.NewPCG(1, 2))
 		l := &land{Cells: make([]cell, 2000), Rows: [][]int32{make([]int32, 50), make([]int32, 40)}}
 		tracker, err := track.New([]scan.Root{{Name: "land", Pointer: reflect.ValueOf(l)}}, scan.Options{})
@@ -31,7 +30,7 @@ func TestTheChangesOfTablesAreThoseOfTheirFields(t *testing.T) {
 		}
 		schema := (&canon.Schema{Tracked: []string{"land"}}).Seal()
 		look := func() *canon.State { return (&canon.State{Schema: schema, Regions: tracker.View()[:]}).Clone() }
-		matcher := pattern.NewMatcher(filter)
+		matcher := fields.NewMatcher(filter)
 		selection := schema.Select(matcher)
 		for range 40 {
 			before := look()

@@ -7,7 +7,6 @@ import (
 
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/layout"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 // A Selection is the fields of one schema that a filter keeps. It knows which
@@ -41,12 +40,12 @@ type slotPlan struct {
 type selectedComponent struct{ index, start, end int }
 
 // Select returns the fields that a matcher keeps.
-func (s *Schema) Select(m *pattern.Matcher) *Selection {
+func (s *Schema) Select(m *fields.Matcher) *Selection {
 	sel := &Selection{schema: s, Regions: make([]bool, s.RegionCount())}
 	for region := range FirstColumn {
 		sel.Regions[region] = true
 	}
-	plans := map[*pattern.State]*slotPlan{}
+	plans := map[*fields.MatchState]*slotPlan{}
 	for slot := range s.Config.Capacity {
 		path := entityPath(slot)
 		state := m.Start().After(path.String()).After(".")
@@ -68,7 +67,7 @@ func (s *Schema) Select(m *pattern.Matcher) *Selection {
 	return sel
 }
 
-func (sel *Selection) plan(state *pattern.State) *slotPlan {
+func (sel *Selection) plan(state *fields.MatchState) *slotPlan {
 	plan := &slotPlan{generation: state.After("generation").Keeps()}
 	for i, c := range sel.schema.Components {
 		named := state.After(c.Name)
@@ -83,15 +82,15 @@ func (sel *Selection) plan(state *pattern.State) *slotPlan {
 
 type typeAfter struct {
 	*layout.Type
-	*pattern.State
+	*fields.MatchState
 }
 
 // keptBytes returns the stretch of a value that has all its kept fields, given the state after its name.
-func keptBytes(t *layout.Type, state *pattern.State, known map[typeAfter][2]int) (start, end int) {
+func keptBytes(t *layout.Type, state *fields.MatchState, known map[typeAfter][2]int) (start, end int) {
 	if stretch, ok := known[typeAfter{t, state}]; ok {
 		return stretch[0], stretch[1]
 	}
-	include := func(part *layout.Type, offset int, state *pattern.State) {
+	include := func(part *layout.Type, offset int, state *fields.MatchState) {
 		if from, to := keptBytes(part, state, known); from < to && start == end {
 			start, end = offset+from, offset+to
 		} else if from < to {

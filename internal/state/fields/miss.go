@@ -1,4 +1,4 @@
-package pattern
+package fields
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // A Miss is a pattern that matches no field, with some that would.
@@ -18,7 +17,7 @@ type Miss struct {
 }
 
 // Misses returns the patterns that have been of no use, with suggestions from a list.
-func (m *Matcher) Misses(list fields.List) (misses []Miss) {
+func (m *Matcher) Misses(list List) (misses []Miss) {
 	var families []string
 	for _, p := range m.Unused() {
 		if families == nil {
@@ -29,8 +28,8 @@ func (m *Matcher) Misses(list fields.List) (misses []Miss) {
 	return misses
 }
 
-// Refuse returns an error for the first of some misses, or nil if there is none.
-func Refuse(misses []Miss) error {
+// RefuseMisses returns an error for the first of some misses, or nil if there is none.
+func RefuseMisses(misses []Miss) error {
 	if len(misses) == 0 {
 		return nil
 	}
@@ -44,7 +43,7 @@ func Refuse(misses []Miss) error {
 var index = regexp.MustCompile(`\[(?:\d+|".*?")\]`)
 
 // familiesOf returns the names with a star for each index.
-func familiesOf(list fields.List) (families []string) {
+func familiesOf(list List) (families []string) {
 	const maxFamilies = 5000
 	seen := map[string]bool{}
 	for f := range list {

@@ -1,14 +1,14 @@
-// Package pattern chooses fields by their names. In a pattern, * stands for any
-// text, and every other character for itself.
-package pattern
+package fields
 
 import (
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/laige-go/laige/internal/state/fields"
 )
+
+// This file chooses fields by their names. In a pattern, * stands for any
+// text, and every other character for itself.
 
 // A Filter keeps the names that match one of Only, or all if there is none, and
 // that match none of Ignore.
@@ -27,8 +27,8 @@ type Matcher struct {
 	patterns     []string
 	firstIgnored int
 
-	start  *State
-	states map[string]*State
+	start  *MatchState
+	states map[string]*MatchState
 
 	// used marks the patterns that have matched a field.
 	used []bool
@@ -37,14 +37,14 @@ type Matcher struct {
 	keptAny bool
 }
 
-// A State is how far each pattern has come after some text. States are made as
+// A MatchState is how far each pattern has come after some text. States are made as
 // they are needed, and remember where each byte leads.
-type State struct {
+type MatchState struct {
 	matcher *Matcher
 
 	// reached has, for each pattern, whether each of its prefixes matches the text.
 	reached [][]bool
-	next    [256]*State
+	next    [256]*MatchState
 
 	// keeps is the verdict on the text as a whole name. hopeless is set if no
 	// name that starts with it is kept.
@@ -53,15 +53,15 @@ type State struct {
 
 // NewMatcher returns a matcher for a filter.
 func NewMatcher(f Filter) *Matcher {
-	m := &Matcher{patterns: slices.Concat(f.Only, f.Ignore), firstIgnored: len(f.Only), states: map[string]*State{}}
+	m := &Matcher{patterns: slices.Concat(f.Only, f.Ignore), firstIgnored: len(f.Only), states: map[string]*MatchState{}}
 	m.used = make([]bool, len(m.patterns))
 	m.start = m.state(func(_, length int) bool { return length == 0 })
 	return m
 }
 
 // state returns the state in which the given prefixes match, and all that stars add to those.
-func (m *Matcher) state(matches func(pattern, length int) bool) *State {
-	s := &State{matcher: m, keeps: m.firstIgnored == 0, hopeless: m.firstIgnored > 0}
+func (m *Matcher) state(matches func(pattern, length int) bool) *MatchState {
+	s := &MatchState{matcher: m, keeps: m.firstIgnored == 0, hopeless: m.firstIgnored > 0}
 	var key []byte
 	for i, p := range m.patterns {
 		reached := make([]bool, len(p)+1)
@@ -85,10 +85,10 @@ func (m *Matcher) state(matches func(pattern, length int) bool) *State {
 }
 
 // Start returns the state before any text.
-func (m *Matcher) Start() *State { return m.start }
+func (m *Matcher) Start() *MatchState { return m.start }
 
 // After returns the state after some more text.
-func (s *State) After(text string) *State {
+func (s *MatchState) After(text string) *MatchState {
 	for i := range len(text) {
 		c := text[i]
 		if s.next[c] == nil {
@@ -99,7 +99,7 @@ func (s *State) After(text string) *State {
 	return s
 }
 
-func (s *State) step(c byte) *State {
+func (s *MatchState) step(c byte) *MatchState {
 	return s.matcher.state(func(pattern, length int) bool {
 		p, reached := s.matcher.patterns[pattern], s.reached[pattern]
 		if length > 0 && p[length-1] == '*' {
@@ -110,7 +110,7 @@ func (s *State) step(c byte) *State {
 }
 
 // MayKeep reports whether some name that starts with the text so far is kept.
-func (s *State) MayKeep() bool {
+func (s *MatchState) MayKeep() bool {
 	if s.hopeless {
 		s.markUsed(s.matcher.firstIgnored)
 	}
@@ -119,7 +119,7 @@ func (s *State) MayKeep() bool {
 
 // Keeps reports whether the text so far is a name that is kept. It may be a name
 // that a field could have, and none has.
-func (s *State) Keeps() bool {
+func (s *MatchState) Keeps() bool {
 	if !s.keeps {
 		s.markUsed(s.matcher.firstIgnored)
 	}
@@ -127,7 +127,7 @@ func (s *State) Keeps() bool {
 }
 
 // Keeps reports whether a field that exists is kept.
-func (m *Matcher) Keeps(path fields.Path) bool {
+func (m *Matcher) Keeps(path Path) bool {
 	s := m.start.After(path.String())
 	if s.keeps {
 		m.keptAny = true
@@ -137,7 +137,7 @@ func (m *Matcher) Keeps(path fields.Path) bool {
 }
 
 // markUsed marks the patterns, from one on, that match the text so far.
-func (s *State) markUsed(first int) {
+func (s *MatchState) markUsed(first int) {
 	for i := first; i < len(s.reached); i++ {
 		s.matcher.used[i] = s.matcher.used[i] || s.reached[i][len(s.reached[i])-1]
 	}

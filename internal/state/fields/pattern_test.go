@@ -1,4 +1,4 @@
-package pattern_test
+package fields_test
 
 import (
 	"math/rand/v2"
@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/internal/state/fields"
-	"github.com/laige-go/laige/internal/state/pattern"
 )
 
 func TestAMatcherAgreesWithRegexp(t *testing.T) {
@@ -21,14 +20,14 @@ func TestAMatcherAgreesWithRegexp(t *testing.T) {
 		return string(b)
 	}
 	for range 500 {
-		var f pattern.Filter
+		var f fields.Filter
 		for range r.IntN(3) {
 			f.Only = append(f.Only, random("a[.**"))
 		}
 		for range r.IntN(3) {
 			f.Ignore = append(f.Ignore, random("a[.*"))
 		}
-		m := pattern.NewMatcher(f)
+		m := fields.NewMatcher(f)
 		for range 20 {
 			name := random("a[.b")
 			matches := func(p string) bool {
@@ -44,7 +43,7 @@ func TestAMatcherAgreesWithRegexp(t *testing.T) {
 
 func TestMissesSuggestNearNames(t *testing.T) {
 	names := []string{"entity[3].Position.X", "entity[4].Position.X", `game.Owners["ann"].Gold`, "rng[dig].draws"}
-	m := pattern.NewMatcher(pattern.Filter{Only: []string{"*.Postion", "*.Gold", "rng*"}, Ignore: []string{"*.draws", "*.gld"}})
+	m := fields.NewMatcher(fields.Filter{Only: []string{"*.Postion", "*.Gold", "rng*"}, Ignore: []string{"*.draws", "*.gld"}})
 	var list []fields.Field
 	for _, name := range names {
 		list = append(list, fields.Field{Path: fields.Named(name)})

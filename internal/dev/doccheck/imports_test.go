@@ -1,5 +1,4 @@
-// Package layers_test holds the packages to the layers of docs/architecture.md.
-package layers_test
+package doccheck_test
 
 import (
 	"go/ast"

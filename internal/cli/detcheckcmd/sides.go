@@ -1,0 +1,74 @@
+package detcheckcmd
+
+// packageFlag names the package of both sides.
+var packageFlag = cli.Text("package", "a Go package")
+
+// sideFlags are the flags that describe one side.
+type sideFlags struct {
+	program, pkg, argument *cli.Value[string]
+	launcher          *cli.Value[[]string]
+}
+
+var sideA, sideB = newSideFlags("a"), newSideFlags("b")
+
+func newSideFlags(letter string) sideFlags {
+	return sideFlags{
+		program:  cli.Path("run-" + letter),
+		pkg: cli.Text("package-"+letter, "a Go package"),
+		argument: cli.NewValue("arg-"+letter, "", func(s string) (string, bool) { return s, true }),
+		launcher: cli.NewValue("exec-"+letter, "a command with closed quotes", splitWords),
+	}
+}
+
+func (s sideFlags) scenario(t *cli.Tool) detcheck.Scenario {
+	return detcheck.Scenario{Path: s.program.Get(t), Args: append(s.argument.All(t), t.Trailing...), Launcher: s.launcher.Get(t)}
+}
+
+// name returns the package or the program that was given for the side.
+func (s sideFlags) name(t *cli.Tool) string {
+	return cmp.Or(packageFlag.Get(t), s.pkg.Get(t), s.program.Get(t))
+}
+
+// withSides calls run with the given sides, of which it first builds those that are Go packages.
+func withSides(ctx context.Context, t *cli.Tool, given []sideFlags, run func([2]locate.Side) error) error {
+	var sides [2]locate.Side
+	for i, flags := range given {
+		side := &sides[i]
+		side.Scenario = flags.scenario(t)
+		switch {
+		case flags.program.Given(t):
+		case packageFlag.Given(t) && i > 0:
+			side.Builder, side.Scenario.Path = sides[0].Builder, sides[0].Scenario.Path
+		default:
+			t.Stderr.Status("building")
+			var err error
+			side.Builder, side.Scenario.Path, err = gobuild.Native(ctx, flags.name(t))
+			if err != nil {
+				return cli.InStage("package", err)
+			}
+			defer side.Builder.Close()
+		}
+	}
+	return run(sides)
+}
+
+// splitWords splits a launcher at spaces, as go test -exec does: a word may be
+// in single or double quotes, without escapes. It refuses an open quote.
+func splitWords(s string) (words []string, ok bool) {
+	rest := strings.TrimSpace(s)
+	for rest != "" {
+		var word string
+		if quote := rest[:1]; quote == `"` || quote == "'" {
+			var closed bool
+			word, rest, closed = strings.Cut(rest[1:], quote)
+			if !closed {
+				return nil, false
+			}
+		} else {
+			word, rest, _ = strings.Cut(rest, " ")
+		}
+		words = append(words, word)
+		rest = strings.TrimSpace(rest)
+	}
+	return words, len(words) > 0
+}
