@@ -12,6 +12,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/history/hashstream"
 	"github.com/laige-go/laige/internal/protocol"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // A pair is one run of each side.

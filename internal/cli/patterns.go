@@ -1,5 +1,6 @@
 package cli
 
+import "github.com/laige-go/laige/internal/state/fields"
 
 // These flags choose fields by name. Each may be given several times.
 var (

@@ -105,7 +105,7 @@ func TestTheGuiltyLineComesFirstInSpiteOfNoise(t *testing.T) {
 
 func TestEveryFaultOfTheExample(t *testing.T) {
 	t.Parallel()
-	p := newProgram(t, "../../../examples/desync")
+	p := newProgram(t, "../../examples/desync")
 	type fault struct {
 		settings gobuild.Settings
 		variable string

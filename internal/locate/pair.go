@@ -15,6 +15,7 @@ import (
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/protocol"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // PairEvidence is two runs that differ.

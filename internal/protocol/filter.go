@@ -7,6 +7,7 @@ import (
 
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // A filteredRun steps a program as an engine, and makes the hashes here from the fields that

@@ -17,6 +17,7 @@ import (
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // DefaultTimeout is the longest silence of a program, unless it is given another.

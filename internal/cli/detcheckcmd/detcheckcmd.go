@@ -16,7 +16,7 @@ import (
 
 // Command is laige-detcheck.
 var Command = &cli.Command{
-	Name: "detcheck",
+	Name:  "detcheck",
 	Modes: modes,
 	Usage: "Usage: $0 MODE [flags] [-- arguments for the scenarios]\n\n",
 	Notes: `

@@ -11,6 +11,7 @@ import (
 	"github.com/laige-go/laige/internal/check/matrix"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 var (
@@ -19,13 +20,13 @@ var (
 )
 
 type matrixJSON struct {
-	Mode    string         `json:"mode"`
-	Package string         `json:"package,omitempty"`
-	Build   string         `json:"build,omitempty"`
+	Mode    string        `json:"mode"`
+	Package string        `json:"package,omitempty"`
+	Build   string        `json:"build,omitempty"`
 	Filter  fields.Filter `json:"filter,omitzero"`
-	Result  string         `json:"result"`
-	Skipped int            `json:"skipped"`
-	Targets []targetJSON   `json:"targets"`
+	Result  string        `json:"result"`
+	Skipped int           `json:"skipped"`
+	Targets []targetJSON  `json:"targets"`
 }
 
 type targetJSON struct {

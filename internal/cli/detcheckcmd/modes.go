@@ -1,94 +1,101 @@
 package detcheckcmd
 
+import (
+	"strings"
+
+	"github.com/laige-go/laige/internal/check/matrix"
+	"github.com/laige-go/laige/internal/cli"
+)
+
 // modes are tried in order, and the last is the default.
 var modes = []cli.Mode{
-{
-	Name:   "--scenario",
-	Chosen: syntheticFlag.Given,
-	Check:  checkEntries,
-	Flags:  reportFlags(syntheticFlag, ticksFlag, seedFlag),
-	Help:   "  --scenario=synthetic[-perturbed] [--ticks=N] [--seed=S]     a self-test\n",
-	Run:    synthetic,
-},
-{
-	Name:     "--compare",
-	Chosen:   compareFlag.Given,
-	Check:    checkEntries,
-	Flags:    reportFlags(compareFlag, maxTicksFlag),
-	Operands: cli.AnyOperands,
-	Help:     "  --compare FILE_A FILE_B ...     compare saved hash streams\n",
-	Run:      compare,
-},
-{
-	Name:   "--compare-combined",
-	Chosen: combinedFlag.Given,
-	Check:  checkEntries,
-	Flags:  reportFlags(combinedFlag, maxTicksFlag),
-	Help:   "  --compare-combined=FILE         judge the saved stdout of a two-phase check\n",
-	Run:    compareCombined,
-},
-{
-	Name:     "--matrix",
-	Chosen:   matrixFlag.Given,
-	Check:    checkEntries,
-	Flags:    scenarioFlags(matrixFlag, targetsFlag, locateFlag),
-	Trailing: true,
-	Help: `  --matrix=PACKAGE [--targets=L]  compare a Go package's native build with
+	{
+		Name:   "--scenario",
+		Chosen: syntheticFlag.Given,
+		Check:  checkEntries,
+		Flags:  reportFlags(syntheticFlag, ticksFlag, seedFlag),
+		Help:   "  --scenario=synthetic[-perturbed] [--ticks=N] [--seed=S]     a self-test\n",
+		Run:    synthetic,
+	},
+	{
+		Name:     "--compare",
+		Chosen:   compareFlag.Given,
+		Check:    checkEntries,
+		Flags:    reportFlags(compareFlag, maxTicksFlag),
+		Operands: cli.AnyOperands,
+		Help:     "  --compare FILE_A FILE_B ...     compare saved hash streams\n",
+		Run:      compare,
+	},
+	{
+		Name:   "--compare-combined",
+		Chosen: combinedFlag.Given,
+		Check:  checkEntries,
+		Flags:  reportFlags(combinedFlag, maxTicksFlag),
+		Help:   "  --compare-combined=FILE         judge the saved stdout of a two-phase check\n",
+		Run:    compareCombined,
+	},
+	{
+		Name:     "--matrix",
+		Chosen:   matrixFlag.Given,
+		Check:    checkEntries,
+		Flags:    scenarioFlags(matrixFlag, targetsFlag, locateFlag),
+		Trailing: true,
+		Help: `  --matrix=PACKAGE [--targets=L]  compare a Go package's native build with
                                   ` + strings.Join(matrix.Targets, ",") + "\n",
-	Run: supervised(runMatrix),
-},
-{
-	Name:     "--build",
-	Chosen:   buildFlag.Given,
-	Check:    checkEntries,
-	Flags:    scenarioFlags(buildFlag, targetsFlag, locateFlag),
-	Trailing: true,
-	Help: `  --build=COMMAND [--targets=L]   compare a C or C++ program's native build with
+		Run: supervised(runMatrix),
+	},
+	{
+		Name:     "--build",
+		Chosen:   buildFlag.Given,
+		Check:    checkEntries,
+		Flags:    scenarioFlags(buildFlag, targetsFlag, locateFlag),
+		Trailing: true,
+		Help: `  --build=COMMAND [--targets=L]   compare a C or C++ program's native build with
                                   ` + strings.Join(matrix.CompilerTargets, ",") + "\n",
-	Run: supervised(runBuild),
-},
-{
-	Name:     "--box",
-	Chosen:   boxFlag.Given,
-	Check:    needProgram,
-	Flags:    drivenFlags(boxFlag, repeatFlag),
-	Trailing: true,
-	Help:     "  --box=FILE                      compare a black box with --package or --run-a\n",
-	Run:      supervised(withProgram(checkBox)),
-},
-{
-	Name:     "--sync-test",
-	Chosen:   cli.SyncTest.Get,
-	Check:    needProgram,
-	Flags:    drivenFlags(cli.SyncTest, cli.Depth, cli.FreshEvery, maxTicksFlag),
-	Trailing: true,
-	Help:     "  --sync-test [--depth N]         test the restores of --package or --run-a\n",
-	Run:      supervised(withProgram(syncTest)),
-},
-{
-	Name:     "--package-a and --package-b",
-	Chosen:   func(t *cli.Tool) bool { return sideA.pkg.Given(t) || sideB.pkg.Given(t) },
-	Check:    needVersions,
-	Flags:    scenarioFlags(sideA.pkg, sideB.pkg, locateFlag, censusFlag, sideA.argument, sideA.launcher, sideB.argument, sideB.launcher),
-	Trailing: true,
-	Help:     "  --package-a=DIR --package-b=DIR  build and compare two versions of a Go game\n",
-	Run:      supervised(runPair),
-},
-{
-	Name:     "--package",
-	Chosen:   packageFlag.Given,
-	Check:    checkCensus,
-	Flags:    scenarioFlags(packageFlag, locateFlag, censusFlag, sideA.argument, sideA.launcher, sideB.argument, sideB.launcher),
-	Trailing: true,
-	Help:     "  --package=PACKAGE               build a Go package, and run it as both sides\n",
-	Run:      supervised(runPair),
-},
-{
-	Name:     "--run-a and --run-b",
-	Check:    needPair,
-	Flags:    scenarioFlags(censusFlag, locateFlag, sideA.program, sideA.argument, sideA.launcher, sideB.program, sideB.argument, sideB.launcher),
-	Trailing: true,
-	Help:     "  --run-a=BIN --run-b=BIN         compare the hashes that two programs print\n",
-	Run:      supervised(runPair),
-},
+		Run: supervised(runBuild),
+	},
+	{
+		Name:     "--box",
+		Chosen:   boxFlag.Given,
+		Check:    needProgram,
+		Flags:    drivenFlags(boxFlag, repeatFlag),
+		Trailing: true,
+		Help:     "  --box=FILE                      compare a black box with --package or --run-a\n",
+		Run:      supervised(withProgram(checkBox)),
+	},
+	{
+		Name:     "--sync-test",
+		Chosen:   cli.SyncTest.Get,
+		Check:    needProgram,
+		Flags:    drivenFlags(cli.SyncTest, cli.Depth, cli.FreshEvery, maxTicksFlag),
+		Trailing: true,
+		Help:     "  --sync-test [--depth N]         test the restores of --package or --run-a\n",
+		Run:      supervised(withProgram(syncTest)),
+	},
+	{
+		Name:     "--package-a and --package-b",
+		Chosen:   func(t *cli.Tool) bool { return sideA.pkg.Given(t) || sideB.pkg.Given(t) },
+		Check:    needVersions,
+		Flags:    scenarioFlags(sideA.pkg, sideB.pkg, locateFlag, censusFlag, sideA.argument, sideA.launcher, sideB.argument, sideB.launcher),
+		Trailing: true,
+		Help:     "  --package-a=DIR --package-b=DIR  build and compare two versions of a Go game\n",
+		Run:      supervised(runPair),
+	},
+	{
+		Name:     "--package",
+		Chosen:   packageFlag.Given,
+		Check:    checkCensus,
+		Flags:    scenarioFlags(packageFlag, locateFlag, censusFlag, sideA.argument, sideA.launcher, sideB.argument, sideB.launcher),
+		Trailing: true,
+		Help:     "  --package=PACKAGE               build a Go package, and run it as both sides\n",
+		Run:      supervised(runPair),
+	},
+	{
+		Name:     "--run-a and --run-b",
+		Check:    needPair,
+		Flags:    scenarioFlags(censusFlag, locateFlag, sideA.program, sideA.argument, sideA.launcher, sideB.program, sideB.argument, sideB.launcher),
+		Trailing: true,
+		Help:     "  --run-a=BIN --run-b=BIN         compare the hashes that two programs print\n",
+		Run:      supervised(runPair),
+	},
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"

@@ -8,6 +8,7 @@ import (
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // names are what a report calls a check and its two sides.
@@ -160,8 +161,8 @@ func verdictToJSON(labels [2]string, r detcheck.Result) verdictJSON {
 }
 
 type detcheckJSON struct {
-	Mode     string         `json:"mode"`
-	Scenario string         `json:"scenario"`
+	Mode     string        `json:"mode"`
+	Scenario string        `json:"scenario"`
 	Filter   fields.Filter `json:"filter,omitzero"`
 	verdictJSON
 	cli.PeersJSON

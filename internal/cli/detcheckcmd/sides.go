@@ -1,12 +1,23 @@
 package detcheckcmd
 
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/locate"
+)
+
 // packageFlag names the package of both sides.
 var packageFlag = cli.Text("package", "a Go package")
 
 // sideFlags are the flags that describe one side.
 type sideFlags struct {
 	program, pkg, argument *cli.Value[string]
-	launcher          *cli.Value[[]string]
+	launcher               *cli.Value[[]string]
 }
 
 var sideA, sideB = newSideFlags("a"), newSideFlags("b")
@@ -14,7 +25,7 @@ var sideA, sideB = newSideFlags("a"), newSideFlags("b")
 func newSideFlags(letter string) sideFlags {
 	return sideFlags{
 		program:  cli.Path("run-" + letter),
-		pkg: cli.Text("package-"+letter, "a Go package"),
+		pkg:      cli.Text("package-"+letter, "a Go package"),
 		argument: cli.NewValue("arg-"+letter, "", func(s string) (string, bool) { return s, true }),
 		launcher: cli.NewValue("exec-"+letter, "a command with closed quotes", splitWords),
 	}

@@ -19,6 +19,7 @@ type scribble struct {
 
 func newScribble() *scribble {
 	schema := &canon.Schema{ECS: &ecs.Schema{Config: ecs.Config{Capacity: 5000}}, Tracked: []string{"v"}}
+	schema.Seal()
 	return &scribble{State: canon.State{Schema: schema, Regions: make([][]byte, schema.RegionCount())}}
 }
 

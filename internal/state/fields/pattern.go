@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
 )
 
 // This file chooses fields by their names. In a pattern, * stands for any
