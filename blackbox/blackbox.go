@@ -87,7 +87,7 @@ type Box struct {
 	notes     notes
 	logger    *slog.Logger
 
-	// edition is that of the states in the match.
+	// edition is the edition of the match's states.
 	edition ecs.Edition
 
 	// fromSetup is set while the window starts at the state that Setup left.

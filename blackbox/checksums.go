@@ -49,7 +49,7 @@ type checksumLog struct {
 
 	peers []*peer
 
-	// alarm is the earliest disagreement since the latest load, and firstAlarm that of the whole match.
+	// alarm is the earliest disagreement since the latest load, and firstAlarm the earliest in the whole match.
 	alarm, firstAlarm *boxfile.Alarm
 
 	logger *slog.Logger

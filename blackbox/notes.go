@@ -25,7 +25,7 @@ func (b *Box) Note(name, value string) {
 	}
 }
 
-// notes are those of the game.
+// notes holds what the game has noted.
 type notes struct {
 	kept []platform.Fact
 

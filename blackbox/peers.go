@@ -49,7 +49,7 @@ func (b *Box) Disagrees(peer int, tick, sum uint64) bool {
 }
 
 // forgetIfRestored drops the checksums of a box that has stopped, once the world has
-// been restored without it. They may be those of guesses.
+// been restored without it. They may come from guessed input.
 func (b *Box) forgetIfRestored() {
 	if b.stopped && b.restores != b.engine.Feed().Restores {
 		b.restores = b.engine.Feed().Restores

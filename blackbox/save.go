@@ -22,7 +22,7 @@ import (
 // writes between ticks and loaded saves. Then there are the build, the model of the CPU,
 // the notes, the number of the peer that disagreed, and the errors of a failed tick and
 // of [Box.Err]. It holds nothing else about the player or the machine. If a reader would
-// refuse so many ticks of so large a state, the oldest are left out.
+// refuse the whole window because the state is large, the oldest are left out.
 func (b *Box) Save(path string) error { return b.capture().Save(path) }
 
 // WriteTo writes what [Box.Save] would, for a game that uploads it.
@@ -36,7 +36,7 @@ type Capture struct {
 	last  *canon.State
 	ticks []journal.Tick
 
-	// onShort hears that the file holds only so many of the ticks.
+	// onShort hears how many ticks the file holds, if it lacks some.
 	onShort func(kept int)
 
 	err error

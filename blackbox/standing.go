@@ -2,7 +2,7 @@ package blackbox
 
 import "slices"
 
-// A Standing says how a game's checksum stands among those of all the players.
+// A Standing says how a game's checksum stands among all the players' checksums.
 type Standing int
 
 // The standings.
@@ -24,10 +24,10 @@ const (
 )
 
 // votingTicks is how many of each peer's checksums a box remembers. It is prime,
-// so that those of every 8th or 60th tick do not share a few places.
+// so that the checksums of every 8th or 60th tick do not share a few places.
 const votingTicks = 251
 
-// Standing tells which side should reload, in a match with so many players, this one
+// Standing tells which side should reload, given the number of players in the match, this one
 // included. It goes by the latest tick for which [Box.Disagrees] has judged enough
 // checksums. Two players who differ are always a [Tie].
 func (b *Box) Standing(players int) Standing {

@@ -161,7 +161,7 @@ func Run(ctx context.Context, a, b Scenario, opts Options) (Result, error) {
 	}
 }
 
-// CompareFiles compares two saved streams of any length, such as those of two
+// CompareFiles compares two saved streams of any length, such as the hashes of two
 // CI machines. It accepts them as editors and shells save them.
 func CompareFiles(pathA, pathB string) (Result, error) {
 	var tapes [2]*hashstream.Tape

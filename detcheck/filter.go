@@ -77,7 +77,7 @@ func (p *pair) startForFields(ctx context.Context, side, version int) (*protocol
 	return r, err
 }
 
-// missedByBoth leaves out the patterns that match on one side, as that of a new field does.
+// missedByBoth leaves out the patterns that match on one side, as the pattern for a new field does.
 func missedByBoth(a, b []fields.Miss) []fields.Miss {
 	return slices.DeleteFunc(slices.Clone(a), func(miss fields.Miss) bool {
 		return !slices.ContainsFunc(b, func(other fields.Miss) bool { return other.Pattern == miss.Pattern })

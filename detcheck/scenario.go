@@ -13,7 +13,7 @@ func (s Scenario) program(opts Options) protocol.Program {
 	return protocol.Program{Scenario: protocol.Scenario(s), Timeout: opts.Timeout, Stderr: opts.Stderr}
 }
 
-// program returns that of one side. Side A's reports the progress.
+// program returns the program for one side. Only side A reports the progress.
 func (p *pair) program(side int) protocol.Program {
 	program := p.sides[side].program(p.opts)
 	program.Bound = p.limits[side]

@@ -1,5 +1,5 @@
 // Package replay records a game's input, plays it back, and finds where two
-// plays differ. Its logs are those of the C++ Laige engine.
+// plays differ. It reads and writes the logs of the C++ Laige engine.
 //
 // # By task
 //
@@ -30,7 +30,7 @@
 //
 // Version 3 is what [Record] writes for a game of edition 2. It is version 2, but the
 // save may be empty, and checksums may come before a frame or the trailer. Each is a u64
-// of all ones, a u32 16, a u64 count of frames, and the u64 checksum after so many.
+// of all ones, a u32 16, a u64 count of frames, and the u64 checksum after those frames.
 //
 // There is one frame for each tick, and nothing follows the trailer. After n
 // frames, a next u64 of n+1 starts a frame and one of n starts the trailer.

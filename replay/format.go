@@ -46,7 +46,7 @@ var preambles = [][]byte{preamble(plainVersion), preamble(withStartVersion), pre
 
 func preamble(version int) []byte { return le.AppendUint32([]byte(magic), uint32(version)) }
 
-// A checksum is that of the recorded world after so many frames.
+// A checksum covers the recorded world after some number of frames.
 type checksum struct{ frames, sum uint64 }
 
 var checksumHead = le.AppendUint32(le.AppendUint64(nil, checksumTag), checksumSize-frameHeadSize)

@@ -30,7 +30,7 @@ type Log struct {
 	start      *sim.Snapshot
 	firstFrame bookmark
 
-	// checksums has those of the recorded match, by the number of frames before each.
+	// checksums has the recorded match's checksums, by the number of frames before each.
 	checksums map[uint64]uint64
 }
 
@@ -105,7 +105,7 @@ func newLog(source safefile.Spooled, maxBytes int64) (*Log, error) {
 	}
 }
 
-// Version returns that of the log's format.
+// Version returns the version of the log's format.
 func (l *Log) Version() int { return l.firstFrame.version }
 
 // Identity returns the log's identity.

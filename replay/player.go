@@ -92,7 +92,7 @@ func (p *Player) nextInput() ([]byte, error) {
 	return p.frames.after(tick - first)
 }
 
-// after returns the input of the frame that has so many before it.
+// after returns the input that follows the given number of frames.
 func (x *frameIndex) after(frames uint64) ([]byte, error) {
 	if frames != x.reader.frames {
 		x.reader = x.log.readerAt(x.bookmarks[min(frames/bookmarkEvery, uint64(len(x.bookmarks)-1))])

@@ -9,7 +9,7 @@ import (
 // The methods in this file need the recorder's lock. An error from one means
 // that the recorder has stopped.
 
-// makeRoom ends the recording unless so many more bytes fit under the cap.
+// makeRoom ends the recording unless size more bytes fit under the cap.
 func (r *Recorder) makeRoom(size int) error {
 	if r.log.size+int64(size) <= r.maxBytes {
 		return nil

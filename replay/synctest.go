@@ -22,7 +22,7 @@ const (
 
 // SyncOptions configure [SyncTest].
 type SyncOptions struct {
-	// Depth is that of each rollback, at most [MaxDepth]. 0 means [DefaultDepth].
+	// Depth is the length of each rollback in ticks, at most [MaxDepth]. 0 means [DefaultDepth].
 	Depth int
 
 	// Entries is as in [DiffOptions].

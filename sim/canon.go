@@ -63,7 +63,7 @@ type viewer struct {
 	// scratch holds, for each region, the bytes that had to be encoded.
 	scratch [][]byte
 
-	// signatures gathers those of the archetypes, and bot holds the bot's generator.
+	// signatures gathers the archetypes' signatures, and bot holds the bot's generator.
 	signatures []signature
 	bot        [1]prng.Rand
 }

@@ -31,7 +31,7 @@ type Engine struct {
 	botInput []byte
 	// failure is what Step returns from a failed tick until a restore.
 	failure error
-	// lastID is that of the latest tick that ran. Unlike the world's, a restore leaves it alone.
+	// lastID identifies the latest tick that ran. Unlike the world's, a restore leaves it alone.
 	lastID journal.TickID
 	// past is a ring of the states that Rewind can go back to, by tick.
 	past []Snapshot

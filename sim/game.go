@@ -72,7 +72,7 @@ type Config struct {
 // A Backend is a kind of arithmetic.
 type Backend uint32
 
-// FixedPoint is the arithmetic of package fpx, and PinnedFloat that of package
+// FixedPoint is the arithmetic of package fpx, and PinnedFloat is the arithmetic of package
 // f32. Logs store these numbers.
 const (
 	FixedPoint  Backend = 0

@@ -130,7 +130,7 @@ func join(loops ...*loop) loop {
 
 const mixesWorlds = "sim: cannot join components of different worlds; keep handles in Setup, not in package variables"
 
-// excluding returns a loop over those of l's entities that have none of the components.
+// excluding returns a loop over l's entities that have none of the components.
 func (l loop) excluding(components []AnyComponent) loop {
 	for _, c := range components {
 		other := c.ownLoop()

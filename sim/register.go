@@ -176,7 +176,7 @@ func (s *schema) isFree(name string) bool {
 	return name != "" && name != "generation" && !slices.ContainsFunc(s.components, func(c componentType) bool { return c.name == name })
 }
 
-// ComponentInfo describes a registered type. Size and Align are those of its
+// ComponentInfo describes a registered type. Size and Align apply to its
 // canonical bytes: the 64-bit C layout, little-endian, with padding as zero.
 type ComponentInfo struct {
 	// ID counts from 1, in order of registration.

@@ -18,7 +18,7 @@ const (
 // tick, the generators and the entities back there, and gives the save to Hooks.Load.
 // A black box then sees a rollback, and not a write between ticks.
 //
-// It can go back 256 ticks, or fewer if the entities of so many would take over
+// It can go back 256 ticks, or fewer if the entities of 256 ticks would take over
 // 32 MiB, but always 16. It panics if called from the game's own code.
 func (e *Engine) Rewind(tick uint64, save []byte) error {
 	e.mustBeIdle("Rewind")

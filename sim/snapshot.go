@@ -103,7 +103,7 @@ func (e *Engine) Snapshot(s *Snapshot) {
 	}
 }
 
-// copyEngineState fills s with all but the tracked values. New memory has room for so many archetypes.
+// copyEngineState fills s with all but the tracked values. New memory has room for the given number of archetypes.
 func (w *World) copyEngineState(s *Snapshot, archetypes int) {
 	old := s.contents()
 	if old == nil || !old.sameShape(w.schema) {

@@ -82,7 +82,7 @@ type schema struct {
 	canonical *canon.Schema
 }
 
-// newState returns an empty state with room for so many archetypes.
+// newState returns an empty state with room for the given number of archetypes.
 func newState(s *schema, archetypes int) state {
 	capacity := s.config.Capacity
 	// The hash reads whole pages, so the tables are rounded up to them.
@@ -105,7 +105,7 @@ func (s *state) members(archetype int) slotSet {
 	return s.membership[archetype*len(s.alive):][:len(s.alive)]
 }
 
-// reserveMembers makes sure that there is a slotSet for so many archetypes. A
+// reserveMembers makes sure that there is a slotSet for the given number of archetypes. A
 // running loop keeps the old memory, which is safe: nothing may change its set.
 func (s *state) reserveMembers(archetypes int) {
 	if missing := archetypes*len(s.alive) - len(s.membership); missing > 0 {

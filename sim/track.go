@@ -36,7 +36,7 @@ func Track[T any](w *World, name string, pointer *T, options ...TrackOption) {
 	w.track(scan.Root{Name: name, Pointer: reflect.ValueOf(pointer)}, options)
 }
 
-// An Exporter describes state that [Track] cannot walk, such as that of a C library.
+// An Exporter describes state that [Track] cannot walk, such as a C library's state.
 type Exporter[S any] interface {
 	// Export returns a copy of the state as ordinary Go values. It must change
 	// nothing, and is called whenever the world is hashed, saved or compared.

@@ -94,7 +94,7 @@ func newWorld(game *Game) *World {
 // prng.New(w.Config().Seed); no system draws from that generator.
 func (w *World) Config() Config { return w.config }
 
-// Tick returns the number of the running tick, or between ticks that of the
+// Tick returns the number of the running tick, or between ticks the number of the
 // last one. It is 0 after Setup.
 func (w *World) Tick() uint64 { return w.tick }
 

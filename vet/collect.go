@@ -156,7 +156,7 @@ func methodKey(f *types.Func) string {
 	return key
 }
 
-// within yields the live nodes of a unit, but not those of the literals in it.
+// within yields the live nodes of a unit, but not the nodes of the literals in it.
 func (c *collector) within(u cursor) func(yield func(cursor) bool) {
 	return func(yield func(cursor) bool) {
 		more := true

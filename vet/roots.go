@@ -15,7 +15,7 @@ import (
 
 // This file finds the code that the engine runs, from which the search starts.
 
-// signature returns that of a function's declaration or literal, or nil.
+// signature returns the signature of a function's declaration or literal, or nil.
 func (c *collector) signature(n ast.Node) *types.Signature {
 	if decl, ok := n.(*ast.FuncDecl); ok {
 		return c.TypesInfo.Defs[decl.Name].Type().(*types.Signature)

@@ -1,6 +1,6 @@
 package vet
 
-// A rule is one sort of finding. Its name is also that of its flag.
+// A rule is one sort of finding. Its name also names its flag.
 type rule string
 
 const (

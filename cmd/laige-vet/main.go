@@ -19,7 +19,7 @@ import (
 )
 
 func main() {
-	// The other flags are those of every Go analyzer.
+	// Every Go analyzer has the other flags.
 	if len(os.Args) == 2 && os.Args[1] == "--version" {
 		fmt.Println(cli.VersionLine("laige-vet"))
 		return

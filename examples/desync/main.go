@@ -3,7 +3,7 @@
 //	desync NAME [flags]         the faulty game
 //	desync NAME-fixed [flags]   its twin
 //
-// The flags and subcommands are those of any program made with laige.Main.
+// It has the flags and subcommands of any program made with laige.Main.
 // docs/desyncs.md says which command catches which fault.
 package main
 

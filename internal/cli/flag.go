@@ -147,7 +147,7 @@ var (
 	Entries = NewValue("entries", fmt.Sprintf("an integer in 0..%d", diff.MaxEntries), parseEntries)
 )
 
-// A Part is one of so many shares of some work.
+// A Part is one of several shares of some work.
 type Part struct{ Index, Count uint64 }
 
 func parseShard(s string) (Part, bool) {

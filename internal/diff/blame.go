@@ -20,7 +20,7 @@ import (
 type Difference struct {
 	Finding
 
-	// Tick is that of the step. What is written after tick 40 belongs to tick 40.
+	// Tick is the tick in which the step ran. What is written after tick 40 belongs to tick 40.
 	Tick uint64
 	Step string
 }

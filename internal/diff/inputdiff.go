@@ -10,7 +10,7 @@ import (
 
 // A Recording is the input of consecutive ticks.
 type Recording struct {
-	// Start is the tick before the first input: 0, or that of a save.
+	// Start is the tick before the first input: 0, or the tick of a save.
 	Start uint64
 
 	// Inputs yields each tick's input, which is valid until the next.

@@ -16,7 +16,7 @@ type kind struct {
 	first placed
 }
 
-// A finding tells apart so many kinds, and a report shows so many.
+// These bound the kinds that a finding tells apart, and the kinds that a report shows.
 const (
 	maxKinds      = 4096
 	reportedKinds = 64

@@ -73,7 +73,7 @@ func (d *Diff) Describe(p *Page, r replay.DiffResult) {
 }
 
 // afterStep gives a diff's report the fields after its step, where the page opens. The
-// report itself has those at the end of the tick, as that of the C++ tool does.
+// report itself has those at the end of the tick, as the C++ tool's report does.
 func (d *Diff) afterStep(r explain.Report) *explain.Report {
 	if r.Unavailable != "" || r.Tick <= max(d.Matches[0].First, d.Matches[1].First) {
 		return &r
@@ -86,7 +86,7 @@ func (d *Diff) afterStep(r explain.Report) *explain.Report {
 		found, _ = diff.Comparison{Options: diff.Options{Scope: canon.Visible, Limit: d.Limit}}.Blame(a, b)
 	}
 	if found.Step != r.Step || found.Count == 0 {
-		// The game does not repeat itself, so the fields can only be called those of the tick's end.
+		// The game does not repeat itself, so we know only how the fields stood at the tick's end.
 		r.Advice += fmt.Sprintf(" The states first differed after %s, and these are the fields at the end of the tick.", r.Step)
 		r.Step = ""
 		return &r

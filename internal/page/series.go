@@ -14,7 +14,7 @@ import (
 //
 //	entry   the moments since the last entry, doubled, and 1 more for text; then a number or a text
 //	number  the value in 65536ths, less where the last two numbers were heading, in zigzag form
-//	text    a length and so many bytes; none for a field that does not exist
+//	text    a length and the bytes; none for a field that does not exist
 //
 // All are varints. A unit at a steady speed thus gives zeros, which compress to almost nothing.
 type series struct {

@@ -35,7 +35,7 @@ const (
 	Rewrite = "rewrite"
 
 	// A program with cells has only its own saves, and no slots. Export asks for a save,
-	// and Import loads the one that follows in base64, as that of the tick after the command.
+	// and Import loads the one that follows in base64, as the state of the tick after the command.
 	Export = "export"
 	Import = "import"
 

@@ -61,7 +61,7 @@ type Player interface {
 type Engine struct {
 	*link
 
-	// Build is that of the program.
+	// Build describes the program.
 	Build platform.Build
 
 	*world

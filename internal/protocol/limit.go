@@ -12,7 +12,7 @@ import (
 // that does not say how long it runs.
 const DefaultMaxLines = 65536
 
-// A Limit stops a program that would never end. Its lines are those of a hash stream:
+// A Limit stops a program that would never end. It counts the lines of a hash stream:
 // one for the first state, and one for each tick.
 type Limit struct {
 	// lines is the bound, until length is known.
@@ -22,7 +22,7 @@ type Limit struct {
 	length func() uint64
 }
 
-// Limit returns the limit of so many lines. For 0 it is the program's own length, which is
+// Limit returns a limit on the number of lines. For 0 it is the program's own length, which is
 // asked of another process once a run has passed [DefaultMaxLines].
 func (p Program) Limit(ctx context.Context, lines uint64) *Limit {
 	if lines != 0 {
@@ -39,7 +39,7 @@ func (p Program) Limit(ctx context.Context, lines uint64) *Limit {
 	})}
 }
 
-// Check returns an error if a run with so many lines is past the limit. A nil limit has none.
+// Check returns an error if a run's number of lines is past the limit. A nil limit has none.
 func (l *Limit) Check(lines uint64) error {
 	if l == nil {
 		return nil

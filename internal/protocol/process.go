@@ -32,7 +32,7 @@ type Process struct {
 	lines  *text.Lines
 	hashes *hashstream.Reader
 
-	// Version is that of the protocol, or 0 for a plain run.
+	// Version is the protocol's version, or 0 for a plain run.
 	Version int
 
 	// hash is the latest, and line is the number of the next.

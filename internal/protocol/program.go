@@ -56,7 +56,7 @@ type Program struct {
 	// Bound stops a run that would never end.
 	Bound *Limit
 
-	// Filter makes the hashes of a stepped run those of the fields that it keeps.
+	// Filter makes the hashes of a stepped run cover only the fields that it keeps.
 	Filter fields.Filter
 
 	// Stalls watches the first lines of a stepped run.

@@ -21,7 +21,7 @@ type Reply struct {
 // ErrNoReply reports a scenario that exited with code 0 in place of an answer.
 var ErrNoReply = errors.New("it stopped without an answer")
 
-// maxFacts bounds those of one reply.
+// maxFacts bounds the facts in one reply.
 const maxFacts = 1 << 20
 
 // Fact returns the first value of a fact, or "".

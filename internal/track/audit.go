@@ -24,7 +24,7 @@ type Audit struct {
 	// Functions names, as Type.Field, those that were set or changed after Setup.
 	Functions []string
 
-	// Start is the image that Setup left, and Changed marks those of its blocks that have changed since.
+	// Start is the image that Setup left, and Changed marks its blocks that have changed since.
 	Start   graph.Image
 	Changed []bool
 

@@ -92,7 +92,7 @@ func TestTypesThatAnImageCannotTellApartAreRefused(t *testing.T) {
 			wantError(t, err, "are both called", "track_test.died", "rename one")
 		}
 
-		// Two worlds of one game may each hold one of them. Those of two games do no harm.
+		// Two worlds of one game may each hold one of them. Worlds of two games do no harm.
 		for game, want := range map[string]bool{"first": true, "second": false} {
 			must(tryTracking(new(any(first)), scan.Options{Game: "first"}))
 			if _, err := tryTracking(new(any(died{})), scan.Options{Game: game}); (err != nil) != want {

@@ -89,7 +89,7 @@ func IsOrderless(f types.Object) bool {
 	return slices.Contains(orderless, name)
 }
 
-// Name returns an object's name, after that of its type if it is a method.
+// Name returns an object's name, after its type's name if it is a method.
 func Name(object types.Object) string {
 	f, ok := object.(*types.Func)
 	if !ok || f.Signature().Recv() == nil {

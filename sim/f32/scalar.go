@@ -4,7 +4,7 @@
 // disagree on the bits of NaN, and package math differs between targets.
 //
 // Here each operation rounds once, and every NaN is 0xffc00000, as on x86.
-// The API matches that of package fpx.
+// The API is the same as in package fpx.
 package f32
 
 import (

@@ -54,7 +54,7 @@ type Format struct {
 // Version is the latest version of the container.
 const Version = 2
 
-// plainPacking is that of a file without compression.
+// plainPacking marks a file without compression.
 const plainPacking = 1
 
 // A Section is an optional part of a file. One without data is not written.
@@ -221,7 +221,7 @@ func (w *Writer) Bytes(b []byte) {
 // Text writes a length and the text.
 func (w *Writer) Text(s string) { w.Bytes([]byte(s)) }
 
-// Names writes a count and so many texts.
+// Names writes the number of names, and then each name.
 func (w *Writer) Names(names []string) {
 	w.Int(len(names))
 	for _, name := range names {

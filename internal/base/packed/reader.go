@@ -120,7 +120,7 @@ func (r *Reader) Uint64() uint64 {
 	return le.Uint64(b[:])
 }
 
-// Bytes reads a string of at most so many bytes, into buf if it fits.
+// Bytes reads a string of at most limit bytes, into buf if it fits.
 func (r *Reader) Bytes(buf []byte, what string, limit int) []byte {
 	n := r.Int("the length of "+what, limit)
 	if n > cap(buf) {
@@ -132,7 +132,7 @@ func (r *Reader) Bytes(buf []byte, what string, limit int) []byte {
 	return buf[:n]
 }
 
-// Text reads a string of at most so many bytes.
+// Text reads a string of at most limit bytes.
 func (r *Reader) Text(what string, limit int) string { return string(r.Bytes(nil, what, limit)) }
 
 // MaxName is the length of the longest name.
@@ -147,7 +147,7 @@ func (r *Reader) Name() string {
 	return name
 }
 
-// Names reads a list of at most so many names. An error calls them what.
+// Names reads a list of at most limit names. An error calls them what.
 func (r *Reader) Names(what string, limit int) (names []string) {
 	for range r.Int("the number of "+what, limit) {
 		names = append(names, r.Name())

@@ -118,7 +118,7 @@ func (p *Process) supervise(cmd *exec.Cmd, started chan<- error) {
 	close(p.exited)
 }
 
-// start uses its own pipes, because those of exec.Cmd tie Wait to their end.
+// start uses its own pipes, because the pipes of exec.Cmd tie Wait to their end.
 func (p *Process) start(cmd *exec.Cmd, wantStdin bool) (kill func(), err error) {
 	var childOut, childIn *os.File
 	p.stdout, childOut, err = os.Pipe()

@@ -72,7 +72,7 @@ func renameOverReaders(from, to string) error {
 	return root.Rename(filepath.Base(from), filepath.Base(to))
 }
 
-// setPermissions does nothing, because a new file inherits those of its directory.
+// setPermissions does nothing, because a new file inherits its directory's permissions.
 func setPermissions(*os.File, fs.FileMode) {}
 
 // stillAt is true because opening and locking are one step here.

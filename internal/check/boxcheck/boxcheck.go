@@ -76,7 +76,7 @@ type Result struct {
 	course, windowCourse course
 }
 
-// Restores counts rollbacks and loads. The rollbacks are all those of the
+// Restores counts rollbacks and loads. It counts all the rollbacks of the
 // stretches in which one went back to before the reported tick.
 type Restores struct{ Rollbacks, Loads uint64 }
 

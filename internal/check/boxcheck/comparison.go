@@ -26,7 +26,7 @@ type comparison struct {
 	Options
 	box *boxfile.File
 
-	// build is that of side A.
+	// build describes side A's program.
 	build platform.Build
 
 	// final is the last tick that cannot rest on guessed input. guessed is the first later
@@ -84,7 +84,7 @@ type replayState struct {
 	// isAtEndOfStretch is set if the engine has come from Setup to the end of the latest stretch.
 	isAtEndOfStretch bool
 
-	// outcome is that of the tick in which the sides first differ. failure is set if the game failed there.
+	// outcome describes the tick in which the sides first differ. failure is set if the game failed there.
 	outcome outcome
 	failure error
 

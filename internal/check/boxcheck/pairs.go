@@ -15,7 +15,7 @@ import (
 )
 
 // This file compares two boxes. After a load, one tick may stand in several stretches of
-// each, and only those of one timeline can be held against each other.
+// each, and only stretches of one timeline can be held against each other.
 
 // A pair is a stretch of each box. They have ticks in common.
 type pair struct {
@@ -82,7 +82,7 @@ func firstOf(findings []*comparison) Result {
 
 func (c *comparison) agreedAtAll() bool { return c.agreed != nil || c.result.Last > c.result.First }
 
-// pairsOf yields those of each epoch in turn.
+// pairsOf yields the pairs of each epoch in turn.
 func pairsOf(stretches [2][]*stretch) iter.Seq[pair] {
 	return func(yield func(pair) bool) {
 		a, b := stretches[0], stretches[1]

@@ -10,7 +10,7 @@ import (
 // Groups are the indexes of the sides that agree with each other, from the largest group down.
 type Groups [][]int
 
-// GroupPeers puts each of so many sides in the first group with all of whose members it agrees.
+// GroupPeers puts each side in the first group with all of whose members it agrees.
 func GroupPeers(sides int, agree func(a, b int) (bool, error)) (Groups, error) {
 	var groups Groups
 	var err error

@@ -28,7 +28,7 @@ const (
 	retries = 100
 )
 
-// affordableReplays returns how often to replay so many ticks of a comparison's game.
+// affordableReplays returns how often to replay a comparison's game for the given number of ticks.
 func (ch checker) affordableReplays(c *comparison, ticks uint64) int {
 	work := max(ticks, 1) * uint64(1+c.stateSize/tickBytes)
 	return cmp.Or(ch.Replays, int(max(min(replayTicks/work, mostReplays), 1)))

@@ -45,7 +45,7 @@ type logPlayer struct {
 	source source.Source
 	engine engine.Engine
 
-	// input is that of the latest tick.
+	// input is the latest tick's input.
 	input []byte
 }
 

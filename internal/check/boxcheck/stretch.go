@@ -75,7 +75,7 @@ func stretchesOf(box *boxfile.File) (all []*stretch) {
 	return all
 }
 
-// entryAt returns that of a tick, if the stretch has it.
+// entryAt returns a tick's entry, if the stretch has it.
 func (s *stretch) entryAt(tick uint64) (matchlog.Entry, bool) {
 	if s.Start.Tick <= tick && tick <= s.Last && !s.isOnlyWindow {
 		for entry := range s.Entries {

@@ -23,7 +23,7 @@ type write struct {
 	// tick is the one that follows it.
 	tick uint64
 
-	// steps is nil if the box had no room for them. checksum is that of the state after them.
+	// steps is nil if the box had no room for them. checksum covers the state after them.
 	steps    []byte
 	checksum uint64
 }
@@ -107,7 +107,7 @@ type writeLog struct {
 const (
 	maxWriteFindings = 5
 
-	// A coincidence is believed if its chance is at least one in so many.
+	// A coincidence is believed if its chance is at least one in this number.
 	chanceOdds = 20
 )
 

@@ -18,14 +18,14 @@ import (
 
 // An Entry is a field of one type that differs, or a type of which only one side has some objects.
 type Entry struct {
-	// Name is Type.Field, or that of the type.
+	// Name is Type.Field, or the type's name.
 	Name   string
 	IsType bool
 
 	// Skip is the text with which sim.Skip leaves it out, or "" if that cannot.
 	Skip string
 
-	// FirstTick is the first of so many ticks that show it.
+	// FirstTick is the first tick that shows it, and Ticks counts all that do.
 	FirstTick, Ticks uint64
 }
 

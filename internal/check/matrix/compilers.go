@@ -32,12 +32,12 @@ type toolchain struct {
 	proof platform.Fact
 }
 
-// nativeToolchain is that of side A.
+// nativeToolchain builds side A.
 func nativeToolchain() toolchain {
 	return toolchain{cc: cmp.Or(os.Getenv("CC"), "cc"), cxx: cmp.Or(os.Getenv("CXX"), "c++"), flags: "-O2 -g"}
 }
 
-// toolchainFor returns that of a target, given what the native build is.
+// toolchainFor returns a target's toolchain, given what the native build is.
 func toolchainFor(target string, native platform.Build) (toolchain, error) {
 	t := nativeToolchain()
 	amd64 := runtime.GOARCH == "amd64"

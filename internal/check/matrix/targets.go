@@ -22,7 +22,7 @@ type plan struct {
 	build    gobuild.Settings
 	launcher []string
 
-	// env is the whole environment, or nil for that of the native build.
+	// env is the whole environment, or nil for the native build's environment.
 	env []string
 
 	// shortfall says what the target cannot vary on this machine.

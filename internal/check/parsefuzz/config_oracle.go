@@ -23,7 +23,7 @@ const (
 	maxConfigBytes = 1 << 20
 	maxLevels      = 32
 
-	// Beyond so many unknown keys, one more warning counts the rest.
+	// Beyond this number of unknown keys, one more warning counts the rest.
 	maxUnknownKeys = 20
 )
 

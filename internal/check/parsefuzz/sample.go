@@ -59,7 +59,7 @@ var sampleGame = sim.Game{
 	},
 }
 
-// trackedName is that of the sample's tracked value, whose fields come last.
+// trackedName names the sample's tracked value, whose fields come last.
 const trackedName = "list"
 
 // The sample is our own, so an error in playing or saving it is a bug.
@@ -70,7 +70,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// playSample runs so many ticks of the sample game.
+// playSample runs the given number of ticks of the sample game.
 func playSample(e *sim.Engine, ticks int) {
 	for tick := range ticks {
 		must(tick, e.Step(make([]byte, tick%3)))

@@ -62,7 +62,7 @@ func (t *test) explainFailure(p pass, failure *engine.Failure) *explain.Report {
 	return &report
 }
 
-// blame compares the tick in the journal with that of the reference.
+// blame compares the tick in the journal with the same tick of the reference.
 func (t *test) blame(d *divergence, limit int) (diff.Difference, error) {
 	reference, err := t.reference.tape.Transition(d.tick)
 	if err != nil {

@@ -44,7 +44,7 @@ func equalTo(input []byte) func([]byte) bool {
 	return func(other []byte) bool { return bytes.Equal(input, other) }
 }
 
-// wrongGuesses returns those of the last input, no input and another tick's that
+// wrongGuesses tries the last input, no input and another tick's. It returns the ones that
 // are not the truth. They take turns at coming first, since a game may remember
 // only the first.
 func (g *guesser) wrongGuesses(frame uint64, truth []byte) [][]byte {

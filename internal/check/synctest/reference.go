@@ -22,7 +22,7 @@ type Reference struct {
 	journal journal.Journal
 	tape    *journal.Tape
 
-	// checksums starts with that of the tick first.
+	// checksums starts at the tick first.
 	checksums hashstream.Tape
 	first     uint64
 
@@ -32,7 +32,7 @@ type Reference struct {
 	engine engine.Engine
 	start  engine.Snapshot
 
-	// The constants are checked every so many ticks, which costs about as much as
+	// The constants are checked at this interval of ticks, which costs about as much as
 	// the ticks in between. changedConstant reports the first that has changed.
 	constantsEvery  uint64
 	changedConstant *explain.Report

@@ -70,7 +70,7 @@ func (j Job) Run(ctx context.Context, report *Report) error {
 	return context.Cause(ctx)
 }
 
-// list returns the shard's files. A file counts if its name or its start is that of a box.
+// list returns the shard's files. A file counts if it is named like a box, or starts like one.
 func (j Job) list() (files []string, err error) {
 	var count uint64
 	err = fs.WalkDir(os.DirFS(j.Dir), ".", func(name string, entry fs.DirEntry, err error) error {

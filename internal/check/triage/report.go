@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-// Version is that of a [Report] as JSON.
+// Version numbers the JSON format of a [Report].
 const Version = 1
 
 // A Report counts some boxes. Its size does not grow with their number.

@@ -108,7 +108,7 @@ func GameNames(t *cli.Tool) []string {
 func SayGame(t *cli.Tool, game sim.Game) { t.Say("game %s", text.Word(game.Name)) }
 
 // GameForLogs is [ChooseGame] for playing logs. Unless a flag sets the seed,
-// it is that of the first log.
+// it comes from the first log.
 func GameForLogs(t *cli.Tool, logs ...*replay.Log) (sim.Game, error) {
 	guessing := t.Kind == cli.Standalone && !Scenario.Given(t)
 	var recognized string

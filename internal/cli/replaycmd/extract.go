@@ -63,7 +63,7 @@ func extract(t *cli.Tool) error {
 	return nil
 }
 
-// startOf returns the identity for the log of a part, and the state that it starts from, which is nil for that of Setup.
+// startOf returns the identity for the log of a part, and the state that it starts from. That is nil for a start from Setup.
 func startOf(t *cli.Tool, box *boxfile.File, part matchlog.Part) (replay.Identity, *sim.Snapshot, error) {
 	isFromSetup := part.Start.Origin == matchlog.Setup
 	if box.Schema.HasCells && isFromSetup {

@@ -12,7 +12,7 @@ import (
 
 var htmlFlag = cli.Path("html")
 
-// pageFlags are those of every mode that can write a page.
+// pageFlags are shared by every mode that can write a page.
 var pageFlags = []cli.Flag{htmlFlag, fromFlag, toFlag, cli.Only, cli.Ignore}
 
 var pageMode = cli.Mode{
@@ -55,7 +55,7 @@ func showMatch(t *cli.Tool) error {
 	return nil
 }
 
-// A page has so many ticks unless the flags say otherwise, and two thirds of them before the answer.
+// A page has this number of ticks unless the flags say otherwise, and two thirds of them before the answer.
 const pageTicks = 300
 
 // writePage films the ticks that all the sides have, and writes the page.

@@ -113,7 +113,7 @@ func (l *Live) spareOldLog() {
 }
 
 // settle publishes the files of a run that ended without an error, and keeps
-// those of any other aside. It returns why the run failed after all, and why
+// the files of any other aside. It returns why the run failed after all, and why
 // its frames could not be kept.
 func (f *files) settle(err error) (failure, unsaved error) {
 	if err == nil && f.hashes != nil {

@@ -36,7 +36,7 @@ type Live struct {
 	tool *cli.Tool
 	game sim.Game
 
-	// The run starts at the tick first, and lasts so many ticks, or is endless for 0.
+	// The run starts at the tick first, and lasts the given number of ticks, or is endless for 0.
 	first, ticks uint64
 	paced        bool
 

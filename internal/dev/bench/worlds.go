@@ -67,7 +67,7 @@ func crowd(entities, components, replaced int) sim.Game {
 }
 
 // queryLoops returns two ways to move n bodies: through a query, and over plain slices.
-// The bodies have one slot in so many.
+// The bodies have one slot in this number.
 func queryLoops(n, spacing int) (query, plain func()) {
 	type Position struct{ X, Y int32 }
 	type Velocity struct{ X, Y int32 }

@@ -57,7 +57,7 @@ func Add(name string, index int, amount int64) Step {
 	}}
 }
 
-// Inputs yields so many inputs, each the low byte of its tick.
+// Inputs yields an input for each tick: the low byte of its number.
 func Inputs(ticks int) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		for tick := 1; tick <= ticks && yield([]byte{byte(tick)}, nil); tick++ {

@@ -125,7 +125,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// await FILE SIZE waits until a file has at least so many bytes.
+// await FILE SIZE waits until a file has at least SIZE bytes.
 func await(ts *testscript.TestScript, _ bool, args []string) {
 	size, err := strconv.ParseInt(args[1], 10, 64)
 	ts.Check(err)

@@ -24,7 +24,7 @@ const (
 type script struct {
 	frames, window int
 
-	// Peers send the checksum of every so manyth tick, and all set the level before every so manyth.
+	// These are the intervals, in ticks, at which peers send a checksum and at which all set the level.
 	checksumEvery, levelEvery uint64
 
 	fault     faultKind

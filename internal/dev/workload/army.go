@@ -21,7 +21,7 @@ type soldier struct {
 	Skills []int
 }
 
-// NewArmy returns one of so many soldiers.
+// NewArmy returns an army with size soldiers.
 func NewArmy(size int) *Army {
 	a, r := &Army{ByName: map[string]int{}}, prng.New(1)
 	for i := range size {

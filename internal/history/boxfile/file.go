@@ -20,7 +20,7 @@ import (
 // Format is the container of a black box. A dump of the step protocol is one too.
 var Format = packed.Format{Name: "black box", Magic: text.BoxMagic}
 
-// The sections of a box, after that of the hints.
+// The sections of a box that follow the hints.
 const (
 	stoppedSection = canon.HintsSection + 1 + iota
 	leftOutSection
@@ -149,7 +149,7 @@ type File struct {
 	Version uint16
 	Schema  *canon.Schema
 
-	// Hints are those of the first state.
+	// Hints belong to the first state.
 	Hints []byte
 
 	// Match is the whole match, as far as the box has it.

@@ -45,7 +45,7 @@ func flagIf(isSet bool, flag uint64) uint64 {
 	return 0
 }
 
-// numbers lists those of a stretch in the order of the file, where they follow its flags.
+// numbers lists a stretch's numbers in the order of the file, where they follow its flags.
 func (s *Stretch) numbers() []*uint64 {
 	return []*uint64{&s.Start, &s.Confirmed, &s.Agreed, &s.Disputed, &s.Rollbacks, &s.FirstRollback, &s.Redone}
 }

@@ -57,7 +57,7 @@ type Snapshot interface{ Tick() uint64 }
 
 // Traits are what a check must know to judge an engine fairly.
 type Traits struct {
-	// Build is that of the engine's program. It is nil for an engine in this process.
+	// Build describes the engine's program. It is nil for an engine in this process.
 	Build platform.Build
 
 	// CannotLoad says why every load will fail, if it will.

@@ -6,7 +6,7 @@ import "github.com/laige-go/laige/internal/state/canon"
 type Local interface {
 	Engine
 
-	// Schema is that of the views, but is at hand during Setup too.
+	// Schema returns the schema of every view. It works during Setup too.
 	Schema() *canon.Schema
 
 	// SetupChecksum returns the checksum of the state that Setup left.

@@ -75,7 +75,7 @@ func (r *Reader) Next() (uint64, error) {
 	return r.Take(r.lines.Next())
 }
 
-// Expect makes a tick that of the next line.
+// Expect sets the tick that the next line must have.
 func (r *Reader) Expect(tick uint64) { r.next = tick }
 
 // Take is Next for a caller that has read the line itself, to see what it is.

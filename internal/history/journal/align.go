@@ -19,7 +19,7 @@ type aligner struct {
 	found []shift
 }
 
-// A match is so many objects in a row that both images have.
+// A match is a row of objects that both images have.
 type match struct{ old, now, count int }
 
 // shifts returns what puts the old objects' bytes in one part of an image where the new ones are.

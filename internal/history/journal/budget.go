@@ -16,7 +16,7 @@ type Budget struct {
 
 var errTooMuchWork = errors.New("the ticks change more than any black box holds")
 
-// Spend charges for so many bytes of work.
+// Spend charges for work, which it counts in bytes.
 func (b *Budget) Spend(work int) error {
 	b.Work -= int64(work)
 	if b.Work < 0 {

@@ -15,7 +15,7 @@ import (
 // A step is a change for each region that it touched, in their order. All numbers are varints:
 //
 //	change  the region, its old length, its new length, some patches, and a 0
-//	patch   a length, the gap since the end of the last patch, and so many bytes
+//	patch   a length, the gap since the end of the last patch, and the bytes
 //
 // Both versions of a region are taken to be as long as the longer, with zeros
 // at the end where it grows. A patch holds the new bytes less the old, as

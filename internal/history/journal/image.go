@@ -94,7 +94,7 @@ func (p *patcher) end(isNeeded bool) []byte {
 // maxGap is the most equal bytes within a patch. More cost more than the head of another.
 const maxGap = 2
 
-// compare appends the patches that turn a range of old into that of now, and applies them.
+// compare appends the patches that turn a range of old into the same range of now, and applies them.
 func (p *patcher) compare(old, now []byte, from, to int) {
 	old, now = old[:to], now[:to]
 	for from = firstDifference(old, now, from); from < to; from = firstDifference(old, now, from) {

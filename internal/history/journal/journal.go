@@ -108,7 +108,7 @@ func (j *Journal) Switch(world World) error {
 // Forget empties [Journal.Latest], which must not be running.
 func (j *Journal) Forget() { j.openTick() }
 
-// attempt does a part of the journal's work. Only that of a guest can fail.
+// attempt does a part of the journal's work. Only a guest's work can fail.
 func (j *Journal) attempt(work func() error) {
 	if j.IsTimed {
 		defer j.addTimeSince(time.Now())

@@ -21,7 +21,7 @@ const splicedRegion = 512
 // spliceDiscount is how much faster bytes are moved than read, which a budget counts.
 const spliceDiscount = 8
 
-// A shift inserts so many bytes at an offset of the old region, or removes them if it is negative.
+// A shift inserts bytes at an offset of the old region, or removes them if its size is negative.
 type shift struct{ at, by int }
 
 func appendSplices(out, old []byte, shifts []shift) []byte {

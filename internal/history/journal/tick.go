@@ -33,7 +33,7 @@ type Tick struct {
 	Unwatched, Unseen bool
 	Behind            int
 
-	// StartChecksum is that of the state after the writes before the tick, if a guest
+	// StartChecksum covers the state after the writes before the tick, if a guest
 	// has seen any. It is no part of the tick's record.
 	StartChecksum uint64
 
@@ -208,7 +208,7 @@ func must(err error) {
 // A journal has one for each call of CatchUp that found something.
 const maxStepsBeforeInput = 1 << 16
 
-// IsWellFormed reports whether the steps could be those of a tick.
+// IsWellFormed reports whether a tick could have these steps.
 func (t *Tick) IsWellFormed(schema *canon.Schema) bool {
 	last, count := BetweenTicks, 0
 	for rest := t.steps; len(rest) > 0; count++ {

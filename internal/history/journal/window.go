@@ -22,7 +22,7 @@ type entry struct {
 	id                 TickID
 }
 
-// NewWindow returns a window for so many ticks and bytes. Reset it before the first tick.
+// NewWindow returns a window that holds at most the given ticks and bytes. Reset it before the first tick.
 func NewWindow(ticks, maxBytes int) *Window {
 	return &Window{entries: make([]entry, ticks), arena: make([]byte, maxBytes)}
 }
@@ -80,7 +80,7 @@ func (w *Window) Push(tick *Tick, id TickID) bool {
 	return keptAll
 }
 
-// makeRoom drops the oldest records until so many bytes are free in one piece,
+// makeRoom drops the oldest records until size bytes are free in one piece,
 // and returns where those start.
 func (w *Window) makeRoom(size int) int {
 	for ; w.count > 0; w.dropOldest() {

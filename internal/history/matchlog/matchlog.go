@@ -11,7 +11,7 @@
 //	tag 128+    a tick, with these flags in its tag, and then their fields in this order:
 //	            1   something wrote before the tick
 //	            2   bytes: the steps of those writes; u64: the checksum after them
-//	            4   bytes: the input, if it is not that of the tick before, or empty after a start
+//	            4   bytes: the input, unless it repeats the last, or is empty after a start
 //	            8   u64: the checksum after the tick
 //	            16  nobody looked for writes before the tick
 package matchlog
@@ -62,7 +62,7 @@ const (
 type Entry struct {
 	Tick uint64
 
-	// Checksum is that of the state at the end of the tick, or 0 if it is not known.
+	// Checksum covers the state at the end of the tick. It is 0 if it is not known.
 	Checksum uint64
 
 	// Origin is set for a start.
@@ -72,7 +72,7 @@ type Entry struct {
 	Input []byte
 
 	// Wrote is set if something wrote to the world before the tick. Writes has those steps if
-	// they were kept, and then WritesChecksum is that of the state after them.
+	// they were kept, and then WritesChecksum covers the state after them.
 	Wrote          bool
 	Writes         []byte
 	WritesChecksum uint64

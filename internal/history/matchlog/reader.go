@@ -33,7 +33,7 @@ type Part struct {
 // maxTick leaves room to play on without the count wrapping.
 const maxTick = 1 << 62
 
-// Parse checks the log of a game whose states have so many regions. It goes on using the data.
+// Parse checks the log of a game whose states have the given number of regions. It goes on using the data.
 func Parse(data []byte, regions int) (Log, error) {
 	if len(data) == 0 {
 		return Log{}, nil
@@ -107,7 +107,7 @@ func (part Part) Entries(yield func(Entry) bool) {
 	}
 }
 
-// State returns that of a start which is not from Setup.
+// State returns the state at a start which is not from Setup.
 func (e Entry) State(schema *canon.Schema) (*canon.State, error) {
 	p := packed.Cursor{Rest: e.state}
 	s := &canon.State{Schema: schema, Tick: e.Tick}

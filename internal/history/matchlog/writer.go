@@ -18,7 +18,7 @@ type Writer struct {
 	now   mark
 	marks []mark
 
-	// The log has so many starts, of which the latest is at the tick first.
+	// starts counts the log's starts. The latest is at the tick first.
 	starts int
 	first  uint64
 }
@@ -35,7 +35,7 @@ type mark struct {
 	writes int
 }
 
-// NewWriter returns a writer of at most so many bytes, which can go back so many ticks.
+// NewWriter returns a writer of at most maxBytes, which can go back rewindTicks.
 func NewWriter(maxBytes, rewindTicks int) *Writer {
 	return &Writer{data: make([]byte, 1, max(min(maxBytes, MaxBytes), 1)), now: mark{size: 1}, marks: make([]mark, rewindTicks+1)}
 }
@@ -82,7 +82,7 @@ func (w *Writer) Clear() {
 	}
 }
 
-// fits reports whether so many more bytes do. If not, the log ends here.
+// fits reports whether there is room for size more bytes. If not, the log ends here.
 func (w *Writer) fits(size int) bool {
 	if len(w.data)+size > cap(w.data) {
 		w.now.gaps |= NoEnd
@@ -148,7 +148,7 @@ func (w *Writer) Rewind(tick uint64) bool {
 	return true
 }
 
-// Bytes returns a copy of the log. That of a nil writer has no entries.
+// Bytes returns a copy of the log. The log of a nil writer has no entries.
 func (w *Writer) Bytes() []byte {
 	if w == nil {
 		return []byte{byte(NoEnd)}

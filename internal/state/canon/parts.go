@@ -24,7 +24,7 @@ type part interface {
 
 	isEmpty(*State) bool
 
-	// checksum takes that of the parts after this one. The argument changed is as for [Hasher.Checksum].
+	// checksum takes the checksum of the parts after this one. The argument changed is as for [Hasher.Checksum].
 	checksum(h *Hasher, s *State, later uint64, changed []bool) uint64
 
 	list(*State) fields.List

@@ -96,7 +96,7 @@ func (s *Schema) MaxSize(region int) int64 {
 	return graph.MaxBytes
 }
 
-// Config returns that of the entities, or one with only the seed if there are none.
+// Config returns the entities' config, or one with only the seed if there are none.
 func (s *Schema) Config() ecs.Config {
 	if s.ECS == nil {
 		return ecs.Config{Seed: s.Seed}
@@ -104,7 +104,7 @@ func (s *Schema) Config() ecs.Config {
 	return s.ECS.Config
 }
 
-// Edition returns that of the entities. A state without any goes by names.
+// Edition returns the entities' edition. A state without any goes by names.
 func (s *Schema) Edition() ecs.Edition {
 	if s.ECS == nil {
 		return ecs.Named

@@ -19,7 +19,7 @@ type State struct {
 	// but it is no field, because a replay runs without the bot.
 	Bot [ecs.GeneratorSize]byte
 
-	// Regions has those of each part in turn.
+	// Regions has the regions of each part in turn.
 	Regions [][]byte
 
 	// Hints help to load the tracked values, as package track describes. For cells, they are
@@ -45,7 +45,7 @@ func (s *State) Entities() *ecs.State {
 // Image returns the image of the tracked values, which the state must have.
 func (s *State) Image() *graph.Image { return (*graph.Image)(s.Regions[s.Schema.FirstTracked():]) }
 
-// Cells returns those of a state that has them.
+// Cells returns the cells of a state that has any.
 func (s *State) Cells() *cells.State { return (*cells.State)(s.Regions) }
 
 // EntityCount returns the number of live entities.

@@ -37,7 +37,7 @@ func listsOf(nodes []node) map[identity]*list {
 	return lists
 }
 
-// realign pairs elements by their content, in the lists where that tells a shorter story.
+// realign pairs elements by their content, in the lists where that leaves fewer differences.
 func realign(a, b []node, counterparts []int) {
 	listsB := listsOf(b)
 	for name, listA := range listsOf(a) {

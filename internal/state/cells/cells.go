@@ -31,7 +31,7 @@ type State [Parts][]byte
 // Size is the bytes of one cell.
 const Size = 16
 
-// A Kind says what a cell is. The letters are those of laige.h, and files store them.
+// A Kind says what a cell is. The letters are the same as in laige.h, and files store them.
 type Kind byte
 
 // The kinds. A whole number is an Int unless it is too large for one, so its type does not count.
@@ -54,7 +54,7 @@ const maxDepth = 256
 
 var le = binary.LittleEndian
 
-// hashName returns a key without its kind. That of the empty name is 0.
+// hashName returns a key without its kind. The key of the empty name is 0.
 func hashName(name []byte) uint64 {
 	h := fnv.New64a()
 	empty := h.Sum64()
@@ -98,7 +98,7 @@ func (s *State) Check() error {
 	return nil
 }
 
-// dataCells returns how many cells hold so many bytes.
+// dataCells returns how many cells hold length bytes.
 func dataCells(length uint64) int { return int((length + 7) / 8) }
 
 // Checksum returns what laige_box_end does. Each cell is mixed by itself, so that a

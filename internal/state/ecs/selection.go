@@ -10,7 +10,7 @@ import (
 )
 
 // A Selection is the fields of one schema that a filter keeps. It knows which
-// bytes those are, so that the cost of following them is not that of the world.
+// bytes those are, so that following them costs less than following the world.
 type Selection struct {
 	schema *Schema
 

@@ -25,11 +25,11 @@ const (
 	// Generators has each system's seed, two state words and draw count, as u64s.
 	Generators = iota
 	// Archetypes has a bit for each component of each archetype, in the order
-	// they came into being. The first is that of entities without components.
+	// they came into being. The first is for entities without components.
 	Archetypes
 	// FreeStack has the freed slots as u16s, from the bottom.
 	FreeStack
-	// Generations has a u16 for each slot. A freed slot has that of its next entity.
+	// Generations has a u16 for each slot. A freed slot has the generation of its next entity.
 	Generations
 	// ArchetypeOf has a u16 for each slot: an index of Archetypes, or FreeSlot.
 	ArchetypeOf

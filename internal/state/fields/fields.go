@@ -11,7 +11,7 @@ type Field struct {
 	Role  Role
 }
 
-// A Pair is one field in two states: those of two sides, or an earlier and a
+// A Pair is one field in two states: one from each side, or an earlier and a
 // later one. The value is zero in a state that lacks the field.
 type Pair struct {
 	Path Path

@@ -56,7 +56,7 @@ func (p Path) element(text string, index int32) Path {
 	return p
 }
 
-// Repeated returns the path that takes one printed step so many times, as in Next{57}.
+// Repeated returns the path that takes one printed step the given number of times, as in Next{57}.
 func (p Path) Repeated(step string, times int) Path {
 	p.name += step + "{" + strconv.Itoa(times) + "}"
 	return p

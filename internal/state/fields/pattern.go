@@ -22,7 +22,7 @@ func (f Filter) IsZero() bool { return len(f.Only)+len(f.Ignore) == 0 }
 // A Matcher applies a filter. It reads a name in parts, so that what many names
 // start with is read once, and a start that rules them all out saves the rest.
 type Matcher struct {
-	// patterns has those of Only, and from firstIgnored on those of Ignore.
+	// patterns has the patterns of Only, and from firstIgnored on the patterns of Ignore.
 	patterns     []string
 	firstIgnored int
 

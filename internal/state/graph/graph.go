@@ -23,7 +23,7 @@ type Image [Parts][]byte
 
 // The parts of an image, by index.
 const (
-	// Types describes every type. The first is that of block 0.
+	// Types describes every type. The first is the type of block 0.
 	Types = iota
 	// Blocks has a type's index and a count for each block, as u32s.
 	Blocks
@@ -96,7 +96,7 @@ const (
 // A Place is a position in a block, in bytes.
 type Place struct{ Block, Offset int }
 
-// Plus returns the place so many bytes further on.
+// Plus returns the place n bytes further on.
 func (p Place) Plus(n int) Place { return Place{p.Block, p.Offset + n} }
 
 // A Ref is what a pointer, a slice, a map or an interface holds.

@@ -253,7 +253,7 @@ func (g *Graph) HolderName(block int) string {
 	return g.NameAt(c.Place, c.Type)
 }
 
-// Members yields the short name of each named struct that the graph may hold, with that of each of its fields.
+// Members yields the short name of each named struct that the graph may hold, with the name of each of its fields.
 func (g *Graph) Members(yield func(owner, field string) bool) {
 	types, _ := knownTypes(g.Image[Types]) // Parse has read them.
 	for _, t := range types {

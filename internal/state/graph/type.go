@@ -80,7 +80,7 @@ const (
 	maxParts = 1 << 16
 )
 
-// Measure works out the type's size and the offsets of its fields, and those of
+// Measure works out the type's size and the offsets of its fields, and does the same for
 // the types that it holds by value.
 func (t *Type) Measure() error { return t.measure(0) }
 

@@ -99,7 +99,7 @@ type lister struct {
 	mayKeep func(string) bool
 	yield   func(fields.Field) bool
 
-	// isKept and counterpart are those of the latest block.
+	// isKept and counterpart describe the latest block.
 	block       int
 	isKept      bool
 	counterpart table

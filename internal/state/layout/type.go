@@ -57,7 +57,7 @@ type Type struct {
 	Len  int
 	Elem *Type
 
-	// Fields are those of a struct, the blank ones included.
+	// Fields lists a struct's fields, the blank ones included.
 	Fields []Field
 
 	// Data is how many of the bytes hold values. The rest are padding.

@@ -23,7 +23,7 @@ func (w words) at(index int) int {
 	return int(int32(le.Uint32(w[4*index:])))
 }
 
-// cut returns the first so many words, and the rest.
+// cut returns the first count words, and the rest.
 func (w words) cut(count int) (first, rest words) {
 	end := 4 * min(max(count, 0), len(w)/4)
 	return w[:end], w[end:]
@@ -46,7 +46,7 @@ func (h *parsedHints) origin(block int) (object, offset int) {
 	return block + h.origins.at(2*block), h.origins.at(2*block+1) - 1
 }
 
-// hasVariables reports whether any of so many blocks lies in a package variable.
+// hasVariables reports whether any of the given number of blocks lies in a package variable.
 func (h *parsedHints) hasVariables(blocks int) bool {
 	for block := range blocks {
 		if object, offset := h.origin(block); object < 0 && offset >= 0 {

@@ -47,7 +47,7 @@ type constGroup struct {
 	values  reflect.Value
 	holders []string
 
-	// spans are those of the first scan, and spanOf has the index of each frozen object's.
+	// spans come from the first scan, and spanOf has the index of each frozen object's.
 	spans  []Span
 	spanOf []int32
 
@@ -62,7 +62,7 @@ type constGroup struct {
 // constSuffix ends the name of the root that holds a digest.
 const constSuffix = ".(const)"
 
-// find returns the reference to a run, if that lies in one of the first so many objects.
+// find returns the reference to a run, if that lies in one of the first limit objects.
 func (c *constants) find(start unsafe.Pointer, r shape.Run, limit int) (ref uint64, ok bool) {
 	if limit == 0 || r.Shape.ID >= len(c.mayHold) || !c.mayHold[r.Shape.ID] || r.Count == 0 {
 		return 0, false
@@ -235,7 +235,7 @@ func (v *Values) scanGroup(g *constGroup) (*scanner, error) {
 	return sc, sc.scanRoot(list, g.values.UnsafePointer())
 }
 
-// sideScanner returns a scanner for other values than the roots, which stops at the first so many constants.
+// sideScanner returns a scanner for other values than the roots, which stops at the first constLimit constants.
 func (v *Values) sideScanner(constLimit int) *scanner {
 	own := &v.scanner
 	return &scanner{

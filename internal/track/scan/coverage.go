@@ -24,7 +24,7 @@ var typesByName = sync.OnceValue(func() map[string][]reflect.Type {
 	return byName
 })
 
-// AppendLaterFunctions adds to a list the fields, as Type.Field, whose functions are not those of first's Setup.
+// AppendLaterFunctions adds to a list the fields, as Type.Field, whose functions have changed since the Setup of first.
 func (v *Values) AppendLaterFunctions(kinds []string, first *Values) []string {
 	v.EachHint(func(sp *Span, o *shape.Op, slot unsafe.Pointer) {
 		if o.Kind != shape.OpFunction {

@@ -20,7 +20,7 @@ type encoder struct {
 	Blocks []int32
 
 	// The hints need these, and each further pass over the spans would miss the cache again.
-	// mapBlocks has the blocks that are maps, and FunctionsSum adds up that of each block's shape.
+	// mapBlocks has the blocks that are maps, and FunctionsSum adds up the FunctionsSum of each block's shape.
 	mapBlocks    []int
 	functionsSum uint64
 

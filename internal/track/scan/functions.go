@@ -17,7 +17,7 @@ type SavedFunction struct {
 	Value reflect.Value
 	Slot  unsafe.Pointer
 
-	// It lay so many bytes into a run of owners, which is a block of that moment's image.
+	// It lay Offset bytes into a run of owners, which is a block of that moment's image.
 	Owner         *shape.Shape
 	Block, Offset int
 }

@@ -96,7 +96,7 @@ func (v *Values) AppendHints(b []byte) []byte {
 }
 
 // appendOrigins says for each block which of Setup's objects or which package variable it lies
-// in. The index is written less that of the block, since equal numbers compress well. The
+// in. The index is written minus the block's index, since equal numbers compress well. The
 // offset is written plus one, which leaves 0 for any other block.
 func (v *Values) appendOrigins(b []byte) []byte {
 	sc, start := &v.scanner, len(b)

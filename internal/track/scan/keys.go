@@ -110,7 +110,7 @@ func (sc *scanner) failToOrder(index int32) {
 		"key the map by an ID, or keep what the keys point to in a tracked slice too")
 }
 
-// makeKeys turns the keys of a map into bytes, following so many references.
+// makeKeys turns the keys of a map into bytes, following at most hops references.
 func (sc *scanner) makeKeys(index int32, hops int) {
 	sp := sc.Spans[index]
 	sc.current = index

@@ -69,7 +69,7 @@ type mirrored struct {
 	shape *shape.Shape
 	start unsafe.Pointer
 
-	// size is that of the memory, and data is the block's offset in the image. saved is
+	// size counts the memory's bytes, and data is the block's offset in the image. saved is
 	// the offset of the copy, or the index among the maps.
 	size, data, saved int32
 

@@ -16,7 +16,7 @@ type cluster struct {
 	start, end uintptr
 }
 
-// clusters yields, by ascending address, the clusters that have at least so many of the spans found so far.
+// clusters yields, by ascending address, the clusters that have at least minMembers of the spans found so far.
 func (sc *scanner) clusters(minMembers int) iter.Seq[cluster] {
 	return func(yield func(cluster) bool) {
 		sc.byAddress = sc.byAddress[:0]

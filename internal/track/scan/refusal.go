@@ -15,7 +15,7 @@ import (
 
 // A Refusal is a field that cannot be tracked.
 type Refusal struct {
-	// Path names one such field, and Type is that of the value which is at fault.
+	// Path names one such field, and Type names the type of the value which is at fault.
 	Path, Type string
 
 	// why completes a sentence that starts with the path. If there is a better way

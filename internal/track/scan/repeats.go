@@ -101,7 +101,7 @@ func (sc *scanner) distinctElements() int {
 	return count
 }
 
-// followNew follows the references of those of a span's values that no other span has.
+// followNew follows the references in a span's values, unless another span has those too.
 func (sc *scanner) followNew(index int32) {
 	sp := sc.Spans[index]
 	sc.Spans[index].firstTarget = int32(len(sc.Targets))

@@ -33,7 +33,7 @@ type scanner struct {
 	// Boxed has the shape of each type that has been met in an interface, or declared.
 	Boxed map[reflect.Type]*shape.Shape
 
-	// boxedPointers has those of them that are pointers, by the first word of the interface.
+	// boxedPointers has the boxed types that are pointers, by the first word of the interface.
 	boxedPointers map[unsafe.Pointer]*shape.Shape
 
 	// Spans are in the order in which they were found. No address and no map's
@@ -206,7 +206,7 @@ func (sc *scanner) followAll(index int32) {
 	}
 }
 
-// Element returns the address of a span's value. Those of a map count in the order of their keys.
+// Element returns the address of a span's value. A map's entries count in the order of their keys.
 func (sc *scanner) Element(sp *Span, index int) unsafe.Pointer {
 	if sp.Role == graph.Entries {
 		index = int(sc.order[int(sp.firstKey)+index])

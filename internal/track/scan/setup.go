@@ -44,7 +44,7 @@ type Object struct {
 	Identity unsafe.Pointer
 }
 
-// objects returns those of the latest scan.
+// objects returns the objects that the latest scan has found.
 func (sc *scanner) objects() objectSet {
 	s := objectSet{Objects: make([]Object, len(sc.Blocks)), maps: map[unsafe.Pointer]int{}}
 	for block, index := range sc.Blocks {

@@ -106,7 +106,7 @@ func (sc *scanner) filter(r shape.Run, start, identity unsafe.Pointer, skips fun
 	return kept, copied
 }
 
-// SkippedAt returns the skipped value of an interface, or a slice of those of a list, if there are any.
+// SkippedAt returns the skipped value of an interface, or a slice of a list's skipped values, if there are any.
 func (sc *scanner) SkippedAt(o *shape.Op, slot unsafe.Pointer) (found reflect.Value) {
 	if sc.holdsSkipped(o.Shape, slot) {
 		return o.Shape.Value(slot).Elem()

@@ -24,7 +24,7 @@ type setupRecord struct {
 	isOnHeap bool
 	size     uintptr
 
-	// family is that of the first world to have the object, and isShared is set once another has had it.
+	// family is the family of the first world to have the object, and isShared is set once another has had it.
 	family   family
 	isShared bool
 }
@@ -36,7 +36,7 @@ var setups struct {
 	byAddress map[uintptr]setupRecord
 	families  family
 
-	// sweepAt is the number of records at which to drop those of objects that are gone.
+	// sweepAt is the number of records at which to drop the records of objects that are gone.
 	sweepAt int
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // Two times are == only if they point to the same zone, and have the same reading
-// of the monotonic clock. An image has neither, so a load gives a time those of
+// of the monotonic clock. An image has neither, so a load gives a time the zone and reading of
 // an equal one that the world has already.
 
 // KnownTimes holds times and zones by their text. The zero value is empty.

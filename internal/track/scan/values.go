@@ -243,7 +243,7 @@ func call(root, method string, code func() error) (err error) {
 // tracker then always keeps a copy of their memory, which saves most scans.
 func (v *Values) SetFollowed(followed bool) { v.isFollowed = followed }
 
-// Revision returns that of an image which the tracker has just returned, or nil if it has none.
+// Revision returns the revision of an image which the tracker has just returned, or nil if it has none.
 func (v *Values) Revision(image *graph.Image) *graph.Revision {
 	if image != &v.Image || !v.mirror.isValid {
 		return nil

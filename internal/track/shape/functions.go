@@ -57,7 +57,7 @@ func CloneFunctions(v reflect.Value) reflect.Value {
 	return clone
 }
 
-// holdsFunction reports whether a type is a function, or has one within so many levels of lists and structs.
+// holdsFunction reports whether a type is a function, or has one within the given number of levels of lists and structs.
 func holdsFunction(t reflect.Type, levels int) bool {
 	switch kind := t.Kind(); {
 	case kind == reflect.Func || levels == 0:

@@ -200,7 +200,7 @@ func (a *Arena) CopyEntries(r Run, m reflect.Value) unsafe.Pointer {
 	return start
 }
 
-// MapAt returns the map whose one word lies at an address. The shape is that of its entries.
+// MapAt returns the map whose one word lies at an address. The shape describes its entries.
 func (s *Shape) MapAt(word *unsafe.Pointer) reflect.Value {
 	return reflect.NewAt(s.MapType, unsafe.Pointer(word)).Elem()
 }

@@ -28,7 +28,7 @@ type Shape struct {
 	// Elem is what an array or a slice holds, what a pointer leads to, or a map's entry.
 	Elem *Shape
 
-	// Fields are those of a struct that are not left out.
+	// Fields lists a struct's fields that are not left out.
 	Fields []Field
 
 	// MapType is set for the entry of a map.
@@ -43,7 +43,7 @@ type Shape struct {
 	// a capacity, functions, and times.
 	HintOps []Op
 
-	// Bulk is set if the bytes in memory are those of the image.
+	// Bulk is set if memory and the image have the same bytes.
 	Bulk bool
 
 	// Partial is set if some of a value's memory is left out.
@@ -105,7 +105,7 @@ type Op struct {
 	// Count is the bytes of OpBytes, or the elements of OpArray.
 	Count int
 
-	// Shape is that of the stretch. For OpArray it is that of an element.
+	// Shape describes the stretch, or for OpArray one element.
 	Shape *Shape
 }
 

@@ -50,7 +50,7 @@ type SavedBlock struct {
 	Identity unsafe.Pointer
 	saved    unsafe.Pointer
 
-	// Index is that of the block in the image, or 0 if the image has only a filtered copy.
+	// Index is the block's index in the image, or 0 if the image has only a filtered copy.
 	Index int
 }
 
