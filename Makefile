@@ -5,7 +5,7 @@ BUILD   := -trimpath -ldflags '-X github.com/laige-go/laige/internal/cli.version
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build demo test targets extra soak web race lint cross fuzz bench install dist header clean
+.PHONY: build demo test sweep next-toolchain next extra soak web race lint cross fuzz bench install dist header clean
 
 build: ## the tools and the Go examples, in bin/
 	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
@@ -24,9 +24,16 @@ test: ## uncached, because scripts use files and programs that the cache cannot 
 	go test -tags laige_norecord -run NoRecord ./replay
 	go test -tags purego -short ./internal/base/fnv1a ./internal/games
 
-targets: TEST_NEEDS += clang cmake i686-linux-gnu-gcc s390x-linux-gnu-gcc aarch64-linux-gnu-gcc qemu-s390x qemu-aarch64
-targets: ## make test, and the tests that build the matrix's targets, which takes minutes at first
-	LAIGE_TARGETS=1 $(MAKE) test TEST_NEEDS='$(TEST_NEEDS)'
+sweep: TEST_NEEDS += clang cmake i686-linux-gnu-gcc s390x-linux-gnu-gcc aarch64-linux-gnu-gcc qemu-s390x qemu-aarch64
+sweep: ## the long runs: make test with every target, fault and timeout, and then cross and soak
+	LAIGE_SWEEP=1 $(MAKE) test TEST_NEEDS='$(TEST_NEEDS)'
+	$(MAKE) cross soak
+
+NEXT_GO = go1.27.5
+next-toolchain:
+	GOTOOLCHAIN=$(NEXT_GO) go version
+next: ## the short tests of the library, on the next release of Go
+	GOTOOLCHAIN=$(NEXT_GO) go test -short ./sim/... ./replay/... ./blackbox ./internal/games ./internal/track/...
 
 extra: ## the nested modules, whose tests need other modules
 	go test -C extra -count=1 ./examples/... ./kubernetes

@@ -32,10 +32,10 @@ var addGolden = flag.Bool("add-golden", false, "write the golden files that do n
 // A target is a compiler, and what starts its programs.
 type target struct{ compiler, launcher []string }
 
-// targets returns the usual one, or all in a run of make targets. Wine is tried only where it has been set up.
+// targets returns the usual one, or all in a run of make sweep. Wine is tried only where it has been set up.
 func targets() map[string]target {
 	all := map[string]target{"gcc": {compiler: sanitized}}
-	if os.Getenv("LAIGE_TARGETS") != "" {
+	if os.Getenv("LAIGE_SWEEP") != "" {
 		all["clang"] = target{compiler: append([]string{"clang"}, sanitized[1:]...)}
 		all["c++"] = target{compiler: []string{"c++", "-x", "c++", "-std=c++11", "-O2"}}
 		all["32-bit"] = target{compiler: []string{"i686-linux-gnu-gcc", "-std=c99", "-O1", "-static"}}

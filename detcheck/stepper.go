@@ -71,7 +71,6 @@ func (s *stepper) catch(ctx context.Context, attempts int) (catch, error) {
 // attempt steps both sides to their first differing tick, and compares their dumps of it.
 func (s *stepper) attempt(ctx context.Context) (catch, error) {
 	runs, line, err := protocol.Catch(s.divergence, func(uint64) (protocol.Pair, error) { return s.startBoth(ctx) })
-	defer runs.Close()
 	failure, isOfSide := errors.AsType[*protocol.SideError](err)
 	switch {
 	case isOfSide && failure.Err == io.EOF && failure.Line == 1 && s.plain[failure.Side].hashes.Len() > 1:
@@ -86,6 +85,7 @@ func (s *stepper) attempt(ctx context.Context) (catch, error) {
 	case runs[0].Version == 1:
 		return compareText(runs, line, diff.Limit(s.opts.Entries))
 	}
+	defer runs.Close()
 	return compareJournals(runs, s.opts.comparison())
 }
 

@@ -44,7 +44,7 @@ func (p program) driven(t *testing.T, fault string, variable string, check func(
 func TestTheTrailOfTwoRuns(t *testing.T) {
 	t.Parallel()
 	p := newProgram(t, "testdata/colony")
-	for fault, worstRank := range map[string]int{"stale-index": 1, "tooltip": 1, "reflection": 1, "address": 1, "scout": 1, "locale": 1, "decoding": 1} {
+	for fault, worstRank := range some(map[string]int{"stale-index": 1, "tooltip": 1, "reflection": 1, "address": 1, "scout": 1, "locale": 1, "decoding": 1}) {
 		lines, _ := p.locate(t, fault, gobuild.Settings{})
 		wantGuilty(t, fault, worstRank, lines)
 	}

@@ -3,6 +3,7 @@
 package locate_test
 
 import (
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -69,10 +70,20 @@ func linesOf(t *testing.T, game string, job locate.Job) (lines []string, notes s
 	return lines, strings.Join(found.Notes, "\n")
 }
 
+// some returns all the faults in a sweep, and otherwise the first two by name.
+func some[V any](faults map[string]V) map[string]V {
+	if !scripttest.IsSweep() {
+		for _, name := range slices.Sorted(maps.Keys(faults))[2:] {
+			delete(faults, name)
+		}
+	}
+	return faults
+}
+
 // canFuse reports whether to try the faults that need another target.
 func canFuse(t *testing.T) bool {
-	if !scripttest.OtherTargets() {
-		t.Log("for the faults that need another target, run make targets")
+	if !scripttest.IsSweep() {
+		t.Log("for the faults that need another target, run make sweep")
 		return false
 	}
 	return runtime.GOARCH == "amd64" && cpuid.CPU.X64Level() >= 3
@@ -81,11 +92,11 @@ func canFuse(t *testing.T) bool {
 func TestTheGuiltyLineComesFirstInSpiteOfNoise(t *testing.T) {
 	t.Parallel()
 	p := newProgram(t, "testdata/faults")
-	for game, write := range map[string]string{
+	for game, write := range some(map[string]string{
 		"pointers": "HP--", "target": "g.Target =", "sorted-first": "HP -= roll", "unsorted": "g.Order =", "data-file": "u.HP -=",
 		"returned": "g.Gold +=", "struct": "u.At =", "switch": "g.Gold++", "dispatch": "g.Gold +=", "text": "g.Name =",
 		"heap": "*q = append", "goroutines": "g.Gold =", "setup": "HP = start", "long": "g.Gold +=", "inlined": "u.At =",
-	} {
+	}) {
 		var settings gobuild.Settings
 		if game == "inlined" {
 			if !canFuse(t) {
@@ -121,7 +132,7 @@ func TestEveryFaultOfTheExample(t *testing.T) {
 		faults["libm"] = fault{variable: "GODEBUG=cpu.fma=off"}
 		faults["int-width"] = fault{settings: gobuild.Settings{Arch: "386"}}
 	}
-	for game, f := range faults {
+	for game, f := range some(faults) {
 		lines, _ := p.locate(t, game, f.settings, f.variable)
 		rank := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "// BUG") })
 		if rank < 0 || (rank > 0 && !f.notFirst) {

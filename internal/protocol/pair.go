@@ -57,17 +57,20 @@ func (p Pair) StepApart(skipTo, last uint64) (line uint64, err error) {
 }
 
 // Catch starts a pair, and steps it to the line at which it parts. It skips most of the way to a line
-// at which an earlier pair parted, and starts again if that was too far. Close the pair, even after an error.
+// at which an earlier pair parted, and starts again if that was too far. Close the pair that it returns.
 func Catch(earlier uint64, start func(skipTo uint64) (Pair, error)) (Pair, uint64, error) {
 	for skipTo := Before(earlier); ; skipTo = Before(skipTo / 2) {
 		p, err := start(skipTo)
-		if err != nil {
-			return p, 0, err
+		var line uint64
+		if err == nil {
+			line, err = p.StepApart(skipTo, math.MaxUint64)
 		}
-		line, err := p.StepApart(skipTo, math.MaxUint64)
-		if err != errSkippedTooFar {
-			return p, line, err
+		if err == nil {
+			return p, line, nil
 		}
 		p.Close()
+		if err != errSkippedTooFar {
+			return Pair{}, line, err
+		}
 	}
 }

@@ -7,7 +7,10 @@ import (
 )
 
 // anyScalar has sizes of every magnitude.
-func anyScalar(r *rand.Rand) Scalar { return Scalar{r.Int32()>>r.IntN(31) - r.Int32()>>r.IntN(31)} }
+func anyScalar(r *rand.Rand) Scalar {
+	positive := r.Int32() >> r.IntN(31)
+	return Scalar{positive - r.Int32()>>r.IntN(31)}
+}
 
 func asFloat(x Scalar) float64 { return float64(x.raw) / (1 << fracBits) }
 

@@ -78,7 +78,7 @@ func Run(t *testing.T, dir string, more ...string) {
 			case "fma":
 				return cpu.X86.HasFMA && cpu.X86.HasAVX2, nil
 			case "targets":
-				return OtherTargets(), nil
+				return IsSweep(), nil
 			}
 			return false, errors.New("unknown condition")
 		},
@@ -88,9 +88,9 @@ func Run(t *testing.T, dir string, more ...string) {
 	})
 }
 
-// OtherTargets reports whether tests may build for other targets, which takes
-// minutes the first time. In a script it is the condition [targets].
-func OtherTargets() bool { return os.Getenv("LAIGE_TARGETS") != "" }
+// IsSweep reports whether tests may take minutes, to build for other targets, try every
+// planted fault, or wait for a timeout. In a script it is the condition [sweep].
+func IsSweep() bool { return os.Getenv("LAIGE_SWEEP") != "" }
 
 func goEnvironment() (env []string) {
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOPROXY", "GOFLAGS", "GOTOOLCHAIN"} {

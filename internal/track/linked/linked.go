@@ -8,7 +8,14 @@ import (
 	"unsafe"
 )
 
-// Package reflect has promised to keep these two functions for code like this.
+// Package reflect has promised to keep these two functions for code like this. Go 1.27
+// calls typelinks obsolete, and closes its successor to all but the standard library.
+//
+// If typelinks goes, programs fail to link; none gets a wrong list. Two users of [Types]
+// can do without it: package shape can take every Skip rule for one that may name a type,
+// which only slows scans, and can read the path of package main from the build information.
+// But sim.TypeNames could then find only the types that an interface has held in this
+// process, so a game would have to give sim.Types a value of each of the others.
 
 //go:linkname typelinks reflect.typelinks
 func typelinks() (sections []unsafe.Pointer, offsets [][]int32)

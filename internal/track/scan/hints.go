@@ -20,6 +20,8 @@ import (
 //	     a u32 for each function: one of the values below
 //
 // Any bytes are safe to load. Where they end too soon, the rest counts as zeros.
+
+// HintsHeadSize is the bytes of the first three numbers.
 const HintsHeadSize = 20
 
 // The hints for a function.
@@ -68,7 +70,7 @@ func (s *setupState) hintFor(sh *shape.Shape, slot unsafe.Pointer) uint32 {
 	return laterFunction
 }
 
-// AppendOwnHints appends the hints for the latest image.
+// AppendHints appends the hints for the latest image.
 func (v *Values) AppendHints(b []byte) []byte {
 	sc := &v.scanner
 	// A map's entries may hold other functions by now.

@@ -20,7 +20,7 @@ type setupState struct {
 
 	objectSet
 
-	// functionAt and FunctionByID give indexes of functions.
+	// FunctionAt and FunctionByID give indexes of functions.
 	Functions    []SavedFunction
 	functionAt   map[unsafe.Pointer]int
 	FunctionByID map[uint64]int

@@ -11,7 +11,7 @@ import (
 // memory cannot: the entries of maps come in any order, and a load makes new
 // copies of values that are equal. It follows no reference.
 //
-// The zero value compares as [shape.same] does.
+// The zero value compares as [Run.Same] does.
 type Hasher struct {
 	// Boxed is set for a load. Values in interfaces then count by their contents,
 	// empty slices by their capacity, and functions count too.
