@@ -25,8 +25,9 @@ test: ## uncached, because scripts use files and programs that the cache cannot 
 	go test -tags purego -short ./internal/base/fnv1a ./internal/games
 
 sweep: TEST_NEEDS += clang cmake i686-linux-gnu-gcc s390x-linux-gnu-gcc aarch64-linux-gnu-gcc qemu-s390x qemu-aarch64
-sweep: ## the long runs: make test with every target, fault and timeout, and then cross and soak
+sweep: ## the long runs: make test with every target, fault and timeout, the scripts under race, cross and soak
 	LAIGE_SWEEP=1 $(MAKE) test TEST_NEEDS='$(TEST_NEEDS)'
+	$(MAKE) race RACE_TOO=.
 	$(MAKE) cross soak
 
 NEXT_GO = go1.27.5
@@ -49,7 +50,7 @@ web: ## lint and type-check the page's script and style, and try it in Chromium;
 	go test -C extra -count=1 ./page
 
 race: ## the packages that have goroutines or unsafe code, or run those that do
-	GORACE=atexit_sleep_ms=0 go test -race -short . ./sim ./replay/... ./blackbox ./detcheck ./examples/netplay ./internal/track ./internal/cli/... ./internal/check/fuzz
+	GORACE=atexit_sleep_ms=0 go test -race -short $(RACE_TOO) ./sim ./replay/... ./blackbox ./detcheck ./examples/netplay ./internal/track ./internal/cli/... ./internal/check/fuzz
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the tests, with their golden hashes, on other CPUs and systems.
-# usage: scripts/cross.sh [TARGET...]
+# usage: scripts/cross.sh [--short] [TARGET...]
+# With --short, it runs only the short tests of the packages that have golden files.
 # A target that this machine cannot run is a visible skip, or a failure if CI is set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -8,6 +9,12 @@ export CGO_ENABLED=0
 cache=$PWD/.cache/cross
 library=(./sim/... ./replay/... ./blackbox ./examples/hello ./examples/hello-fp32
   ./internal/games ./internal/base/fnv1a ./internal/history/hashstream ./internal/check/parsefuzz)
+tools=(. ./detcheck ./examples/desync)
+if [ "${1:-}" = --short ]; then
+  shift
+  library=(-short ./sim ./replay ./blackbox ./internal/games)
+  tools=()
+fi
 skipped=()
 
 # needs DESCRIPTION COMMAND... succeeds if the command does.
@@ -84,7 +91,7 @@ run_target() {
     LAIGE_WINE=1 without_random_addresses go test -count=1 -run 'Box|Macro|Cells|EveryBuild' ./c &
     # Wine takes the encoding of file names from the locale.
     LC_ALL=C.UTF-8 GOOS=windows GOARCH=amd64 without_random_addresses go test -overlay "$cache/overlay.json" -exec wine \
-      . ./detcheck ./examples/desync "${library[@]}"
+      "${library[@]}" "${tools[@]}"
     wait $!
     ;;
   darwin)
