@@ -77,7 +77,7 @@ func Run(t *testing.T, dir string, more ...string) {
 			switch name {
 			case "fma":
 				return cpu.X86.HasFMA && cpu.X86.HasAVX2, nil
-			case "targets":
+			case "sweep":
 				return IsSweep(), nil
 			}
 			return false, errors.New("unknown condition")
