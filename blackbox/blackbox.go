@@ -131,7 +131,6 @@ func Attach(e *sim.Engine, opts Options) (*Box, error) {
 	b.marks = b.engine.Feed().Marks
 	b.pace = newPacer(opts)
 	b.pace.apply(&b.journal)
-	b.journal.Splices = true
 	b.journal.OnStart = b.startWindow
 	b.journal.OnTick = b.keep
 	b.journal.OnRestore = b.rewind

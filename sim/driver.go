@@ -43,7 +43,6 @@ func (d *driver) View() *canon.State {
 	if w.tracker == nil {
 		return w.view()
 	}
-	w.tracker.SetFollowed(d.engine.feed.IsFollowed())
 	return d.viewOf(w.tracker.View())
 }
 
@@ -62,7 +61,6 @@ func (d *driver) Peek() (*canon.State, error) {
 	if w.tracker == nil {
 		return w.view(), nil
 	}
-	w.tracker.SetFollowed(d.engine.feed.IsFollowed())
 	image, err := w.tracker.Peek()
 	if err != nil {
 		return nil, err

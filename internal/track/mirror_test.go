@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -24,6 +25,8 @@ type thicket struct {
 	ByID   map[int]*twig
 	ByName map[string]twig
 	Set    map[*float64]bool
+	Mixed  map[int]any
+	Seen   map[*twig]int
 	Big    big.Int
 }
 
@@ -41,6 +44,15 @@ type twig struct {
 	Inner *int
 	Held  any
 	When  time.Time
+	Kids  []leaf
+	Parts []any
+	Twin  map[int]*twig
+}
+
+type leaf struct {
+	Name string
+	Up   *twig
+	Held any
 }
 
 type ghost struct{ N int }
@@ -72,6 +84,20 @@ func (g *thicket) edit(r *rand.Rand, pool *[]*twig) {
 				g.ByName[strconv.Itoa(n)] = twig{N: r.IntN(3), Path: a.Path}
 			}
 		},
+		func() { a.Kids = append(a.Kids, leaf{Name: a.Name, Up: b, Held: a.Held}) },
+		func() { a.Kids = slices.Delete(a.Kids, 0, min(n, len(a.Kids))) },
+		func() { a.Kids = b.Kids[min(n%2, len(b.Kids)):] },
+		func() { a.Kids = a.Kids[:len(a.Kids)/2] },
+		func() { a.Kids = slices.Clone(a.Kids) },
+		func() { a.Name, a.Path, a.Inner = "", nil, nil },
+		func() { a.Parts = append(a.Parts, []any{b, new(ghost), n, leaf{Up: a}}[n]) },
+		func() { a.Parts = slices.Delete(a.Parts, 0, min(1, len(a.Parts))) },
+		func() { a.Parts = b.Parts[:min(n, len(b.Parts))] },
+		func() { slices.Reverse(a.Parts) },
+		func() { slices.Reverse(g.Nodes) },
+		func() { g.Mixed[n] = []any{a, new(ghost), nil, "text"}[r.IntN(4)] },
+		func() { delete(g.Mixed, n) },
+		func() { a.Twin = g.ByID },
 		func() { g.Big.Add(&g.Big, big.NewInt(1)) },
 		func() {
 			for key := range g.Set {
@@ -95,13 +121,15 @@ func TestAnEditedImageIsThatOfAFullScan(t *testing.T) {
 	edited := 0
 	for seed := range uint64(20) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		g := &thicket{Nodes: []*twig{{}, {}, {}, {}, {}}, Values: make([]twig, 4), Any: make([]any, 4), ByID: map[int]*twig{}, ByName: map[string]twig{}}
+		g := &thicket{Nodes: []*twig{{}, {}, {}, {}, {}}, Values: make([]twig, 4), Any: make([]any, 4), ByID: map[int]*twig{}, ByName: map[string]twig{}, Mixed: map[int]any{}}
 		if seed%4 == 0 {
 			g.Set = map[*float64]bool{new(1.0): true, new(2.0): false}
 		}
+		if seed%4 == 1 {
+			g.Seen = map[*twig]int{g.Nodes[0]: 1, g.Nodes[1]: 2, g.Nodes[2]: 3}
+		}
 		var pool []*twig
 		followed := must(tryTracking(g, opts))
-		followed.SetFollowed(true)
 		before := imageOf(followed)
 		number := followed.Revision(followed.View()).Number
 		for step := range 300 {
@@ -117,43 +145,42 @@ func TestAnEditedImageIsThatOfAFullScan(t *testing.T) {
 			}
 			// The revision must not hide a change from a journal.
 			revision := followed.Revision(image)
-			if revision.IsEdit && revision.Number == number+1 {
-				edited++
+			if revision.Number != number {
+				if !revision.IsOnlyEdited {
+					data := graph.Splice(slices.Clone(before[graph.Data]), revision.Shifts[graph.Data])
+					before.CopyFrom(image)
+					before[graph.Data] = data
+				} else {
+					edited++
+				}
 				for _, edit := range revision.Edits {
 					copy(before[graph.Data][edit.From:edit.To], image[graph.Data][edit.From:])
 				}
 			}
-			if (revision.Number == number || revision.IsEdit) && !before.Equal(image) {
+			if revision.Number > number+1 || (revision.IsFirst && revision.Number != number) || !before.Equal(image) {
 				t.Fatalf("seed %d, step %d: the revision %+v lacks a change", seed, step, revision)
 			}
 			before.CopyFrom(image)
 			number = revision.Number
 		}
 	}
-	if edited < 400 {
+	if edited < 100 {
 		t.Errorf("only %d images came without a scan", edited)
 	}
 }
 
-// The race detector fails this test if the mirror reads what is left out.
 // A new tracker always scans, so its image is the truth.
 func TestASnapshotFromAnEditedImageIsWhole(t *testing.T) {
 	opts := scan.Options{Rules: []shape.Rule{{Verb: shape.SkipType, Type: reflect.TypeFor[ghost]()}}}
 	for seed := range uint64(20) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		g := &thicket{Nodes: []*twig{{}, {}, {}}, Values: make([]twig, 4), Any: make([]any, 4), ByID: map[int]*twig{}, ByName: map[string]twig{}}
+		g := &thicket{Nodes: []*twig{{}, {}, {}}, Values: make([]twig, 4), Any: make([]any, 4), ByID: map[int]*twig{}, ByName: map[string]twig{}, Mixed: map[int]any{}}
 		tracker := must(tryTracking(g, opts))
 		var pool []*twig
 		var snapshot snapshot.Snapshot
 		for step := range 100 {
 			g.edit(r, &pool)
-			if seed%2 == 0 {
-				// Without these entries, which have locks, the mirror has no blind spot.
-				g.ByName = nil
-			}
-			for range 8 {
-				tracker.View()
-			}
+			tracker.View()
 			g.Nodes[0].N++
 			tracker.Snapshot(&snapshot)
 			want := imageOf(must(tryTracking(g, opts)))
@@ -188,10 +215,10 @@ func TestASnapshotSeesAFunctionChangeInAMap(t *testing.T) {
 	}
 }
 
+// The race detector fails this test if the mirror reads what is left out.
 func TestAMirrorDoesNotReadWhatOtherGoroutinesWrite(t *testing.T) {
 	g := &thicket{Nodes: []*twig{{}}, Values: make([]twig, 2)}
 	tracker := tracking(g)
-	tracker.SetFollowed(true)
 	want := imageOf(tracker)
 	var others sync.WaitGroup
 	for _, busy := range []*twig{g.Nodes[0], &g.Values[1]} {

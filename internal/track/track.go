@@ -29,8 +29,9 @@
 // ends. A scan takes no lock, so nothing else may write to the values meanwhile.
 //
 // Beyond what package reflect says, the unsafe code assumes that a slice is a
-// pointer and two ints, a map one pointer, and an interface two pointers, of
-// which the first stands for the type that it holds.
+// pointer and two ints, and a map one pointer whose length does not depend on its type.
+// An interface is two pointers. The first stands for the type that it holds, and the
+// second is the value or its address.
 package track
 
 import (
@@ -146,16 +147,7 @@ func (t *Tracker) Check() error {
 
 // Snapshot copies the values into s. Reusing s allocates nothing, as a rule.
 func (t *Tracker) Snapshot(s *snapshot.Snapshot) {
-	t.PrepareSnapshot()
-	if image := t.View(); image == &t.Image && !t.KeepsImage() {
-		// The next scan writes these parts anew, so the snapshot may take them.
-		s.Image[graph.Types] = append(s.Image[graph.Types][:0], image[graph.Types]...)
-		for part := graph.Blocks; part < graph.Parts; part++ {
-			s.Image[part], image[part] = image[part], s.Image[part]
-		}
-	} else {
-		s.Image.CopyFrom(image)
-	}
+	s.Image.CopyFrom(t.View())
 	s.Reset(t.Values)
 	s.Err = t.failure
 	if s.Err == nil {
@@ -177,9 +169,8 @@ func (t *Tracker) Restore(s *snapshot.Snapshot) error {
 	if err := cmp.Or(t.CanRestore(), s.Err); err != nil {
 		return err
 	}
-	defer t.DropMirror()
 	if s.IsOf(t.Values) {
-		s.RestoreInPlace(&t.Copies)
+		s.RestoreInPlace(&t.Scratch)
 		t.restored, t.loading, t.losses = s, nil, nil
 	} else if err := t.load(s.Image, s.Hints, load.FromSnapshot); err != nil {
 		return err
@@ -194,7 +185,6 @@ func (t *Tracker) Load(image graph.Image, hints []byte) error {
 	if err := t.CanRestore(); err != nil {
 		return err
 	}
-	defer t.DropMirror()
 	if err := t.load(image, hints, load.FromAnyone); err != nil {
 		return err
 	}
@@ -207,7 +197,6 @@ func (t *Tracker) Rewrite(image graph.Image) error {
 	if err := t.CanRestore(); err != nil {
 		return err
 	}
-	defer t.DropMirror()
 	return t.load(image, nil, load.FromWrite)
 }
 

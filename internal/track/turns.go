@@ -88,8 +88,7 @@ func (t *Tracker) unpark() (restored bool, err error) {
 		return false, t.parked.Err
 	}
 	t.claim()
-	t.DropMirror()
-	changed := t.parked.RestoreInPlace(&t.Copies)
+	changed := t.parked.RestoreInPlace(&t.Scratch)
 	// The other world's Setup has put its own closures in the memory that both use.
 	t.parked.RestoreFunctions()
 	if !t.HasExporters() {

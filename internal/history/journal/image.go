@@ -13,50 +13,41 @@ import (
 // This file records the changes of an image. Those are mostly a few bytes in each
 // of many objects, so a patch is as short as it can be.
 
-// An imageHistory is the revision of the image in a journal's shadow, as far as that is known.
-type imageHistory struct {
-	// Both are 0 if nothing is.
-	number, layout uint64
-	objects        []graph.Object
-
-	aligner aligner
-}
-
-func (h *imageHistory) remember(r *graph.Revision) {
-	switch {
-	case r == nil:
-		h.number, h.layout, h.aligner.layout = 0, 0, 0
-	case r.Layout != h.layout:
-		h.objects = append(h.objects[:0], r.Objects...)
-		fallthrough
-	default:
-		h.number, h.layout = r.Number, r.Layout
+// numberOf returns the number of a revision, or 0 for nil.
+func numberOf(r *graph.Revision) uint64 {
+	if r == nil {
+		return 0
 	}
+	return r.Number
 }
 
 // appendImageChange is appendChange for a region of the image.
 func (j *Journal) appendImageChange(out []byte, region int, view *canon.State) []byte {
-	h, r := &j.image, view.Revision
 	part, shadow, now := region-view.Schema.FirstTracked(), &j.shadow.Regions[region], view.Regions[region]
 	p := patcher{out: out, start: len(out)}
-	isKnown := r != nil && h.number != 0
+	r := view.Revision
+	isKnown := r != nil && j.revision != 0
+	isNext := isKnown && r.Number == j.revision+1 && !r.IsFirst
 	switch {
-	case isKnown && r.Layout == h.layout && (r.Number == h.number || part != graph.Data):
+	case isKnown && r.Number == j.revision, isNext && r.IsOnlyEdited && part != graph.Data:
 		return out
-	case isKnown && r.IsEdit && r.Number == h.number+1:
-		p.begin(region, len(now), len(now))
+	case isNext && part != graph.Types:
+		isSpliced := !r.IsOnlyEdited && len(r.Shifts[part]) > 0
+		if isSpliced {
+			p.begin(splicedRegion+region, len(*shadow), len(now))
+			p.out = appendSplices(p.out, *shadow, r.Shifts[part])
+			*shadow = graph.Splice(*shadow, r.Shifts[part])
+		} else {
+			p.begin(region, len(now), len(now))
+		}
+		if part != graph.Data {
+			p.compare(*shadow, now, 0, len(now))
+			return p.end(isSpliced)
+		}
 		for _, edit := range r.Edits {
 			p.compare(*shadow, now, edit.From, edit.To)
 		}
-		return p.end(false)
-	case isKnown && j.Splices && r.Layout != h.layout && part != graph.Types:
-		if shifts := h.aligner.shifts(h.objects, r, part, len(*shadow), len(now)); len(shifts) > 0 {
-			p.begin(splicedRegion+region, len(*shadow), len(now))
-			p.out = appendSplices(p.out, *shadow, shifts)
-			*shadow = splice(&packed.Cursor{Rest: p.out[p.empty:]}, *shadow, len(now), forward)
-			p.compare(*shadow, now, 0, len(now))
-			return p.end(true)
-		}
+		return p.end(isSpliced)
 	}
 	oldLen, newLen := len(*shadow), len(now)
 	if newLen < oldLen {

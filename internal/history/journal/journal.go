@@ -29,9 +29,6 @@ type Journal struct {
 	// FollowsHints adds the change of the hints to each tick.
 	FollowsHints bool
 
-	// Splices lets a change insert and remove bytes, which version 1 of a box cannot hold.
-	Splices bool
-
 	// If IsTimed is set, the journal adds the time of all its work to Spent.
 	IsTimed bool
 	Spent   time.Duration
@@ -68,8 +65,8 @@ type Journal struct {
 	// behind counts the latest ticks after which the journal did not look.
 	behind int
 
-	// image is what is known of the image in the shadow.
-	image imageHistory
+	// revision is the number of the image in the shadow, or 0 if that is not known.
+	revision uint64
 
 	// changed marks the regions that have changed since the last checksum.
 	changed []bool
@@ -99,7 +96,7 @@ func (j *Journal) Switch(world World) error {
 		return errors.New("a second Setup has declared other components or tracked values than the first")
 	}
 	j.attach(world)
-	j.image.remember(nil)
+	j.revision = 0
 	j.shadow.Tick = world.View().Tick
 	j.openTick()
 	return j.record(BetweenTicks)
@@ -183,9 +180,7 @@ func (j *Journal) restart() error {
 		j.changed = make([]bool, len(view.Regions))
 	}
 	j.shadow.CopyFrom(view)
-	// Another world counts its revisions by itself.
-	j.image.remember(nil)
-	j.image.remember(view.Revision)
+	j.revision = numberOf(view.Revision)
 	j.behind = 0
 	j.forgetChecksum()
 	j.openTick()
@@ -240,7 +235,7 @@ func (j *Journal) Rewound() Transition {
 func (j *Journal) Undo(t *Tick) {
 	t.Undo(&j.shadow, nil)
 	j.shadow.Hints = t.UndoHints(j.shadow.Hints)
-	j.image.remember(nil)
+	j.revision = 0
 	j.behind = t.Behind
 	j.forgetChecksum()
 }
@@ -348,7 +343,7 @@ func (j *Journal) record(l Label) error {
 		}
 		j.changed[region] = j.changed[region] || len(steps) > before
 	}
-	j.image.remember(view.Revision)
+	j.revision = numberOf(view.Revision)
 	if len(steps) == empty {
 		steps = steps[:start]
 	} else {

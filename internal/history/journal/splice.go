@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/laige-go/laige/internal/base/packed"
+	"github.com/laige-go/laige/internal/state/graph"
 )
 
 // A new object shifts all that come after it in an image. So a change may start with
@@ -21,19 +22,16 @@ const splicedRegion = 512
 // spliceDiscount is how much faster bytes are moved than read, which a budget counts.
 const spliceDiscount = 8
 
-// A shift inserts bytes at an offset of the old region, or removes them if its size is negative.
-type shift struct{ at, by int }
-
-func appendSplices(out, old []byte, shifts []shift) []byte {
+func appendSplices(out, old []byte, shifts []graph.Shift) []byte {
 	end := 0
 	for _, s := range shifts {
-		if s.by > 0 {
-			out = packed.AppendInt(out, 2*s.by, s.at-end)
-			end = s.at
+		if s.By > 0 {
+			out = packed.AppendInt(out, 2*s.By, s.At-end)
+			end = s.At
 			continue
 		}
-		out = append(packed.AppendInt(out, 2*-s.by+1, s.at-end), old[s.at:s.at-s.by]...)
-		end = s.at - s.by
+		out = append(packed.AppendInt(out, 2*-s.By+1, s.At-end), old[s.At:s.At-s.By]...)
+		end = s.At - s.By
 	}
 	return append(out, 0)
 }

@@ -105,7 +105,7 @@ func Into(v *scan.Values, image graph.Image, hints []byte, from Provenance) (*Lo
 	}
 	// Only the loaded values show whether the package variables are as the save has them, so that load may have to be undone.
 	var before snapshot.Snapshot
-	if v.Rescan() == nil {
+	if v.Look() == nil {
 		if l.hints.hasVariables(len(g.Blocks)) {
 			before.Image.CopyFrom(&l.Image)
 			before.Fill(v)
@@ -141,7 +141,7 @@ func Into(v *scan.Values, image graph.Image, hints []byte, from Provenance) (*Lo
 	}
 	if l.hints.hasVariables(len(g.Blocks)) {
 		if err := l.checkVariables(); err != nil {
-			before.RestoreInPlace(&l.Copies)
+			before.RestoreInPlace(&l.Scratch)
 			before.RestoreFunctions()
 			return nil, err
 		}
@@ -191,7 +191,7 @@ func (l *Loader) decodeAll(isSpared func(scan.Object) bool) (changed []int, err 
 	}
 	h := &shape.Hasher{Boxed: l.Boxed}
 	for b := 1; b < len(l.loaded) && l.Err == nil; b++ {
-		if l.loaded[b].inPlace && !l.loaded[b].isVariable && l.loaded[b].differs(h, &l.Copies) {
+		if l.loaded[b].inPlace && !l.loaded[b].isVariable && l.loaded[b].differs(h, &l.Scratch) {
 			changed = append(changed, b)
 		}
 	}
@@ -264,7 +264,7 @@ func (l *Loader) counterpart(block, index int) unsafe.Pointer {
 	}
 	ownBlock, ownIndex, ok := l.pairing.Counterpart(0, block, index)
 	if own := &l.Spans[l.Blocks[ownBlock]]; ok && own.Shape == l.loaded[block].Shape {
-		return l.Element(own, ownIndex)
+		return own.Element(ownIndex)
 	}
 	return nil
 }

@@ -115,7 +115,7 @@ func (l *Loader) Finish() []Loss {
 
 // checkImports returns the first field of a loaded image that the game has not taken in.
 func (l *Loader) checkImports() []Loss {
-	if !l.HasExporters() || l.Rescan() != nil || l.Image.Equal(&l.graph.Image) {
+	if !l.HasExporters() || l.Look() != nil || l.Image.Equal(&l.graph.Image) {
 		return nil
 	}
 	now, err := graph.Parse(l.Image)

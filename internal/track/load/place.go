@@ -103,7 +103,7 @@ func (l *Loader) startAround(root int, want shape.Run, offset int) unsafe.Pointe
 	if l.pairing == nil {
 		return nil
 	}
-	sp := &l.Spans[l.Targets[root]]
+	sp := l.RootSpan(root)
 	if host := &l.Spans[sp.Host]; host.Run == want && int(sp.Offset) == offset {
 		return host.Start
 	}

@@ -92,10 +92,10 @@ func (c *constants) findMap(identity unsafe.Pointer, limit int) (ref uint64, ok 
 
 func constRef(index, offset int) uint64 { return uint64(uint32(-index-1)) | uint64(offset)<<32 }
 
-func (sc *scanner) constTarget(ref uint64) int32 {
-	sc.Constants.isMet[^int32(ref)] = true
-	sc.constRefs = append(sc.constRefs, ref)
-	return firstConstTarget - int32(len(sc.constRefs)-1)
+// meet notes that the state leads to a constant.
+func (c *constants) meet(ref uint64) target {
+	c.isMet[^int32(ref)] = true
+	return target{ref: ref}
 }
 
 // constGroups gathers the values of the fields that have Const rules.
@@ -128,7 +128,7 @@ func (sc *scanner) constGroups() (groups []*constGroup) {
 	for _, index := range sc.Blocks {
 		sp := &sc.Spans[index]
 		for i := 0; i < sp.Count && sp.Shape.HasConst; i++ {
-			gather(index, shape.Run{Shape: sp.Shape, Count: 1}, sc.Element(sp, i))
+			gather(index, shape.Run{Shape: sp.Shape, Count: 1}, sp.Element(i))
 		}
 	}
 	return groups
@@ -139,7 +139,7 @@ func (sc *scanner) scanRoot(list *shape.Shape, pointer unsafe.Pointer) error {
 	if err := sc.Known.add(list.Fields[0].Shape, list.Fields[0].Name, nil); err != nil {
 		return err
 	}
-	return sc.scan(list, unsafe.Pointer(&[]unsafe.Pointer{pointer}[0]))
+	return sc.look(list, unsafe.Pointer(&[]unsafe.Pointer{pointer}[0]))
 }
 
 // blockSums returns a hash of each block of the latest image, and then one of its text.
@@ -239,7 +239,7 @@ func (v *Values) scanGroup(g *constGroup) (*scanner, error) {
 func (v *Values) sideScanner(constLimit int) *scanner {
 	own := &v.scanner
 	return &scanner{
-		planner: own.planner, Known: own.Known, Names: own.Names, reserved: own.reserved, Boxed: own.Boxed, boxedPointers: own.boxedPointers,
+		planner: own.planner, Known: own.Known, Names: own.Names, reserved: own.reserved, Boxed: own.Boxed, held: own.held,
 		Constants: own.Constants, constLimit: constLimit, skipping: skipping{SkipsTypes: own.SkipsTypes, isSkipped: own.isSkipped},
 	}
 }

@@ -1,161 +1,148 @@
 package scan
 
 import (
-	"bytes"
-	"runtime/debug"
-	"slices"
+	"sort"
 	"unsafe"
 
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track/shape"
 )
 
-// edit brings the image up to date without a scan, and reports whether it could.
-// It cannot if a reference, a string or a map has changed.
-func (sc *scanner) edit() (ok bool, err error) {
-	m := &sc.mirror
-	if !m.isValid {
-		return false, nil
-	}
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		// After a bad address, the scan that follows names the field.
-		if value := recover(); value != nil && !isBadAddress(value) {
-			m.isValid = false
-			err = ownFault(value)
-		}
-	}()
+// An edit is a range of a span's block that has been written to.
+type edit struct{ span, from, to int32 }
 
-	// A journal may yet need the last edits, so the new ones go after them at first.
-	old := len(m.revision.Edits)
-	m.revision.Edits = append(m.revision.Edits, graph.Range{To: -1})
-	if !sc.editObjects() || slices.ContainsFunc(m.printed, func(p mirroredValue) bool { return !p.codec.Same(p.value, p.saved) }) {
-		return false, nil
-	}
-	edits := m.revision.Edits[old+1:]
-	if len(edits) == 0 {
-		m.revision.Edits = m.revision.Edits[:old]
-		return true, nil
-	}
-	m.revision.Edits = append(m.revision.Edits[:0], edits...)
-	m.revision.Number++
-	m.revision.IsEdit = true
-	// Keys that are pointers may be in the order of the numbers that they lead to.
-	return !sc.orderedByContents, nil
+// An editor brings the block of one span up to date with its numbers.
+type editor struct {
+	*scanner
+	span  int32
+	start unsafe.Pointer
+	// saved is the span's copy. block is nil if the span has none of its own.
+	saved, block []byte
+	// hasNewLink is set once a reference or a string differs from the copy.
+	hasNewLink bool
 }
 
-func (sc *scanner) editObjects() bool {
-	m, data := &sc.mirror, sc.Image[graph.Data]
-	for rest := m.skipUnchanged(m.objects, data); len(rest) > 0; rest = m.skipUnchanged(rest[1:], data) {
-		switch o := &rest[0]; o.kind {
-		case inImageKind:
-			copy(data[o.data:], shape.BytesAt(o.start, int(o.size)))
-			m.revision.Edits = appendRange(m.revision.Edits, int(o.data), int(o.data+o.size))
-		case wholeKind, partialKind:
-			if !m.editValues(o, data) {
-				return false
-			}
-		case mapKind:
-			if m.readMap(o.shape, &o.start) != m.maps[o.saved] {
-				return false
+// edit writes the numbers of a span that have changed to its block and its copy.
+// It returns false if more than numbers has changed.
+func (sc *scanner) edit(index int32) bool {
+	sp := &sc.Spans[index]
+	size := sp.Size()
+	e := editor{scanner: sc, span: index, start: sp.Start, saved: sc.memory.at(sp.saved)}
+	if sp.isWritten {
+		e.block = sc.Image[graph.Data][sp.data:][:size.Image]
+	}
+	switch {
+	case sp.Shape.Bulk:
+		e.saved = e.block
+		e.compare(sp.Shape, 0, len(e.saved))
+	case !sp.Shape.Partial:
+		e.compare(sp.Shape, 0, size.Memory)
+	default:
+		stretches := sc.stretchesOf(sp.Shape)
+		for value := 0; value < size.Memory; value += sp.Shape.Size.Memory {
+			for _, s := range stretches {
+				if from := value + s.From; !sameMemory(unsafe.Add(e.start, from), unsafe.Pointer(&e.saved[from]), s.To-s.From) {
+					e.compare(sp.Shape, from, value+s.To)
+				}
 			}
 		}
 	}
-	return true
+	return !e.hasNewLink && sc.hasSamePrinted(sp)
 }
 
-// skipUnchanged returns the objects from the first that differs from its copy, or that needs more
-// than a comparison of its bytes. Much of a box's time goes here, so it makes no call for a small object.
-func (m *mirror) skipUnchanged(objects []mirrored, data []byte) []mirrored {
-	copies := [...]unsafe.Pointer{
-		inImageKind: unsafe.Pointer(unsafe.SliceData(data)),
-		wholeKind:   unsafe.Pointer(unsafe.SliceData(m.memory)),
+// hasSamePrinted checks the values with a codec, which may change behind a pointer, as a big number does.
+func (sc *scanner) hasSamePrinted(sp *Span) bool {
+	if !sp.hasPrinted {
+		return true
 	}
-	for i := range objects {
-		o := &objects[i]
-		if o.kind > wholeKind {
-			return objects[i:]
-		}
-		p, q, size := o.start, unsafe.Add(copies[o.kind], o.saved), int(o.size)
-		var difference uint64
-		switch {
-		case size == 4:
-			difference = uint64(le.Uint32((*[4]byte)(p)[:]) ^ le.Uint32((*[4]byte)(q)[:]))
-		case size < 8 || size > 128:
-			if !bytes.Equal(shape.BytesAt(p, size), shape.BytesAt(q, size)) {
-				return objects[i:]
-			}
-		case size <= 16:
-			difference = wordDifference(p, q, 0) | wordDifference(p, q, size-8)
-		default:
-			// The last two words may overlap with those before them.
-			difference = wordDifference(p, q, size-16) | wordDifference(p, q, size-8)
-			for offset := 0; offset < size-16; offset += 16 {
-				difference |= wordDifference(p, q, offset) | wordDifference(p, q, offset+8)
-			}
-		}
-		if difference != 0 {
-			return objects[i:]
-		}
-	}
-	return nil
-}
-
-func wordDifference(p, q unsafe.Pointer, offset int) uint64 {
-	return le.Uint64((*[8]byte)(unsafe.Add(p, offset))[:]) ^ le.Uint64((*[8]byte)(unsafe.Add(q, offset))[:])
-}
-
-// editValues writes the numbers of the values that have changed. It returns false if more than numbers has.
-func (m *mirror) editValues(o *mirrored, data []byte) bool {
-	s, stretches := o.shape, m.stretchesOf(o.shape)
-	at := int(o.data)
-	for offset := 0; offset < int(o.size); offset += s.Size.Memory {
-		value, saved := unsafe.Add(o.start, offset), m.memory[int(o.saved)+offset:]
-		if !sameStretches(stretches, value, saved) {
-			if !editValue(data[at:], s, value, saved) {
-				return false
-			}
-			m.save(s, value, saved)
-			m.revision.Edits = appendRange(m.revision.Edits, at, at+s.Size.Image)
-		}
-		at += s.Size.Image
-	}
-	return true
-}
-
-func sameStretches(stretches []graph.Range, value unsafe.Pointer, saved []byte) bool {
-	for _, stretch := range stretches {
-		if !bytes.Equal(shape.BytesAt(unsafe.Add(value, stretch.From), stretch.To-stretch.From), saved[stretch.From:stretch.To]) {
+	for _, l := range sc.links.at(sp.links) {
+		if l.op.Kind == shape.OpPrinted && !l.isSame(unsafe.Add(sp.Start, l.slot), nil) {
 			return false
 		}
 	}
 	return true
 }
 
-// editValue writes a value's numbers at the start of out, as long as the rest of it is as saved.
-func editValue(out []byte, s *shape.Shape, value unsafe.Pointer, saved []byte) bool {
-	for i := range s.Ops {
-		o := &s.Ops[i]
-		if o.Kind == shape.OpEmpty || o.Kind == shape.OpPrinted {
-			continue
-		}
-		to, from, was := out[o.Offset.Image:], unsafe.Add(value, o.Offset.Memory), saved[o.Offset.Memory:]
-		switch o.Kind {
-		case shape.OpBytes:
-			copy(to, shape.BytesAt(from, o.Count))
-		case shape.OpNumber:
-			o.Shape.WriteNumber(to, from)
-		case shape.OpArray:
-			for j := range o.Count {
-				if !editValue(to[j*o.Shape.Size.Image:], o.Shape, o.Shape.At(from, j), was[j*o.Shape.Size.Memory:]) {
-					return false
-				}
-			}
-		default:
-			if size := o.Shape.Size.Memory; !bytes.Equal(shape.BytesAt(from, size), was[:size]) {
-				return false
+// A range that differs is halved until it has at most smallRange bytes. Halving
+// reads some bytes again, so a long range is first cut into pages.
+const (
+	smallRange = 128
+	pageSize   = 2048
+)
+
+// compare edits what differs in a range of the span's memory, which holds values of a shape.
+func (e *editor) compare(s *shape.Shape, from, to int) {
+	for ; from < to; from += pageSize {
+		e.narrow(s, from, min(from+pageSize, to))
+	}
+}
+
+func (e *editor) narrow(s *shape.Shape, from, to int) {
+	now, saved := shape.BytesAt(unsafe.Add(e.start, from), to-from), e.saved[from:to]
+	switch {
+	case string(now) == string(saved):
+	case to-from > smallRange:
+		middle := from + (to-from)/2&^7
+		e.narrow(s, from, middle)
+		e.narrow(s, middle, to)
+	case s.Bulk:
+		copy(saved, now)
+		e.note(from, to)
+	case e.editValues(s, shape.Extent{}, from, to):
+		copy(saved, now)
+	default:
+		// The copy stays as it is, so that the scan can tell which links are new.
+		e.hasNewLink = true
+	}
+}
+
+// editValues writes the numbers that lie in a range of memory, which is within a row of values
+// that starts at an offset. It reports whether the links there are as they were.
+func (e *editor) editValues(s *shape.Shape, row shape.Extent, from, to int) (hasSameLinks bool) {
+	hasSameLinks = true
+	if from-row.Memory >= s.Size.Memory {
+		row = row.Plus(s.Size.Times((from - row.Memory) / s.Size.Memory))
+	}
+	for value := row; value.Memory < to; value = value.Plus(s.Size) {
+		ops := opsFrom(s, from-value.Memory)
+		for i := 0; i < len(ops) && value.Memory+ops[i].Offset.Memory < to; i++ {
+			o := &ops[i]
+			offset := value.Plus(o.Offset)
+			end := offset.Memory + o.MemorySize()
+			switch {
+			case end <= from || o.Kind == shape.OpEmpty || o.Kind == shape.OpPrinted:
+			case o.Kind == shape.OpArray:
+				hasSameLinks = e.editValues(o.Shape, offset, max(from, offset.Memory), min(to, end)) && hasSameLinks
+			case o.Kind > shape.OpArray:
+				hasSameLinks = hasSameLinks && sameMemory(unsafe.Add(e.start, offset.Memory), unsafe.Pointer(&e.saved[offset.Memory]), end-offset.Memory)
+			case e.block == nil:
+			case o.Kind == shape.OpNumber:
+				o.Shape.WriteNumber(e.block[offset.Image:], unsafe.Add(e.start, offset.Memory))
+				e.note(offset.Image, offset.Image+o.Shape.Size.Image)
+			default:
+				first := max(from, offset.Memory)
+				at := offset.Image + first - offset.Memory
+				e.note(at, at+copy(e.block[at:], shape.BytesAt(unsafe.Add(e.start, first), min(to, end)-first)))
 			}
 		}
 	}
-	return true
+	return hasSameLinks
+}
+
+// opsFrom returns a shape's ops, without most of those that end before an offset in its memory.
+func opsFrom(s *shape.Shape, offset int) []shape.Op {
+	if offset <= 0 {
+		return s.Ops
+	}
+	after := sort.Search(len(s.Ops), func(i int) bool { return s.Ops[i].Offset.Memory > offset })
+	return s.Ops[max(after-1, 0):]
+}
+
+// note records that a range of the block has been written to.
+func (e *editor) note(from, to int) {
+	if last := len(e.edits) - 1; last >= 0 && e.edits[last].span == e.span && from >= int(e.edits[last].from) && from <= int(e.edits[last].to)+smallRange {
+		e.edits[last].to = max(e.edits[last].to, int32(to))
+		return
+	}
+	e.edits = append(e.edits, edit{e.span, int32(from), int32(to)})
 }

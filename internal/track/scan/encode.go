@@ -11,24 +11,23 @@ import (
 	"github.com/laige-go/laige/internal/track/shape"
 )
 
-// An encoder is the part of a scanner that writes the image.
+// An encoder is the part of a scanner that writes the image. It changes the
+// image of the scan before, so a block that has only moved is not written again.
 type encoder struct {
 	Image graph.Image
-
 	// Blocks has the span of each block. A block gets its index from the first
-	// reference to it that is written.
+	// reference to it in the image.
 	Blocks []int32
 
 	// The hints need these, and each further pass over the spans would miss the cache again.
-	// mapBlocks has the blocks that are maps, and FunctionsSum adds up the FunctionsSum of each block's shape.
+	// mapBlocks has the blocks that are maps, and functionsSum adds up the FunctionsSum of each block's shape.
 	mapBlocks    []int
 	functionsSum uint64
 
-	// writing is the span of the block that is being written.
-	writing int32
-
-	// nextTarget is the index in the targets of the next reference to be written.
-	nextTarget int32
+	// oldText is the text of the image before.
+	oldText []byte
+	// puts has the links of written blocks that now have another ref.
+	puts []put
 
 	// listed holds the shapes of the boxes for which the image's types were last
 	// written, and typeIndexes what that gave each shape, by its id.
@@ -37,27 +36,64 @@ type encoder struct {
 
 	// functionHints is scratch space for the last part of the hints.
 	functionHints []byte
+
+	reviser
 }
+
+// A put names a link of a span, by its index in the arena.
+type put struct {
+	span int32
+	link uint32
+}
+
+var le = binary.LittleEndian
 
 var errTooLarge = fault.Budget.Errorf("the tracked values take over %d bytes; leave out what never changes, such as a level's assets", graph.MaxBytes)
 
 func (sc *scanner) encode() {
+	sc.layOut()
+	if sc.Err != nil {
+		return
+	}
+	sc.writeTypes()
+	sc.numberTypes(sc.Image[graph.Blocks])
+	sc.align()
+	data := graph.Splice(sc.Image[graph.Data], sc.revision.Shifts[graph.Data])
+	sc.Image[graph.Data] = data
+	for _, p := range sc.puts {
+		sp, l := &sc.Spans[p.span], &sc.links.all[p.link]
+		sc.edits = append(sc.edits, edit{p.span, l.at, l.at + int32(l.op.Shape.Size.Image)})
+		sc.put(data[sp.data:], sp, l)
+	}
+	for _, block := range sc.unwritten {
+		sc.writeBlock(sc.Blocks[block])
+	}
+	sc.saveLists()
+	sc.revise(false)
+}
+
+// layOut numbers the blocks, finds where each starts, and gives each link its ref. It writes the list of blocks and the text.
+func (sc *scanner) layOut() {
 	sc.Blocks = append(sc.Blocks[:0], 0)
-	sc.mapBlocks, sc.functionsSum = sc.mapBlocks[:0], 0
-	sc.boxes = sc.boxes[:0]
-	sc.Image[graph.Text] = sc.Image[graph.Text][:0]
-	data, list := sc.Image[graph.Data][:0], sc.Image[graph.Blocks][:0]
+	sc.mapBlocks, sc.functionsSum, sc.boxes = sc.mapBlocks[:0], 0, sc.boxes[:0]
+	sc.watched, sc.puts = sc.watched[:0], sc.puts[:0]
+	sc.places, sc.oldPlaces = sc.oldPlaces[:0], sc.places
+	sc.Image[graph.Text], sc.oldText = sc.oldText[:0], sc.Image[graph.Text]
+	list, size := sc.Image[graph.Blocks][:0], 0
 	for b := 0; b < len(sc.Blocks) && sc.Err == nil; b++ {
-		sp := &sc.Spans[sc.Blocks[b]]
-		s, start := sp.Shape, len(data)
-		sc.writing, sc.reading = sc.Blocks[b], place{sp.Parent, sp.slot}
-		if int64(start)+int64(sp.Count)*int64(s.Size.Image) > graph.MaxBytes {
+		index := sc.Blocks[b]
+		sp := &sc.Spans[index]
+		s := sp.Shape
+		if !sp.isRead {
+			sc.reading = place{sp.Parent, sp.slot}
+			sc.read(index)
+		}
+		sp.data = int32(size)
+		size += sp.Size().Image
+		if size > graph.MaxBytes || len(sc.memory.all) > maxMirror {
 			sc.Fail(errTooLarge)
-			return
 		}
-		if r := &sc.mirror.revision; sc.mirror.isWanted {
-			r.Objects = append(r.Objects, graph.Object{ID: sp.id(), Data: int32(start), Text: int32(len(sc.Image[graph.Text]))})
-		}
+		sc.places = append(sc.places, blockPlace{sp.data, int32(len(sc.Image[graph.Text])), sp.oldBlock, sp.isWritten})
 		list = le.AppendUint64(list, uint64(s.ID)|uint64(sp.Count)<<32)
 		sc.functionsSum += s.FunctionsSum
 		switch {
@@ -66,19 +102,135 @@ func (sc *scanner) encode() {
 		case sp.Role == graph.Box && !slices.Contains(sc.boxes, s):
 			sc.boxes = append(sc.boxes, s)
 		}
-		if s.Bulk && sp.Role != graph.Entries {
-			data = append(data, shape.BytesAt(sp.Start, sp.Size().Memory)...)
-			continue
-		}
-		data = slices.Grow(data, sp.Size().Image)[:start+sp.Size().Image]
-		sc.nextTarget = sp.firstTarget
-		for i := range sp.Count {
-			sc.write(data[start+i*s.Size.Image:], s, sc.Element(sp, i))
+		sc.watch(sp, index)
+		if sp.links.len > 0 {
+			sc.layOutLinks(sp, index)
 		}
 	}
-	sc.Image[graph.Data], sc.Image[graph.Blocks] = data, list
-	sc.writeTypes()
-	sc.numberTypes(list)
+	sc.places = append(sc.places, blockPlace{data: int32(size), text: int32(len(sc.Image[graph.Text]))})
+	sc.Image[graph.Blocks] = list
+}
+
+// maxMirror keeps the offsets of the mirror within their type.
+const maxMirror = 1<<31 - 1
+
+func (sc *scanner) layOutLinks(sp *Span, index int32) {
+	links := sc.links.at(sp.links)
+	for i := range links {
+		l := &links[i]
+		ref := l.ref
+		if l.span != 0 {
+			ref = sc.refTo(l.span)
+		} else if l.op.Kind < shape.OpPointer {
+			ref = sc.appendText(sp, index, l)
+		}
+		if ref == l.ref && l.isPut {
+			continue
+		}
+		l.ref = ref
+		if sp.isWritten {
+			sc.puts = append(sc.puts, put{index, sp.links.start + uint32(i)})
+		}
+	}
+}
+
+// refTo returns the reference to a span, with its block in the low half and its offset in the high.
+func (sc *scanner) refTo(index int32) uint64 {
+	sp := &sc.Spans[index]
+	host := &sc.Spans[sp.Host]
+	if host.block == 0 {
+		host.block = int32(len(sc.Blocks))
+		sc.Blocks = append(sc.Blocks, sp.Host)
+	}
+	return uint64(host.block) | uint64(sp.Offset)<<32
+}
+
+// appendText adds a link's text to the image. It returns the offset of that in the low half, and its length in the high.
+func (sc *scanner) appendText(sp *Span, index int32, l *link) uint64 {
+	text := sc.Image[graph.Text]
+	start := len(text)
+	switch slot := unsafe.Add(sp.Start, l.slot); {
+	case sp.isWritten && l.isPut:
+		text = append(text, sc.oldText[uint32(l.ref):][:l.ref>>32]...)
+	case l.op.Kind == shape.OpPrinted:
+		text = l.op.Shape.Codec.Print(text, slot)
+	default:
+		s := *(*string)(slot)
+		sc.reading = place{index, slot}
+		if uint(len(s)) > graph.MaxBytes || (s != "" && uintptr(l.keep) < firstAddress) {
+			sc.refuseMemory(index, slot)
+			return 0
+		}
+		text = append(text, s...)
+	}
+	if len(text) > graph.MaxBytes {
+		sc.Fail(errTooLarge)
+		return 0
+	}
+	sc.Image[graph.Text] = text
+	return uint64(start) | uint64(len(text)-start)<<32
+}
+
+// writeBlock writes all of a span's block.
+func (sc *scanner) writeBlock(index int32) {
+	sp := &sc.Spans[index]
+	s, block := sp.Shape, sc.Image[graph.Data][sp.data:][:sp.Size().Image]
+	sc.reading = place{sp.Parent, sp.slot}
+	sp.isWritten = true
+	sc.edits = append(sc.edits, edit{index, 0, int32(len(block))})
+	if s.Bulk && sp.Role != graph.Entries {
+		copy(block, shape.BytesAt(sp.Start, len(block)))
+		return
+	}
+	clear(block)
+	for i := range sp.Count {
+		writeNumbers(block[i*s.Size.Image:], s, sp.Element(i))
+	}
+	links := sc.links.at(sp.links)
+	for i := range links {
+		sc.put(block, sp, &links[i])
+	}
+}
+
+// writeNumbers writes those of one value at the start of out.
+func writeNumbers(out []byte, s *shape.Shape, value unsafe.Pointer) {
+	for i := range s.Ops {
+		switch o := &s.Ops[i]; o.Kind {
+		case shape.OpBytes:
+			copy(out[o.Offset.Image:], shape.BytesAt(unsafe.Add(value, o.Offset.Memory), o.Count))
+		case shape.OpNumber:
+			o.Shape.WriteNumber(out[o.Offset.Image:], unsafe.Add(value, o.Offset.Memory))
+		case shape.OpArray:
+			for j := range o.Count {
+				writeNumbers(out[o.Offset.Image+j*o.Shape.Size.Image:], o.Shape, o.Shape.At(unsafe.Add(value, o.Offset.Memory), j))
+			}
+		}
+	}
+}
+
+// put writes a link's slot in the block of its span.
+func (sc *scanner) put(block []byte, sp *Span, l *link) {
+	l.isPut = true
+	switch slot := block[l.at:]; l.op.Kind {
+	case shape.OpMap, shape.OpInterface:
+		le.PutUint32(slot, uint32(l.ref))
+	case shape.OpSlice:
+		le.PutUint64(slot, l.ref)
+		le.PutUint32(slot[8:], uint32(sc.sliceLen(sp, l)))
+	default:
+		le.PutUint64(slot, l.ref)
+	}
+}
+
+// sliceLen returns how many elements count of the slice that a link is for.
+func (sc *scanner) sliceLen(sp *Span, l *link) int {
+	switch {
+	case l.span != 0:
+		return sc.Spans[l.span].Count
+	case l.ref == graph.Nil:
+		return 0
+	}
+	return (*shape.SliceHeader)(unsafe.Add(sp.Start, l.slot)).Len
 }
 
 // numberTypes replaces the ids of shapes in the list of blocks by the indexes of
@@ -88,98 +240,6 @@ func (sc *scanner) numberTypes(list []byte) {
 	for rest := list[8:]; len(rest) > 0; rest = rest[8:] {
 		le.PutUint32(rest, sc.typeIndexes[le.Uint32(rest)])
 	}
-}
-
-// write writes one value at the start of out.
-func (sc *scanner) write(out []byte, s *shape.Shape, value unsafe.Pointer) {
-	for i := range s.Ops {
-		o := &s.Ops[i]
-		to := out[o.Offset.Image:]
-		if o.Kind == shape.OpEmpty {
-			to[0] = 0
-			continue
-		}
-		from := unsafe.Add(value, o.Offset.Memory)
-		switch o.Kind {
-		case shape.OpBytes:
-			copy(to, shape.BytesAt(from, o.Count))
-		case shape.OpNumber:
-			o.Shape.WriteNumber(to, from)
-		case shape.OpArray:
-			for j := range o.Count {
-				sc.write(to[j*o.Shape.Size.Image:], o.Shape, o.Shape.At(from, j))
-			}
-		case shape.OpString:
-			sc.writeString(to, from)
-		case shape.OpPrinted:
-			sc.mirrorPrinted(o.Shape, from)
-			sc.setText(to, o.Shape.Codec.Print(sc.Image[graph.Text], from))
-		case shape.OpPointer:
-			le.PutUint64(to, sc.nextRef())
-		case shape.OpSlice:
-			le.PutUint32(to[8:], uint32(sc.nextLen((*shape.SliceHeader)(from))))
-			le.PutUint64(to, sc.nextRef())
-		default:
-			le.PutUint32(to, uint32(sc.nextRef()))
-		}
-	}
-}
-
-func (sc *scanner) writeString(to []byte, from unsafe.Pointer) {
-	s := *(*string)(from)
-	holder := sc.reading
-	sc.reading = place{sc.writing, from}
-	if uint(len(s)) > graph.MaxBytes || (s != "" && uintptr(unsafe.Pointer(unsafe.StringData(s))) < firstAddress) {
-		sc.refuseMemory(sc.writing, from)
-		return
-	}
-	sc.mirror.keep(unsafe.Pointer(unsafe.StringData(s)))
-	sc.setText(to, append(sc.Image[graph.Text], s...))
-	sc.reading = holder
-}
-
-// nextLen returns how many elements count of the slice that the next reference is.
-func (sc *scanner) nextLen(header *shape.SliceHeader) int {
-	switch target := sc.Targets[sc.nextTarget]; {
-	case target == nilTarget:
-		return 0
-	case target > nilTarget:
-		return sc.Spans[target].Count
-	}
-	return header.Len
-}
-
-// setText takes the image's text with one more string, and writes that string's slot.
-func (sc *scanner) setText(slot, text []byte) {
-	start := len(sc.Image[graph.Text])
-	if len(text) > graph.MaxBytes {
-		sc.Fail(errTooLarge)
-		return
-	}
-	le.PutUint32(slot, uint32(start))
-	le.PutUint32(slot[4:], uint32(len(text)-start))
-	sc.Image[graph.Text] = text
-}
-
-// nextRef returns the next reference, with its block in the low half and its offset in the high.
-func (sc *scanner) nextRef() uint64 {
-	target := sc.Targets[sc.nextTarget]
-	sc.nextTarget++
-	switch {
-	case target == nilTarget:
-		return graph.Nil
-	case target == emptyTarget:
-		return graph.Empty
-	case target <= firstConstTarget:
-		return sc.constRefs[firstConstTarget-target]
-	}
-	sp := &sc.Spans[target]
-	host := &sc.Spans[sp.Host]
-	if host.block == 0 {
-		host.block = int32(len(sc.Blocks))
-		sc.Blocks = append(sc.Blocks, sp.Host)
-	}
-	return uint64(host.block) | uint64(sp.Offset)<<32
 }
 
 // writeTypes lists the types that the roots lead to, and those that interfaces
@@ -206,5 +266,3 @@ func (sc *scanner) writeTypes() {
 		sc.typeIndexes[s.ID] = uint32(indexes[s.Image])
 	}
 }
-
-var le = binary.LittleEndian

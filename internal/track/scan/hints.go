@@ -39,7 +39,7 @@ func (sc *scanner) EachHint(visit func(sp *Span, o *shape.Op, slot unsafe.Pointe
 	for _, index := range sc.Blocks {
 		sp := &sc.Spans[index]
 		for i := 0; i < sp.Count && len(sp.Shape.HintOps) > 0; i++ {
-			value := sc.Element(sp, i)
+			value := sp.Element(i)
 			for j := range sp.Shape.HintOps {
 				if o := &sp.Shape.HintOps[j]; o.Kind != shape.OpArray {
 					visit(sp, o, unsafe.Add(value, o.Offset.Memory))
@@ -73,10 +73,6 @@ func (s *setupState) hintFor(sh *shape.Shape, slot unsafe.Pointer) uint32 {
 // AppendHints appends the hints for the latest image.
 func (v *Values) AppendHints(b []byte) []byte {
 	sc := &v.scanner
-	// A map's entries may hold other functions by now.
-	if v.isEdited && sc.mirror.hasBlindSpot && v.Rescan() != nil {
-		return b
-	}
 	b = le.AppendUint64(b, v.Setup.Sum)
 	b = le.AppendUint64(b, sc.functionsSum)
 	countAt := len(b)

@@ -23,13 +23,10 @@ type keyOrder struct {
 	// orderedByContents is set if some keys were ordered by what they point to.
 	orderedByContents bool
 
-	// order has the indexes of each map's entries.
-	order []int32
-
 	// waiting holds the spans of the maps that have pointers in their keys.
 	waiting []int32
 
-	// met holds the clusters of memory as they were when there were metSpans spans.
+	// met holds the clusters of memory as they were when the scan had found metSpans spans.
 	met      []metMemory
 	metSpans int
 
@@ -48,13 +45,17 @@ type keyOrder struct {
 
 type metMemory struct {
 	start, end uintptr
-	firstSpan  int32
+	firstRank  int32
 }
+
+// reset comes before a scan.
+func (k *keyOrder) reset() { k.orderedByContents, k.waiting, k.metSpans = false, k.waiting[:0], 0 }
 
 // orderNow orders a map that the scan has just come to, or makes it wait.
 func (sc *scanner) orderNow(index int32) bool {
 	sc.makeKeys(index, 0)
 	if sc.sawPointer {
+		sc.Spans[index].copied.hasPointerKeys = true
 		sc.waiting = append(sc.waiting, index)
 		return false
 	}
@@ -69,13 +70,13 @@ func (sc *scanner) orderNow(index int32) bool {
 func (sc *scanner) orderWaiting() {
 	// Finding the clusters for each of a long chain of maps would take quadratic
 	// time. Older ones will do, unless they leave every map without an order.
-	if len(sc.Spans) < sc.metSpans+sc.metSpans/4 && sc.orderSome() {
+	if sc.found < sc.metSpans+sc.metSpans/4 && sc.orderSome() {
 		return
 	}
-	sc.met, sc.metSpans = sc.met[:0], len(sc.Spans)
+	sc.met, sc.metSpans = sc.met[:0], sc.found
 	for c := range sc.clusters(1) {
-		first := slices.MinFunc(c.members, func(a, b Item) int { return cmp.Compare(a.Index, b.Index) })
-		sc.met = append(sc.met, metMemory{c.start, c.end, first.Index})
+		first := slices.MinFunc(c.members, func(a, b Item) int { return cmp.Compare(sc.Spans[a.Index].rank, sc.Spans[b.Index].rank) })
+		sc.met = append(sc.met, metMemory{c.start, c.end, sc.Spans[first.Index].rank})
 	}
 	if !sc.orderSome() {
 		sc.failToOrder(sc.waiting[0])
@@ -92,7 +93,7 @@ func (sc *scanner) orderSome() bool {
 				return false
 			}
 			sc.orderedByContents = sc.orderedByContents || hops > 0
-			sc.visit(index)
+			sc.read(index)
 			return true
 		})
 		if len(sc.waiting) < before {
@@ -112,7 +113,7 @@ func (sc *scanner) failToOrder(index int32) {
 
 // makeKeys turns the keys of a map into bytes, following at most hops references.
 func (sc *scanner) makeKeys(index int32, hops int) {
-	sp := sc.Spans[index]
+	sp := &sc.Spans[index]
 	sc.current = index
 	sc.keys, sc.keyEnds = sc.keys[:0], append(sc.keyEnds[:0], 0)
 	sc.sawPointer, sc.sawUnmet = false, false
@@ -155,7 +156,7 @@ func (sc *scanner) addKey(s *shape.Shape, p unsafe.Pointer, hops int) {
 		sc.addNumber(uint64(s.Value(p).Len()))
 	case graph.Interface:
 		// The slot need not lie in the map's span, so an error names the map.
-		held, start := sc.unbox(s, p, sc.Spans[sc.current].Parent, sc.Spans[sc.current].slot)
+		held, start := sc.unbox(s, p, place{sc.Spans[sc.current].Parent, sc.Spans[sc.current].slot})
 		if held == nil {
 			sc.addText("")
 			return
@@ -210,7 +211,7 @@ func (sc *scanner) addPointer(r shape.Run, start unsafe.Pointer, hops int) {
 	if i < len(sc.met) && sc.met[i].start <= address {
 		// Offsets in memory depend on the target, but their order does not.
 		sc.keys = append(sc.keys, metKey)
-		sc.addNumber(uint64(sc.met[i].firstSpan))
+		sc.addNumber(uint64(sc.met[i].firstRank))
 		sc.addNumber(uint64(address - sc.met[i].start))
 		return
 	}
@@ -268,9 +269,10 @@ func (sc *scanner) sortKeys() bool {
 		}
 		rest = rest[n:]
 	}
-	sc.Spans[sc.current].firstKey = int32(len(sc.order))
+	c := sc.Spans[sc.current].copied
+	c.order = c.order[:0]
 	for _, it := range sc.keyItems {
-		sc.order = append(sc.order, it.Index)
+		c.order = append(c.order, it.Index)
 	}
 	return true
 }

@@ -1,186 +1,191 @@
 package scan
 
 import (
-	"reflect"
-	"slices"
+	"bytes"
 	"unsafe"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track/shape"
 )
 
-// A journal looks at the values after every step, and most steps change only
-// numbers, as do the whole ticks of many games. So after a scan, a mirror keeps a
-// copy of the objects' memory. While no reference differs from that, the image
-// needs only the changed numbers written to it.
-
-// A mirror is the memory of the objects that the latest scan found.
+// A mirror is a copy of the spans' memory, which shows what the game has changed since.
+// Most of that is numbers. While all of it is, the image needs no scan.
 type mirror struct {
-	// isWanted is set if the scan is to fill the mirror. isValid is set if the rest is of the scanner's image.
-	isWanted, isValid bool
+	// memory hides its pointers from the collector. The spans and their links keep the targets alive.
+	memory arena[byte]
 
-	// hasBlindSpot is set if the entries of a map hold something that is left out. That can change
-	// unseen, so the scanner's copies of them are no good for a snapshot or for hints.
-	hasBlindSpot bool
+	// watched has the blocks that can change, in the order of the image. So each comes after
+	// one that leads to it, and none is read once the game has let go of it.
+	watched []watched
+	// checked counts the first blocks of the image that are known to have the same links as before.
+	checked int32
 
-	revision graph.Revision
-
-	// objects are in the order of the image. So each comes after one that leads to it,
-	// and none is read once the game has let go of it.
-	objects []mirrored
-	maps    []mirroredMap
-	printed []mirroredValue
-
-	// memory has the copies. It hides its pointers from the collector, which must not
-	// give their addresses to other objects. The spans keep most targets alive, and kept the rest.
-	memory []byte
-	kept   []unsafe.Pointer
+	// lists has the memory of the lists with skipped values, end to end.
+	lists []byte
 
 	// stretches has, by a shape's id, the parts of a value's memory that are tracked.
 	// The others must not be read, because other goroutines may write them.
 	stretches [][]graph.Range
-
-	scratch shape.Arena
 }
 
-// A backoff says when to fill the mirror if no journal asks for it. That makes a scan dearer, and
-// is wasted on a game that changes some reference in every tick. So it is tried ever more rarely.
-type backoff struct{ left, wait int }
-
-// scansBeforeAMirror spares a world that is only set up, or loaded and saved.
-const scansBeforeAMirror = 6
-
-// isDue comes before each scan.
-func (b *backoff) isDue() bool {
-	const longestWait = 63
-	if b.left > 0 {
-		b.left--
-		return false
-	}
-	b.wait = min(2*b.wait+1, longestWait)
-	b.left = b.wait
-	return true
-}
-
-// A mirrored is a run of values, or a map.
-type mirrored struct {
-	shape *shape.Shape
+// A watched is a block, with all that it takes to see that it has not changed.
+type watched struct {
 	start unsafe.Pointer
-
-	// size counts the memory's bytes, and data is the block's offset in the image. saved is
-	// the offset of the copy, or the index among the maps.
-	size, data, saved int32
-
-	kind mirrorKind
+	// saved is the offset of the copy, and size counts its bytes.
+	saved, size uint32
+	span        int32
+	kind        watchKind
 }
 
-type mirrorKind uint8
+type watchKind uint8
 
 const (
-	inImageKind mirrorKind = iota // The image is the copy.
-	wholeKind
-	partialKind
-	mapKind
+	inImage  watchKind = iota // The image is the copy.
+	inMirror                  // The mirror has a copy of all its bytes.
+	emptyMap
+	intricate // It takes more than one comparison.
 )
 
-// A mirroredMap has a sum of the memory of the entries, which owes nothing to their order.
-type mirroredMap struct {
-	count int
-	sum   uint64
-}
-
-// A mirroredValue has a codec, and may change behind a pointer, as a big number does.
-type mirroredValue struct {
-	codec        *shape.Codec
-	value, saved unsafe.Pointer
-}
-
-// keep stops the collector from reusing an address until the next scan.
-func (m *mirror) keep(p unsafe.Pointer) {
-	if m.isWanted {
-		m.kept = append(m.kept, p)
+// save copies a span's memory into the mirror, unless its image will serve or it cannot change.
+func (sc *scanner) save(sp *Span) {
+	if sp.Shape.Bulk || sp.Role == graph.Entries || (sp.Role == graph.Box && len(sp.Shape.LinkOps) == 0) {
+		return
 	}
-}
-
-func (sc *scanner) mirrorPrinted(s *shape.Shape, value unsafe.Pointer) {
-	if sc.mirror.isWanted {
-		saved, _, _ := sc.Copies.Take(shape.Run{Shape: s, Count: 1})
-		s.Codec.Assign(saved, value)
-		sc.mirror.printed = append(sc.mirror.printed, mirroredValue{s.Codec, value, saved})
+	size := sp.Size().Memory
+	if sp.saved.len == 0 {
+		sp.saved = sc.memory.take(size)
 	}
-}
-
-// forget comes before a scan.
-func (m *mirror) forget() {
-	m.isValid = false
-	clear(m.kept)
-	m.kept, m.printed = m.kept[:0], m.printed[:0]
-	m.revision.Number++
-	m.revision.IsEdit, m.revision.Layout = false, m.revision.Number
-	m.revision.Objects = m.revision.Objects[:0]
-}
-
-// fillMirror comes after a scan.
-func (sc *scanner) fillMirror() {
-	m := &sc.mirror
-	m.objects, m.maps, m.memory = m.objects[:0], m.maps[:0], m.memory[:0]
-	m.hasBlindSpot = false
-	// A list with skipped elements holds only references, so it needs no place in the image.
-	for _, b := range sc.Unfiltered {
-		if b.Shape.MapType == nil {
-			m.addMemory(b.Run, b.Identity, 0)
+	saved := sc.memory.at(sp.saved)
+	if !sp.Shape.Partial {
+		copy(saved, shape.BytesAt(sp.Start, size))
+		return
+	}
+	stretches := sc.stretchesOf(sp.Shape)
+	for value := 0; value < size; value += sp.Shape.Size.Memory {
+		for _, s := range stretches {
+			copy(saved[value+s.From:], shape.BytesAt(unsafe.Add(sp.Start, value+s.From), s.To-s.From))
 		}
 	}
-	for block, index := range sc.Blocks {
-		sp := &sc.Spans[index]
-		switch {
-		case sp.Role == graph.Entries && sp.IsFiltered:
-			m.addMap(sp, m.readMap(sp.Shape, &sp.Identity))
-		case sp.Role == graph.Entries:
-			m.addMap(sp, mirroredMap{sp.Count, m.sumEntries(sp.Run, sp.Start)})
-		case sp.Role == graph.Memory && !sp.IsFiltered:
-			m.addMemory(sp.Run, sp.Start, m.revision.Objects[block].Data)
-		}
-	}
-	m.isValid = true
 }
 
-func (m *mirror) addMap(sp *Span, contents mirroredMap) {
-	m.hasBlindSpot = m.hasBlindSpot || sp.Shape.Partial || sp.IsFiltered
-	m.objects = append(m.objects, mirrored{shape: sp.Shape, start: sp.Identity, saved: int32(len(m.maps)), kind: mapKind})
-	m.maps = append(m.maps, contents)
-}
-
-func (m *mirror) addMemory(r shape.Run, start unsafe.Pointer, data int32) {
-	size, saved := r.Size().Memory, len(m.memory)
-	kind := inImageKind
+// watch adds a block of the new image.
+func (m *mirror) watch(sp *Span, index int32) {
+	start, saved, kind := sp.Start, sp.saved.start, inMirror
 	switch {
-	case r.Shape.Partial:
-		kind = partialKind
-		m.memory = slices.Grow(m.memory, size)[:saved+size]
-		for i := range r.Count {
-			m.save(r.Shape, r.Shape.At(start, i), m.memory[saved+i*r.Shape.Size.Memory:])
-		}
-	case !r.Shape.Bulk:
-		kind = wholeKind
-		m.memory = append(m.memory, shape.BytesAt(start, size)...)
-	default:
-		saved = int(data)
+	case sp.Role == graph.Entries && sp.copied == nil:
+		start, kind = sp.Identity, emptyMap
+	case sp.Role == graph.Entries || sp.hasPrinted:
+		kind = intricate
+	case sp.Role != graph.Memory || sp.IsFiltered:
+		return
+	case sp.Shape.Partial:
+		kind = intricate
+	case sp.Shape.Bulk:
+		saved, kind = uint32(sp.data), inImage
 	}
-	// As in scanner.add, this is much faster than appending a literal.
-	m.objects = slices.Grow(m.objects, 1)[:len(m.objects)+1]
-	o := &m.objects[len(m.objects)-1]
-	o.shape, o.start, o.kind = r.Shape, start, kind
-	o.size, o.data, o.saved = int32(size), data, int32(saved)
+	m.watched = extend(m.watched)
+	w := &m.watched[len(m.watched)-1]
+	w.start, w.saved, w.size, w.span, w.kind = start, saved, uint32(sp.Size().Memory), index, kind
 }
 
-// save copies what is tracked of one value.
-func (m *mirror) save(s *shape.Shape, value unsafe.Pointer, to []byte) {
-	for _, stretch := range m.stretchesOf(s) {
-		copy(to[stretch.From:], shape.BytesAt(unsafe.Add(value, stretch.From), stretch.To-stretch.From))
+// saveLists copies the lists that hold skipped values, of which the spans are only copies.
+func (sc *scanner) saveLists() {
+	sc.lists = sc.lists[:0]
+	for i := range sc.Unfiltered {
+		if sp := &sc.Unfiltered[i]; sp.Shape.MapType == nil {
+			sc.lists = append(sc.lists, shape.BytesAt(sp.Start, sp.Size().Memory)...)
+		}
 	}
+}
+
+func (sc *scanner) hasSameLists() bool {
+	rest, isSame := sc.lists, true
+	for i := 0; i < len(sc.Unfiltered) && isSame; i++ {
+		if sp := &sc.Unfiltered[i]; sp.Shape.MapType == nil {
+			rest, isSame = bytes.CutPrefix(rest, shape.BytesAt(sp.Start, sp.Size().Memory))
+		}
+	}
+	return isSame
+}
+
+// editNumbers writes the numbers that have changed to the image. It stops and returns false at any other change.
+func (sc *scanner) editNumbers() bool {
+	for rest := sc.skipUnchanged(sc.watched); len(rest) > 0; rest = sc.skipUnchanged(rest[1:]) {
+		sp := &sc.Spans[rest[0].span]
+		sc.reading, sc.checked = place{sp.Parent, sp.slot}, sp.block
+		if sp.Role == graph.Entries {
+			if !sc.isSameMap(sp) {
+				return false
+			}
+		} else if !sc.edit(rest[0].span) {
+			return false
+		}
+	}
+	sc.checked = int32(len(sc.Blocks))
+	// Keys that are pointers may be in the order of the numbers that they lead to.
+	return sc.hasSameLists() && (len(sc.edits) == 0 || !sc.orderedByContents)
+}
+
+// isChecked reports whether editNumbers has passed a span that the scan has reached.
+func (m *mirror) isChecked(sp *Span) bool {
+	return sp.oldBlock < m.checked && sp.isWritten && !(sp.IsFiltered && sp.Role == graph.Memory)
+}
+
+// hasSameLinks is edit for a span that the scan has reached.
+func (sc *scanner) hasSameLinks(index int32) bool {
+	sp := &sc.Spans[index]
+	if sc.isChecked(sp) || (sp.Role != graph.Memory && !sp.hasPrinted) {
+		return true
+	}
+	return sc.edit(index)
+}
+
+// skipUnchanged returns the blocks from the first that has changed or is intricate.
+// Much of a box's time goes here, so it makes no call for a small object.
+func (sc *scanner) skipUnchanged(blocks []watched) []watched {
+	copies := [...]unsafe.Pointer{
+		inImage:  unsafe.Pointer(unsafe.SliceData(sc.Image[graph.Data])),
+		inMirror: unsafe.Pointer(unsafe.SliceData(sc.memory.all)),
+	}
+	for i := range blocks {
+		w := &blocks[i]
+		if w.kind > inMirror {
+			if w.kind == intricate || shape.MapLen(w.start) != 0 {
+				return blocks[i:]
+			}
+			continue
+		}
+		p, q, size := w.start, unsafe.Add(copies[w.kind], w.saved), int(w.size)
+		var difference uint64
+		switch {
+		case size == 4:
+			difference = uint64(le.Uint32((*[4]byte)(p)[:]) ^ le.Uint32((*[4]byte)(q)[:]))
+		case size < 8 || size > 128:
+			if !sameMemory(p, q, size) {
+				return blocks[i:]
+			}
+		case size <= 16:
+			difference = wordDifference(p, q, 0) | wordDifference(p, q, size-8)
+		default:
+			// The last two words may overlap with those before them.
+			difference = wordDifference(p, q, size-16) | wordDifference(p, q, size-8)
+			for offset := 0; offset < size-16; offset += 16 {
+				difference |= wordDifference(p, q, offset) | wordDifference(p, q, offset+8)
+			}
+		}
+		if difference != 0 {
+			return blocks[i:]
+		}
+	}
+	return nil
+}
+
+func sameMemory(p, q unsafe.Pointer, size int) bool {
+	return bytes.Equal(shape.BytesAt(p, size), shape.BytesAt(q, size))
+}
+
+func wordDifference(p, q unsafe.Pointer, offset int) uint64 {
+	return le.Uint64((*[8]byte)(unsafe.Add(p, offset))[:]) ^ le.Uint64((*[8]byte)(unsafe.Add(q, offset))[:])
 }
 
 func (m *mirror) stretchesOf(s *shape.Shape) []graph.Range {
@@ -197,18 +202,18 @@ func appendStretches(all []graph.Range, s *shape.Shape, start int) []graph.Range
 	if !s.Partial {
 		return appendRange(all, start, start+s.Size.Memory)
 	}
-	for _, o := range s.Ops {
-		switch from := start + o.Offset.Memory; o.Kind {
-		case shape.OpEmpty:
-		case shape.OpBytes:
-			all = appendRange(all, from, from+o.Count)
-		case shape.OpArray:
-			for i := range o.Count {
-				all = appendStretches(all, o.Shape, from+i*o.Shape.Size.Memory)
-			}
-		default:
-			all = appendRange(all, from, from+o.Shape.Size.Memory)
+	end := start
+	for i, f := range s.Fields {
+		// Nobody writes to the padding between two fields, so one stretch may cover both.
+		from := start + f.Offset.Memory
+		if i > 0 && f.FollowsTracked && len(all) > 0 && all[len(all)-1].To == end {
+			all[len(all)-1].To = from
 		}
+		all = appendStretches(all, f.Shape, from)
+		end = from + f.Shape.Size.Memory
+	}
+	for i := range s.Image.Len {
+		all = appendStretches(all, s.Elem, start+i*s.Elem.Size.Memory)
 	}
 	return all
 }
@@ -220,34 +225,4 @@ func appendRange(all []graph.Range, from, to int) []graph.Range {
 		return all
 	}
 	return append(all, graph.Range{From: from, To: to})
-}
-
-// readMap copies one entry at a time, which is much faster than to copy them all.
-func (m *mirror) readMap(s *shape.Shape, identity *unsafe.Pointer) (found mirroredMap) {
-	m.scratch.Reset()
-	entry, entries, i := m.scratch.Take(shape.Run{Shape: s, Count: 1})
-	key, value := entries.Index(i).Field(0), entries.Index(i).Field(1)
-	stretches := m.stretchesOf(s)
-	var cursor reflect.MapIter
-	for cursor.Reset(s.MapAt(identity)); cursor.Next(); found.count++ {
-		key.SetIterKey(&cursor)
-		value.SetIterValue(&cursor)
-		found.sum += hashStretches(stretches, entry)
-	}
-	return found
-}
-
-func (m *mirror) sumEntries(r shape.Run, entries unsafe.Pointer) (sum uint64) {
-	stretches := m.stretchesOf(r.Shape)
-	for i := range r.Count {
-		sum += hashStretches(stretches, r.Shape.At(entries, i))
-	}
-	return sum
-}
-
-func hashStretches(stretches []graph.Range, value unsafe.Pointer) (hash uint64) {
-	for _, stretch := range stretches {
-		hash = xxh3.HashSeed(shape.BytesAt(unsafe.Add(value, stretch.From), stretch.To-stretch.From), hash)
-	}
-	return hash
 }

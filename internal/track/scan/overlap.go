@@ -16,18 +16,40 @@ type cluster struct {
 	start, end uintptr
 }
 
-// clusters yields, by ascending address, the clusters that have at least minMembers of the spans found so far.
+// addresses is the part of a scanner that has the spans of memory in order.
+type addresses struct {
+	// byAddress has those that this scan has reached, and oldByAddress those of the scan before.
+	byAddress, oldByAddress []Item
+	// born has those that this scan has made.
+	born []Item
+	// ends has where each span ends. To ask the spans themselves would miss the cache for each.
+	ends []uintptr
+}
+
+// sortByAddress brings byAddress up to date. Only the new spans have to be sorted.
+func (sc *scanner) sortByAddress() {
+	sc.sort(sc.born)
+	sorted, born := sc.byAddress[:0], sc.born
+	for _, it := range sc.oldByAddress {
+		for ; len(born) > 0 && born[0].Key < it.Key; born = born[1:] {
+			sorted = append(sorted, born[0])
+		}
+		if sc.isReached(it.Index) {
+			sorted = append(sorted, it)
+		}
+	}
+	sc.byAddress = append(sorted, born...)
+}
+
+// reset comes before a scan.
+func (a *addresses) reset() {
+	a.byAddress, a.oldByAddress, a.born = a.oldByAddress, a.byAddress, a.born[:0]
+}
+
+// clusters yields, by ascending address, the clusters that have at least minMembers of the spans reached so far.
 func (sc *scanner) clusters(minMembers int) iter.Seq[cluster] {
 	return func(yield func(cluster) bool) {
-		sc.byAddress = sc.byAddress[:0]
-		sc.ends = slices.Grow(sc.ends[:0], len(sc.Spans))[:len(sc.Spans)]
-		for i := range sc.Spans {
-			if sp := &sc.Spans[i]; sp.Role == graph.Memory {
-				sc.ends[i] = sp.end()
-				sc.byAddress = append(sc.byAddress, Item{uint64(sp.address()), int32(i)})
-			}
-		}
-		sc.sort(sc.byAddress)
+		sc.sortByAddress()
 		for rest := sc.byAddress; len(rest) > 0; {
 			end := sc.ends[rest[0].Index]
 			n := 1
@@ -55,6 +77,7 @@ func (sc *scanner) findHosts() {
 				return
 			}
 			sp.Host, sp.Offset = index, int32(offset.Image)
+			sp.isWritten = sp.isWritten && index == member.Index
 		}
 	}
 }
@@ -62,6 +85,13 @@ func (sc *scanner) findHosts() {
 // hostOf returns the outermost span that covers all of a cluster. If there is
 // none, as with two slices that overlap in part, it adds one.
 func (sc *scanner) hostOf(c cluster) int32 {
+	// Of two spans that would do, the one that was reached first is chosen.
+	slices.SortFunc(c.members, func(a, b Item) int {
+		if a.Key != b.Key {
+			return cmp.Compare(a.Key, b.Key)
+		}
+		return cmp.Compare(sc.Spans[a.Index].rank, sc.Spans[b.Index].rank)
+	})
 	host := int32(-1)
 	outermost := c.members[0].Index
 	for _, member := range c.members {
@@ -76,10 +106,12 @@ func (sc *scanner) hostOf(c cluster) int32 {
 	if host >= 0 {
 		return host
 	}
-	like := &sc.Spans[outermost]
+	like := sc.Spans[outermost]
 	s := like.Shape.Innermost()
 	start := sc.Spans[c.members[0].Index].Start
-	return sc.add(shape.Run{Shape: s, Count: int(c.end-c.start) / s.Size.Memory}, graph.Memory, start, start, like.Parent, like.slot)
+	host = sc.add(shape.Run{Shape: s, Count: int(c.end-c.start) / s.Size.Memory}, graph.Memory, start, start)
+	sc.reach(host, like.Parent, like.slot)
+	return host
 }
 
 // checkReserved refuses a reference into the world's own memory. An image would

@@ -103,17 +103,22 @@ func (sc *scanner) distinctElements() int {
 
 // followNew follows the references in a span's values, unless another span has those too.
 func (sc *scanner) followNew(index int32) {
+	sc.unread(&sc.Spans[index])
 	sp := sc.Spans[index]
-	sc.Spans[index].firstTarget = int32(len(sc.Targets))
-	size, count := uintptr(sp.Shape.Size.Memory), 0
+	r := reader{span: index, start: sp.Start}
+	size, first := uintptr(sp.Shape.Size.Memory), len(sc.links.all)
+	count := 0
 	for address := sc.nextNew(sp.Shape, sp.address()); address < sp.end(); address = sc.nextNew(sp.Shape, address) {
 		sc.followed[element{sp.Shape, address}] = address + size
-		sc.follow(sp.Shape, unsafe.Add(sp.Start, address-sp.address()), index)
+		sc.follow(&r, sp.Shape, sp.Shape.Size.Times(int((address-sp.address())/size)))
 		count++
 	}
-	if count < sp.Count {
-		sc.incomplete = append(sc.incomplete, index)
+	if count == sp.Count {
+		sc.endRead(&r, first)
+		return
 	}
+	sc.links.unused += len(sc.links.all) - first
+	sc.incomplete = append(sc.incomplete, index)
 }
 
 // nextNew returns the first element, from an address on, that has not been followed.
@@ -132,12 +137,12 @@ func (sc *scanner) nextNew(s *shape.Shape, address uintptr) uintptr {
 }
 
 // completeHosts follows again each incomplete span that has become a block,
-// because the encoder needs the targets of all its references in a row.
+// because the encoder needs all its links in a row.
 func (sc *scanner) completeHosts() {
 	sc.incomplete = slices.DeleteFunc(sc.incomplete, func(index int32) bool {
 		isHost := sc.Spans[index].Host == index
 		if isHost {
-			sc.followAll(index)
+			sc.read(index)
 		}
 		return isHost
 	})
@@ -186,7 +191,7 @@ func (sc *scanner) countBox(s *shape.Shape, slot unsafe.Pointer, outermost int32
 	if count, ok := sc.boxCounts[words]; ok {
 		return count
 	}
-	held, start := sc.unbox(s, slot, sc.Spans[outermost].Parent, sc.Spans[outermost].slot)
+	held, start := sc.unbox(s, slot, place{sc.Spans[outermost].Parent, sc.Spans[outermost].slot})
 	if held == nil {
 		return 0
 	}

@@ -20,10 +20,8 @@ type skipping struct {
 
 	// isSkipped says so of a type, by the first word of an interface.
 	isSkipped map[unsafe.Pointer]bool
-
-	// Unfiltered has the lists and maps of this scan that hold skipped values, as
-	// they really are. A rollback puts those back.
-	Unfiltered []Span
+	// kept is scratch space for the elements of a list that count.
+	kept []shape.InterfaceWords
 }
 
 // filters reports whether the elements of a shape may be skipped ones.
@@ -48,62 +46,57 @@ func (sc *scanner) holdsSkipped(s *shape.Shape, p unsafe.Pointer) bool {
 	return skipped
 }
 
-// addList is addMemory for a list of interfaces. One in which nothing counts is
+// findList is findMemory for a list of interfaces. One in which nothing counts is
 // nil, because a list that only ever holds skipped values stays nil on a server.
-func (sc *scanner) addList(start unsafe.Pointer, r shape.Run, parent int32, slot unsafe.Pointer) int32 {
+func (sc *scanner) findList(start unsafe.Pointer, r shape.Run, p place) target {
 	if ref, ok := sc.Constants.find(start, r, sc.constLimit); ok {
-		return sc.constTarget(ref)
+		return sc.Constants.meet(ref)
 	}
-	sc.reading = place{parent, slot}
-	kept, copied := sc.filter(r, start, start, func(element unsafe.Pointer) bool { return sc.holdsSkipped(r.Shape, element) })
-	switch {
-	case kept.Count == 0:
-		return nilTarget
-	case kept == r:
-		return sc.addMemory(start, r, parent, slot)
-	}
-	return sc.addFiltered(kept, graph.Memory, copied, start, parent, slot)
-}
-
-// addFilteredMap is addMap for one whose keys or values are interfaces.
-func (sc *scanner) addFilteredMap(identity unsafe.Pointer, r shape.Run, m reflect.Value, parent int32, slot unsafe.Pointer) int32 {
-	key, value := r.Shape.Fields[0], r.Shape.Fields[1]
-	kept, entries := sc.filter(r, sc.Copies.CopyEntries(r, m), identity, func(entry unsafe.Pointer) bool {
-		return sc.holdsSkipped(key.Shape, entry) || sc.holdsSkipped(value.Shape, unsafe.Add(entry, value.Offset.Memory))
-	})
-	index := sc.addFiltered(kept, graph.Entries, entries, identity, parent, slot)
-	sc.Spans[index].IsFiltered = kept != r
-	return index
-}
-
-func (sc *scanner) addFiltered(r shape.Run, role graph.Role, start, identity unsafe.Pointer, parent int32, slot unsafe.Pointer) int32 {
-	if index, ok := sc.reserve(identity, r); ok {
-		return index
-	}
-	index := sc.add(r, role, start, identity, parent, slot)
-	sc.Spans[index].IsFiltered = true
-	return index
-}
-
-// filter returns the values of a run that are not skipped. They are a copy, unless they are all.
-func (sc *scanner) filter(r shape.Run, start, identity unsafe.Pointer, skips func(unsafe.Pointer) bool) (shape.Run, unsafe.Pointer) {
-	first := 0
-	for first < r.Count && !skips(r.Shape.At(start, first)) {
-		first++
-	}
-	if first == r.Count {
-		return r, start
-	}
-	sc.Unfiltered = append(sc.Unfiltered, Span{Run: r, Identity: identity, Start: start})
-	copied, _, _ := sc.Copies.Take(r)
-	kept := shape.Run{Shape: r.Shape}
+	sc.kept = sc.kept[:0]
 	for i := range r.Count {
-		if from := r.Shape.At(start, i); !skips(from) {
-			shape.Run{Shape: r.Shape, Count: 1}.CopyWhole(r.Shape.At(copied, kept.Count), from)
-			kept.Count++
+		if element := r.Shape.At(start, i); !sc.holdsSkipped(r.Shape, element) {
+			sc.kept = append(sc.kept, *(*shape.InterfaceWords)(element))
 		}
 	}
-	return kept, copied
+	kept := shape.Run{Shape: r.Shape, Count: len(sc.kept)}
+	if kept != r {
+		sc.Unfiltered = append(sc.Unfiltered, Span{Run: r, Identity: start, Start: start})
+	}
+	switch {
+	case kept.Count == 0:
+		return target{}
+	case kept == r:
+		return sc.findMemory(start, r, p)
+	}
+	cell := sc.cellOfMemory(start, kept, true)
+	if *cell == 0 {
+		sc.list(cell, sc.add(kept, graph.Memory, r.Shape.NewValues(kept.Count), start))
+		sc.Spans[*cell].IsFiltered = true
+	}
+	if !sc.isReached(*cell) {
+		copy(unsafe.Slice((*shape.InterfaceWords)(sc.Spans[*cell].Start), kept.Count), sc.kept)
+	}
+	return target{span: *cell}
+}
+
+// filterEntries moves the skipped entries of a map's copy to its end, and shortens the span by them.
+func (sc *scanner) filterEntries(sp *Span) {
+	key, value := sp.Shape.Fields[0], sp.Shape.Fields[1]
+	if !sc.filters(key.Shape) && !sc.filters(value.Shape) {
+		return
+	}
+	for i := sp.Count - 1; i >= 0; i-- {
+		entry := sp.Shape.At(sp.Start, i)
+		if sc.holdsSkipped(key.Shape, entry) || sc.holdsSkipped(value.Shape, unsafe.Add(entry, value.Offset.Memory)) {
+			sp.Count--
+			sp.IsFiltered = true
+			one, last := shape.Run{Shape: sp.Shape, Count: 1}, sp.Shape.At(sp.Start, sp.Count)
+			spare, _, _ := sc.Scratch.Borrow(sp.Shape)
+			one.CopyWhole(spare, entry)
+			one.CopyWhole(entry, last)
+			one.CopyWhole(last, spare)
+		}
+	}
 }
 
 // SkippedAt returns the skipped value of an interface, or a slice of a list's skipped values, if there are any.

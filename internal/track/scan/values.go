@@ -1,8 +1,12 @@
 // Package scan makes the image of a world's tracked [Values].
 //
-// A scan follows every reference (scan.go), orders the keys of maps (keys.go), joins
-// memory that overlaps (overlap.go) and writes the image (encode.go). For a journal,
-// a copy of the objects' memory (mirror.go) saves most scans (edit.go).
+// A scan follows every reference (scan.go, links.go), orders the keys of maps (keys.go),
+// joins memory that overlaps (overlap.go) and writes the image (encode.go).
+//
+// Each scan builds on the one before. A copy of the objects' memory (mirror.go) shows what the
+// game has changed. Numbers are written straight to the image (edit.go), and if nothing else has
+// changed there is no scan. Otherwise the scan goes along the links that it has kept, and reads
+// only the slots that differ. It then moves the blocks to their new places (revise.go).
 //
 // The first scan also lists the objects that Setup made (setup.go), and freezes the
 // constants (constants.go). The hints of a later image refer to those (hints.go).
@@ -65,13 +69,6 @@ type Values struct {
 	Setup  *setupState
 	Listed *ListedVariables
 
-	// isEdited is set if the latest image came without a scan.
-	isEdited bool
-
-	// isFollowed is set while a journal looks at the values after every step.
-	isFollowed bool
-	backoff    backoff
-
 	// The worlds of other families must not see a load change the objects of their Setups, unless isAlone is set.
 	family  family
 	isAlone bool
@@ -86,10 +83,10 @@ var Builtins = []reflect.Type{
 
 // start scans the values for the first time, and stops at the first error.
 func start(plan Plan) (*Values, error) {
-	v := &Values{roots: slices.Clone(plan.Roots), rules: plan.Rules, isAlone: plan.IsAlone, backoff: backoff{left: scansBeforeAMirror}}
+	v := &Values{roots: slices.Clone(plan.Roots), rules: plan.Rules, isAlone: plan.IsAlone}
 	v.scanner = scanner{
 		planner: shape.PlannerFor(plan.Rules), reserved: plan.Reserved, Constants: &constants{maps: map[unsafe.Pointer]int{}},
-		Known: shapeSet{}, Boxed: map[reflect.Type]*shape.Shape{}, boxedPointers: map[unsafe.Pointer]*shape.Shape{},
+		Known: shapeSet{}, Boxed: map[reflect.Type]*shape.Shape{}, held: map[unsafe.Pointer]heldType{},
 		skipping: skipping{SkipsTypes: slices.ContainsFunc(plan.Rules, shape.Rule.NamesType), isSkipped: map[unsafe.Pointer]bool{}},
 	}
 	for _, builtin := range Builtins {
@@ -145,8 +142,8 @@ func (v *Values) scanSetup() error {
 	if err := v.freeze(); err != nil || len(v.Constants.Groups) == 0 {
 		return err
 	}
-	// The first scan's memory was for all the constants too.
-	v.scanner.encoder, v.Spans = encoder{}, nil
+	// The first scan has gone through the constants too.
+	v.forget()
 	if err := v.listRoots(); err != nil {
 		return err
 	}
@@ -178,16 +175,7 @@ func listOf(p *shape.Planner, roots []Root) *shape.Shape {
 	return list
 }
 
-// Rescan makes the image of the values as they are now.
-func (v *Values) Rescan() error {
-	v.DropMirror()
-	return v.Look()
-}
-
-// DropMirror makes the next look a scan.
-func (v *Values) DropMirror() { v.mirror.isValid = false }
-
-// Look is rescan, but may just edit the last image. The scanner's copies of maps are then out of date.
+// Look makes the image of the values as they are now.
 func (v *Values) Look() error {
 	for _, root := range v.roots {
 		if root.Export == nil {
@@ -201,29 +189,12 @@ func (v *Values) Look() error {
 			return err
 		}
 	}
-	var err error
-	v.isEdited, err = v.edit()
-	if v.isEdited || err != nil {
-		v.backoff = backoff{}
-		return err
-	}
-	v.mirror.isWanted = v.isFollowed || v.backoff.isDue()
 	return v.ScanRoots()
 }
 
 // ScanRoots scans the values, and asks no exporter to bring its own up to date.
 func (v *Values) ScanRoots() error {
-	return v.scan(v.RootList, unsafe.Pointer(unsafe.SliceData(v.Pointers)))
-}
-
-// KeepsImage reports whether the next look may edit the latest image, which must then stay as it is.
-func (v *Values) KeepsImage() bool { return v.mirror.isWanted }
-
-// PrepareSnapshot makes the next look a scan, if an edit could miss what a snapshot must copy.
-func (v *Values) PrepareSnapshot() {
-	if v.mirror.hasBlindSpot {
-		v.DropMirror()
-	}
+	return v.look(v.RootList, unsafe.Pointer(unsafe.SliceData(v.Pointers)))
 }
 
 // call runs a method of the game's, and turns a panic into an error.
@@ -239,16 +210,12 @@ func call(root, method string, code func() error) (err error) {
 	return code()
 }
 
-// SetFollowed says whether a journal looks at the values after every step. The
-// tracker then always keeps a copy of their memory, which saves most scans.
-func (v *Values) SetFollowed(followed bool) { v.isFollowed = followed }
-
 // Revision returns the revision of an image which the tracker has just returned, or nil if it has none.
 func (v *Values) Revision(image *graph.Image) *graph.Revision {
-	if image != &v.Image || !v.mirror.isValid {
+	if image != &v.Image {
 		return nil
 	}
-	return &v.mirror.revision
+	return &v.revision
 }
 
 // ErrNoImport is in the error of a tracker that cannot restore.

@@ -188,16 +188,37 @@ func (a *Arena) Take(r Run) (start unsafe.Pointer, values reflect.Value, first i
 	return r.Shape.At(c.values.UnsafePointer(), first), c.values, first
 }
 
+// Borrow is Take for one value, whose room is free again when the arena is next used.
+func (a *Arena) Borrow(s *Shape) (start unsafe.Pointer, values reflect.Value, index int) {
+	start, values, index = a.Take(Run{s, 1})
+	(*a)[s.ID].used = index
+	return start, values, index
+}
+
 // CopyEntries copies the entries of a map into the arena. The run is as long as the map.
 func (a *Arena) CopyEntries(r Run, m reflect.Value) unsafe.Pointer {
-	start, entries, i := a.Take(r)
+	start, entries, first := a.Take(r)
+	CopyEntries(entries, first, m)
+	return start
+}
+
+// CopyEntries copies the entries of a map into a slice, from an index on.
+func CopyEntries(entries reflect.Value, i int, m reflect.Value) {
 	var cursor reflect.MapIter
 	for cursor.Reset(m); cursor.Next(); i++ {
 		entry := entries.Index(i)
 		entry.Field(0).SetIterKey(&cursor)
 		entry.Field(1).SetIterValue(&cursor)
 	}
-	return start
+}
+
+// MapLen returns the length of a map of any type, given its one word. It is much faster than reflection.
+func MapLen(word unsafe.Pointer) int { return len(*(*map[int]int)(unsafe.Pointer(&word))) }
+
+// LiesInInterface reports whether the second word of an interface is the value of a type, and not its address.
+func LiesInInterface(t reflect.Type) bool {
+	zero := reflect.Zero(t).Interface()
+	return (*InterfaceWords)(unsafe.Pointer(&zero))[1] == nil
 }
 
 // MapAt returns the map whose one word lies at an address. The shape describes its entries.

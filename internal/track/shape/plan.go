@@ -161,7 +161,9 @@ func (p *Planner) planFunctions(s *Shape) {
 }
 
 func (p *Planner) addFields(s *Shape) {
+	followsTracked := false
 	for f := range s.GoType.Fields() {
+		before := len(s.Fields)
 		skips := append(fieldRules(p.rules, Skip, s.GoType, f.Name), TypeRules(p.rules, f.Type)...)
 		consts := fieldRules(p.rules, Const, s.GoType, f.Name)
 		s.Rules = slices.Concat(s.Rules, skips, consts)
@@ -180,10 +182,12 @@ func (p *Planner) addFields(s *Shape) {
 			s.addFunctionsSum(f.Name, part)
 		default:
 			s.AddField(f.Name, int(f.Offset), p.compile(f.Type))
+			s.Fields[before].FollowsTracked = followsTracked
 			if len(consts) > 0 {
-				s.Fields[len(s.Fields)-1].ConstRule, s.HasConst = consts[0], true
+				s.Fields[before].ConstRule, s.HasConst = consts[0], true
 			}
 		}
+		followsTracked = len(s.Fields) > before
 	}
 }
 

@@ -37,7 +37,8 @@ type Shape struct {
 	Codec *Codec
 
 	// Ops cover all of a value that is tracked, and RefOps only its references.
-	Ops, RefOps []Op
+	// LinkOps cover its references and its text.
+	Ops, RefOps, LinkOps []Op
 
 	// HintOps cover what an image does not describe in full: slices, which have
 	// a capacity, functions, and times.
@@ -74,8 +75,8 @@ type Shape struct {
 // An Extent is a size or an offset, as it is on both sides of a plan.
 type Extent struct{ Memory, Image int }
 
-func (e Extent) plus(f Extent) Extent { return Extent{e.Memory + f.Memory, e.Image + f.Image} }
-func (e Extent) times(n int) Extent   { return Extent{e.Memory * n, e.Image * n} }
+func (e Extent) Plus(f Extent) Extent { return Extent{e.Memory + f.Memory, e.Image + f.Image} }
+func (e Extent) Times(n int) Extent   { return Extent{e.Memory * n, e.Image * n} }
 
 // A side picks one of the numbers of an extent.
 type side func(Extent) int
@@ -88,6 +89,8 @@ type Field struct {
 	Offset Extent
 	Shape  *Shape
 
+	// FollowsTracked is set if only padding lies between the field and the one before it.
+	FollowsTracked bool
 	// ConstRule freezes what the field leads to. It is zero for most fields.
 	ConstRule Rule
 }
@@ -107,6 +110,19 @@ type Op struct {
 
 	// Shape describes the stretch, or for OpArray one element.
 	Shape *Shape
+}
+
+// MemorySize returns the bytes of memory that the op covers.
+func (o *Op) MemorySize() int {
+	switch o.Kind {
+	case OpBytes:
+		return o.Count
+	case OpEmpty:
+		return 0
+	case OpArray:
+		return o.Count * o.Shape.Size.Memory
+	}
+	return o.Shape.Size.Memory
 }
 
 type opKind uint8
@@ -129,10 +145,10 @@ const (
 // that can be copied at once.
 func (s *Shape) addOps(offset Extent, ops ...Op) {
 	for _, o := range ops {
-		o.Offset = o.Offset.plus(offset)
+		o.Offset = o.Offset.Plus(offset)
 		if o.Kind == OpBytes && len(s.Ops) > 0 {
 			last := &s.Ops[len(s.Ops)-1]
-			if last.Kind == OpBytes && last.Offset.plus(Extent{last.Count, last.Count}) == o.Offset {
+			if last.Kind == OpBytes && last.Offset.Plus(Extent{last.Count, last.Count}) == o.Offset {
 				last.Count += o.Count
 				continue
 			}
@@ -141,6 +157,9 @@ func (s *Shape) addOps(offset Extent, ops ...Op) {
 		if o.Kind >= OpPointer || (o.Kind == OpArray && len(o.Shape.RefOps) > 0) {
 			s.RefOps = append(s.RefOps, o)
 		}
+		if o.Kind >= OpString || (o.Kind == OpArray && len(o.Shape.LinkOps) > 0) {
+			s.LinkOps = append(s.LinkOps, o)
+		}
 	}
 	s.Bulk = len(s.Ops) == 1 && s.Ops[0].Kind == OpBytes && s.Ops[0].Count == s.Size.Memory && s.Size.Memory == s.Size.Image
 }
@@ -148,7 +167,7 @@ func (s *Shape) addOps(offset Extent, ops ...Op) {
 // addHintOps appends the hint ops of a part that lies at an offset.
 func (s *Shape) addHintOps(offset Extent, ops ...Op) {
 	for _, o := range ops {
-		o.Offset = o.Offset.plus(offset)
+		o.Offset = o.Offset.Plus(offset)
 		s.HintOps = append(s.HintOps, o)
 	}
 }
@@ -156,13 +175,13 @@ func (s *Shape) addHintOps(offset Extent, ops ...Op) {
 // EachHintOp visits the hint ops of a run in order, with the offset of each in that run.
 func (r Run) EachHintOp(start Extent, visit func(o *Op, offset Extent)) {
 	for i := 0; i < r.Count && len(r.Shape.HintOps) > 0; i++ {
-		value := start.plus(r.Shape.Size.times(i))
+		value := start.Plus(r.Shape.Size.Times(i))
 		for j := range r.Shape.HintOps {
 			o := &r.Shape.HintOps[j]
 			if o.Kind == OpArray {
-				Run{o.Shape, o.Count}.EachHintOp(value.plus(o.Offset), visit)
+				Run{o.Shape, o.Count}.EachHintOp(value.Plus(o.Offset), visit)
 			} else {
-				visit(o, value.plus(o.Offset))
+				visit(o, value.Plus(o.Offset))
 			}
 		}
 	}
@@ -213,7 +232,7 @@ type Run struct {
 	Count int
 }
 
-func (r Run) Size() Extent { return r.Shape.Size.times(r.Count) }
+func (r Run) Size() Extent { return r.Shape.Size.Times(r.Count) }
 
 // Find looks for a smaller run within r, at an offset on one side. It returns
 // the offset on both. Nothing is found unless Go could point there, which is what
@@ -234,7 +253,7 @@ func (r Run) RoomAt(want *Shape, offset int, by side) (found Extent, room int) {
 		s := r.Shape
 		index := offset / by(s.Size)
 		offset %= by(s.Size)
-		found = found.plus(s.Size.times(index))
+		found = found.Plus(s.Size.Times(index))
 		if offset == 0 && s.ConvertsTo(want) {
 			return found, r.Count - index
 		}
@@ -247,7 +266,7 @@ func (r Run) RoomAt(want *Shape, offset int, by side) (found Extent, room int) {
 			break
 		}
 		r = Run{f.Shape, 1}
-		found = found.plus(f.Offset)
+		found = found.Plus(f.Offset)
 		offset -= by(f.Offset)
 	}
 	return Extent{}, 0
