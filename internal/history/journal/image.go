@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/laige-go/laige/internal/base/packed"
@@ -82,53 +81,73 @@ func (p *patcher) end(isNeeded bool) []byte {
 	return append(p.out, 0)
 }
 
-// maxGap is the most equal bytes within a patch. More cost more than the head of another.
-const maxGap = 2
-
 // compare appends the patches that turn a range of old into the same range of now, and applies them.
 func (p *patcher) compare(old, now []byte, from, to int) {
 	old, now = old[:to], now[:to]
-	for from = firstDifference(old, now, from); from < to; from = firstDifference(old, now, from) {
-		end := from + 1
-		for next := end; next < to && next <= end+maxGap; next++ {
-			if old[next] != now[next] {
-				end = next + 1
-			}
+	for equal := 0; from+8 <= to; {
+		was, is := le.Uint64(old[from:]), le.Uint64(now[from:])
+		switch {
+		case was == is && equal < 8:
+			equal++
+			from += 8
+		case was == is:
+			// Where nothing near has changed, much may not have.
+			equal, from = 0, skipEqual(old, now, from)
+		case was>>56 != is>>56 && byte(was) != byte(is):
+			equal, from = 0, p.patchWords(old, now, from)
+		default:
+			p.patchWord(from, was, is)
+			le.PutUint64(old[from:], is)
+			equal, from = 0, from+8
 		}
-		p.out = binary.AppendUvarint(binary.AppendUvarint(p.out, uint64(end-from)), uint64(from-p.patched))
-		if end-from < 8 {
-			for i := from; i < end; i++ {
-				p.out = append(p.out, now[i]-old[i])
-				old[i] = now[i]
-			}
-		} else {
-			p.out = append(p.out, now[from:end]...)
-			subtract(p.out[len(p.out)-(end-from):], old[from:end])
-			copy(old[from:end], now[from:end])
-		}
-		from, p.patched = end, end
+	}
+	if !bytes.Equal(old[from:], now[from:]) {
+		p.patch(old, now, from, to)
 	}
 }
 
-// firstDifference returns the first index from one on at which two slices of one length differ, or that length.
-func firstDifference(a, b []byte, at int) int {
-	const near, stride = 64, 512
-	for next := at + near; at+8 <= len(a); at += 8 {
-		if difference := le.Uint64(a[at:]) ^ le.Uint64(b[at:]); difference != 0 {
-			return at + bits.TrailingZeros64(difference)/8
-		}
-		if at < next {
-			continue
-		}
-		// Where nothing near has changed, much may not have.
-		for at+stride+8 <= len(a) && bytes.Equal(a[at:at+stride], b[at:at+stride]) {
-			at += stride
-		}
-		next = at + stride
-		at -= 8
-	}
-	for at < len(a) && a[at] == b[at] {
-		at++
+// skipEqual passes over long stretches that are equal, and returns where it has stopped.
+func skipEqual(a, b []byte, at int) int {
+	const stride = 256
+	for at+stride <= len(a) && bytes.Equal(a[at:at+stride], b[at:at+stride]) {
+		at += stride
 	}
 	return at
+}
+
+// patchWord appends the patch for a word of which at most seven bytes differ, as they do in most numbers.
+func (p *patcher) patchWord(at int, was, is uint64) {
+	first, end := bits.TrailingZeros64(was^is)/8, (bits.Len64(was^is)+7)/8
+	// This subtracts each byte by itself.
+	const tops = 0x8080808080808080
+	difference := ((is | tops) - (was &^ tops)) ^ ((is ^ ^was) & tops)
+	gap, size := at+first-p.patched, len(p.out)
+	p.patched = at + end
+	if gap >= 0x80 || cap(p.out)-size < 10 {
+		out := packed.AppendInt(p.out, end-first, gap)
+		p.out = le.AppendUint64(out, difference>>(8*first))[:len(out)+end-first]
+		return
+	}
+	// This is the same, without a call.
+	room := (*[10]byte)(p.out[size : size+10])
+	room[0], room[1] = byte(end-first), byte(gap)
+	le.PutUint64(room[2:], difference>>(8*first&63))
+	p.out = p.out[:size+2+end-first]
+}
+
+// patchWords appends one patch for all the words in a row that differ, and returns its end.
+func (p *patcher) patchWords(old, now []byte, from int) (end int) {
+	for end = from + 8; end+8 <= len(now) && le.Uint64(old[end:]) != le.Uint64(now[end:]); {
+		end += 8
+	}
+	p.patch(old, now, from, end)
+	return end
+}
+
+// patch appends and applies the patch for a range.
+func (p *patcher) patch(old, now []byte, from, to int) {
+	p.out = append(packed.AppendInt(p.out, to-from, from-p.patched), now[from:to]...)
+	subtract(p.out[len(p.out)-(to-from):], old[from:to])
+	copy(old[from:to], now[from:to])
+	p.patched = to
 }

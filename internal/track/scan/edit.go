@@ -8,26 +8,51 @@ import (
 	"github.com/laige-go/laige/internal/track/shape"
 )
 
-// An edit is a range of a span's block that has been written to.
-type edit struct{ span, from, to int32 }
-
 // An editor brings the block of one span up to date with its numbers.
 type editor struct {
 	*scanner
-	span  int32
 	start unsafe.Pointer
 	// saved is the span's copy. block is nil if the span has none of its own.
 	saved, block []byte
+	// data is where the block starts in the image.
+	data int
 	// hasNewLink is set once a reference or a string differs from the copy.
 	hasNewLink bool
 }
 
 // edit writes the numbers of a span that have changed to its block and its copy.
 // It returns false if more than numbers has changed.
-func (sc *scanner) edit(index int32) bool {
-	sp := &sc.Spans[index]
+func (sc *scanner) edit(sp *Span) bool {
+	return (sp.Count == 1 && sp.Shape.Words != nil && sp.isWritten && !sp.hasPrinted && sc.editWords(sp)) || sc.editRanges(sp)
+}
+
+// editWords is edit for one small value, as most objects are. It gives up at a word that is more than numbers.
+func (sc *scanner) editWords(sp *Span) bool {
+	saved, block := unsafe.Pointer(&sc.memory.all[sp.saved.start]), sc.Image[graph.Data][sp.data:]
+	var from, to int32
+	for _, w := range sp.Shape.Words {
+		now, was := (*[8]byte)(unsafe.Add(sp.Start, w.Memory)), (*[8]byte)(unsafe.Add(saved, w.Memory))
+		if *now == *was {
+			continue
+		}
+		if w.Image < 0 {
+			sc.note(int(sp.data+from), int(sp.data+to))
+			return false
+		}
+		*was, *(*[8]byte)(block[w.Image:]) = *now, *now
+		if to == 0 {
+			from = w.Image
+		}
+		to = w.Image + 8
+	}
+	sc.note(int(sp.data+from), int(sp.data+to))
+	return true
+}
+
+// editRanges is edit for any span.
+func (sc *scanner) editRanges(sp *Span) bool {
 	size := sp.Size()
-	e := editor{scanner: sc, span: index, start: sp.Start, saved: sc.memory.at(sp.saved)}
+	e := editor{scanner: sc, start: sp.Start, data: int(sp.data), saved: sc.memory.at(sp.saved)}
 	if sp.isWritten {
 		e.block = sc.Image[graph.Data][sp.data:][:size.Image]
 	}
@@ -87,7 +112,7 @@ func (e *editor) narrow(s *shape.Shape, from, to int) {
 		e.narrow(s, middle, to)
 	case s.Bulk:
 		copy(saved, now)
-		e.note(from, to)
+		e.noteInBlock(from, to)
 	case e.editValues(s, shape.Extent{}, from, to):
 		copy(saved, now)
 	default:
@@ -118,11 +143,11 @@ func (e *editor) editValues(s *shape.Shape, row shape.Extent, from, to int) (has
 			case e.block == nil:
 			case o.Kind == shape.OpNumber:
 				o.Shape.WriteNumber(e.block[offset.Image:], unsafe.Add(e.start, offset.Memory))
-				e.note(offset.Image, offset.Image+o.Shape.Size.Image)
+				e.noteInBlock(offset.Image, offset.Image+o.Shape.Size.Image)
 			default:
 				first := max(from, offset.Memory)
 				at := offset.Image + first - offset.Memory
-				e.note(at, at+copy(e.block[at:], shape.BytesAt(unsafe.Add(e.start, first), min(to, end)-first)))
+				e.noteInBlock(at, at+copy(e.block[at:], shape.BytesAt(unsafe.Add(e.start, first), min(to, end)-first)))
 			}
 		}
 	}
@@ -138,11 +163,4 @@ func opsFrom(s *shape.Shape, offset int) []shape.Op {
 	return s.Ops[max(after-1, 0):]
 }
 
-// note records that a range of the block has been written to.
-func (e *editor) note(from, to int) {
-	if last := len(e.edits) - 1; last >= 0 && e.edits[last].span == e.span && from >= int(e.edits[last].from) && from <= int(e.edits[last].to)+smallRange {
-		e.edits[last].to = max(e.edits[last].to, int32(to))
-		return
-	}
-	e.edits = append(e.edits, edit{e.span, int32(from), int32(to)})
-}
+func (e *editor) noteInBlock(from, to int) { e.note(e.data+from, e.data+to) }

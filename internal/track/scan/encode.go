@@ -58,11 +58,12 @@ func (sc *scanner) encode() {
 	sc.writeTypes()
 	sc.numberTypes(sc.Image[graph.Blocks])
 	sc.align()
+	sc.shiftEdits()
 	data := graph.Splice(sc.Image[graph.Data], sc.revision.Shifts[graph.Data])
 	sc.Image[graph.Data] = data
 	for _, p := range sc.puts {
 		sp, l := &sc.Spans[p.span], &sc.links.all[p.link]
-		sc.edits = append(sc.edits, edit{p.span, l.at, l.at + int32(l.op.Shape.Size.Image)})
+		sc.note(int(sp.data+l.at), int(sp.data+l.at)+l.op.Shape.Size.Image)
 		sc.put(data[sp.data:], sp, l)
 	}
 	for _, block := range sc.unwritten {
@@ -79,48 +80,64 @@ func (sc *scanner) layOut() {
 	sc.watched, sc.puts = sc.watched[:0], sc.puts[:0]
 	sc.places, sc.oldPlaces = sc.oldPlaces[:0], sc.places
 	sc.Image[graph.Text], sc.oldText = sc.oldText[:0], sc.Image[graph.Text]
-	list, size := sc.Image[graph.Blocks][:0], 0
+	var size int
+	var lastBox *shape.Shape
+	// There are no more blocks than spans, and one more place.
+	list := slices.Grow(sc.Image[graph.Blocks][:0], 8*len(sc.queue))[:8*len(sc.queue)]
+	places := slices.Grow(sc.places, len(sc.queue)+1)[:len(sc.queue)+1]
 	for b := 0; b < len(sc.Blocks) && sc.Err == nil; b++ {
 		index := sc.Blocks[b]
 		sp := &sc.Spans[index]
 		s := sp.Shape
 		if !sp.isRead {
-			sc.reading = place{sp.Parent, sp.slot}
+			sc.reading = place{span: index}
 			sc.read(index)
 		}
 		sp.data = int32(size)
-		size += sp.Size().Image
-		if size > graph.MaxBytes || len(sc.memory.all) > maxMirror {
+		if size += sp.Count * s.Size.Image; size > graph.MaxBytes {
 			sc.Fail(errTooLarge)
 		}
-		sc.places = append(sc.places, blockPlace{sp.data, int32(len(sc.Image[graph.Text])), sp.oldBlock, sp.isWritten})
-		list = le.AppendUint64(list, uint64(s.ID)|uint64(sp.Count)<<32)
+		p := &places[b]
+		p.data, p.text = sp.data, int32(len(sc.Image[graph.Text]))
+		p.oldBlock, p.isWritten = sp.oldBlock, sp.isWritten
+		le.PutUint64(list[8*b:], uint64(s.ID)|uint64(sp.Count)<<32)
 		sc.functionsSum += s.FunctionsSum
 		switch {
 		case sp.Role == graph.Entries:
 			sc.mapBlocks = append(sc.mapBlocks, b)
-		case sp.Role == graph.Box && !slices.Contains(sc.boxes, s):
-			sc.boxes = append(sc.boxes, s)
+		case sp.Role == graph.Box && s != lastBox:
+			if lastBox = s; !slices.Contains(sc.boxes, s) {
+				sc.boxes = append(sc.boxes, s)
+			}
 		}
-		sc.watch(sp, index)
+		if sp.Role != graph.Box || sp.hasPrinted {
+			sc.watch(sp, index)
+		}
 		if sp.links.len > 0 {
 			sc.layOutLinks(sp, index)
 		}
 	}
-	sc.places = append(sc.places, blockPlace{data: int32(size), text: int32(len(sc.Image[graph.Text]))})
-	sc.Image[graph.Blocks] = list
+	sc.places = append(places[:len(sc.Blocks)], blockPlace{data: int32(size), text: int32(len(sc.Image[graph.Text])), isWritten: true})
+	sc.Image[graph.Blocks] = list[:8*len(sc.Blocks)]
 }
 
-// maxMirror keeps the offsets of the mirror within their type.
-const maxMirror = 1<<31 - 1
-
 func (sc *scanner) layOutLinks(sp *Span, index int32) {
-	links := sc.links.at(sp.links)
+	spans, links := sc.Spans, sc.links.at(sp.links)
 	for i := range links {
 		l := &links[i]
 		ref := l.ref
 		if l.span != 0 {
-			ref = sc.refTo(l.span)
+			// A reference has its block in the low half, and its offset in the high.
+			target := &spans[l.span]
+			host := target
+			if target.Host != l.span {
+				host = &spans[target.Host]
+			}
+			if host.block == 0 {
+				host.block = int32(len(sc.Blocks))
+				sc.Blocks = append(sc.Blocks, target.Host)
+			}
+			ref = uint64(host.block) | uint64(target.Offset)<<32
 		} else if l.op.Kind < shape.OpPointer {
 			ref = sc.appendText(sp, index, l)
 		}
@@ -132,17 +149,6 @@ func (sc *scanner) layOutLinks(sp *Span, index int32) {
 			sc.puts = append(sc.puts, put{index, sp.links.start + uint32(i)})
 		}
 	}
-}
-
-// refTo returns the reference to a span, with its block in the low half and its offset in the high.
-func (sc *scanner) refTo(index int32) uint64 {
-	sp := &sc.Spans[index]
-	host := &sc.Spans[sp.Host]
-	if host.block == 0 {
-		host.block = int32(len(sc.Blocks))
-		sc.Blocks = append(sc.Blocks, sp.Host)
-	}
-	return uint64(host.block) | uint64(sp.Offset)<<32
 }
 
 // appendText adds a link's text to the image. It returns the offset of that in the low half, and its length in the high.
@@ -175,9 +181,9 @@ func (sc *scanner) appendText(sp *Span, index int32, l *link) uint64 {
 func (sc *scanner) writeBlock(index int32) {
 	sp := &sc.Spans[index]
 	s, block := sp.Shape, sc.Image[graph.Data][sp.data:][:sp.Size().Image]
-	sc.reading = place{sp.Parent, sp.slot}
+	sc.reading = place{span: index}
 	sp.isWritten = true
-	sc.edits = append(sc.edits, edit{index, 0, int32(len(block))})
+	sc.note(int(sp.data), int(sp.data)+len(block))
 	if s.Bulk && sp.Role != graph.Entries {
 		copy(block, shape.BytesAt(sp.Start, len(block)))
 		return

@@ -13,7 +13,7 @@ import (
 // No object lies below firstAddress.
 const firstAddress = 4096
 
-// A place is an address within a span.
+// A place is an address within a span. Without a slot, it stands for the reference that first led to the span.
 type place struct {
 	span int32
 	slot unsafe.Pointer
@@ -28,7 +28,11 @@ func (sc *scanner) catchFault(err *error) {
 	switch value := recover(); {
 	case value == nil:
 	case isBadAddress(value):
-		sc.refuseMemory(sc.reading.span, sc.reading.slot)
+		p := sc.reading
+		if p.slot == nil {
+			p = place{sc.Spans[p.span].Parent, sc.Spans[p.span].slot}
+		}
+		sc.refuseMemory(p.span, p.slot)
 		*err = sc.Err
 	default:
 		*err = ownFault(value)

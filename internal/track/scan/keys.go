@@ -279,8 +279,12 @@ func (sc *scanner) sortKeys() bool {
 
 // sharedLen returns how many bytes a and b start with alike.
 func sharedLen(a, b []byte) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
+	const stride = 256
+	n, most := 0, min(len(a), len(b))
+	for n+stride <= most && bytes.Equal(a[n:n+stride], b[n:n+stride]) {
+		n += stride
+	}
+	for n < most && a[n] == b[n] {
 		n++
 	}
 	return n

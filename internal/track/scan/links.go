@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"sort"
 	"unsafe"
 
 	"github.com/laige-go/laige/internal/state/graph"
@@ -45,7 +46,7 @@ type reader struct {
 // read makes a span's links and its copy anew, and reaches what it leads to.
 func (sc *scanner) read(index int32) {
 	sp := &sc.Spans[index]
-	if int64(sp.Count)*int64(max(sp.Shape.Size.Memory, sp.Shape.Size.Image)) > graph.MaxBytes {
+	if !sc.hasRoomFor(sp.Run) {
 		sc.Fail(errTooLarge)
 		return
 	}
@@ -54,10 +55,32 @@ func (sc *scanner) read(index int32) {
 		r.saved, r.old = sc.memory.at(sp.saved), sc.links.at(sp.links)
 	}
 	first, s, count := len(sc.links.all), sp.Shape, sp.Count
-	for i := 0; i < count && len(s.LinkOps) > 0; i++ {
+	for i := sc.keepFirst(&r, sp); i < count && len(s.LinkOps) > 0; i++ {
 		sc.follow(&r, s, shape.Extent{Memory: sc.Spans[index].position(i) * s.Size.Memory, Image: i * s.Size.Image})
 	}
 	sc.endRead(&r, first)
+}
+
+// keepFirst keeps the links of the first values of a list, as far as those have not changed
+// at all, and returns how many that are. Most lists grow and shrink at their end.
+func (sc *scanner) keepFirst(r *reader, sp *Span) (count int) {
+	if len(r.old) < longSlice || sp.Shape.Partial || sp.hasPrinted {
+		return 0
+	}
+	// The last link shows how far the span has been read.
+	size := sp.Shape.Size.Memory
+	end := min(len(r.saved), int(r.old[len(r.old)-1].slot))
+	count = sharedLen(r.saved[:end], shape.BytesAt(r.start, end)) / size
+	kept := sort.Search(len(r.old), func(i int) bool { return int(r.old[i].slot) >= count*size })
+	if sp.isResized {
+		for i := range kept {
+			sc.keepLink(&r.old[i], r.span, r.start)
+		}
+	} else {
+		sc.keepLinks(r.span, r.old[:kept])
+	}
+	sc.links.all, r.old = append(sc.links.all, r.old[:kept]...), r.old[kept:]
+	return count
 }
 
 // endRead gives the reader's span the links from first on.
@@ -65,7 +88,7 @@ func (sc *scanner) endRead(r *reader, first int) {
 	sp := &sc.Spans[r.span]
 	sp.links = sc.links.replace(sp.links, first)
 	sp.isRead, sp.isResized, sp.hasPrinted = true, false, r.hasPrinted
-	sc.reading = place{sp.Parent, sp.slot}
+	sc.reading = place{span: r.span}
 	sc.save(sp)
 }
 
@@ -115,12 +138,16 @@ func (l *link) isSame(slot unsafe.Pointer, saved []byte) bool {
 	return sameMemory(slot, unsafe.Pointer(&saved[0]), l.op.Shape.Size.Memory)
 }
 
-// keepLinks reaches what a span leads to, whose slots have not changed.
-func (sc *scanner) keepLinks(index int32) {
-	start, links := sc.Spans[index].Start, sc.links.at(sc.Spans[index].links)
+// keepLinks reaches the targets of some links of a span, which have not changed.
+func (sc *scanner) keepLinks(index int32, links []link) {
+	start := sc.Spans[index].Start
 	for i := range links {
-		if l := &links[i]; l.span != 0 || l.isList {
+		switch l := &links[i]; {
+		case l.isList:
 			sc.keepLink(l, index, start)
+		case l.span != 0:
+			// The span has not moved, so this is all that keepLink would do.
+			sc.reach(l.span, index, unsafe.Add(start, l.slot))
 		}
 	}
 }
@@ -187,7 +214,7 @@ func (sc *scanner) inherit(index, from int32) {
 		return
 	}
 	sp.block = old.block
-	if !old.isRead || len(sp.Shape.LinkOps) == 0 || int64(sp.Count)*int64(sp.Shape.Size.Memory) > graph.MaxBytes {
+	if !old.isRead || len(sp.Shape.LinkOps) == 0 || !sc.hasRoomFor(sp.Run) {
 		return
 	}
 	sp.isRead, sp.isResized = true, true

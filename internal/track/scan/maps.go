@@ -76,7 +76,7 @@ func (sc *scanner) visitMap(index int32) {
 		sc.Unfiltered = append(sc.Unfiltered, Span{Run: all, Identity: sp.Identity, Start: sp.Start})
 	}
 	if isSame && (sp.copied == nil || !sp.copied.hasPointerKeys) {
-		sc.keepLinks(index)
+		sc.keepLinks(index, sc.links.at(sp.links))
 		return
 	}
 	sc.unread(sp)

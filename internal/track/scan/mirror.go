@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"math"
 	"unsafe"
 
 	"github.com/laige-go/laige/internal/state/graph"
@@ -46,6 +47,12 @@ const (
 	intricate // It takes more than one comparison.
 )
 
+// hasRoomFor reports whether the offsets in a run, and in the mirror with it, fit their types.
+func (m *mirror) hasRoomFor(r shape.Run) bool {
+	size := int64(r.Count) * int64(max(r.Shape.Size.Memory, r.Shape.Size.Image))
+	return size <= graph.MaxBytes && size+int64(len(m.memory.all)) <= math.MaxUint32
+}
+
 // save copies a span's memory into the mirror, unless its image will serve or it cannot change.
 func (sc *scanner) save(sp *Span) {
 	if sp.Shape.Bulk || sp.Role == graph.Entries || (sp.Role == graph.Box && len(sp.Shape.LinkOps) == 0) {
@@ -85,7 +92,7 @@ func (m *mirror) watch(sp *Span, index int32) {
 	}
 	m.watched = extend(m.watched)
 	w := &m.watched[len(m.watched)-1]
-	w.start, w.saved, w.size, w.span, w.kind = start, saved, uint32(sp.Size().Memory), index, kind
+	w.start, w.saved, w.size, w.span, w.kind = start, saved, uint32(sp.Count*sp.Shape.Size.Memory), index, kind
 }
 
 // saveLists copies the lists that hold skipped values, of which the spans are only copies.
@@ -112,12 +119,12 @@ func (sc *scanner) hasSameLists() bool {
 func (sc *scanner) editNumbers() bool {
 	for rest := sc.skipUnchanged(sc.watched); len(rest) > 0; rest = sc.skipUnchanged(rest[1:]) {
 		sp := &sc.Spans[rest[0].span]
-		sc.reading, sc.checked = place{sp.Parent, sp.slot}, sp.block
+		sc.reading, sc.checked = place{span: rest[0].span}, sp.block
 		if sp.Role == graph.Entries {
 			if !sc.isSameMap(sp) {
 				return false
 			}
-		} else if !sc.edit(rest[0].span) {
+		} else if !sc.edit(sp) {
 			return false
 		}
 	}
@@ -132,12 +139,14 @@ func (m *mirror) isChecked(sp *Span) bool {
 }
 
 // hasSameLinks is edit for a span that the scan has reached.
-func (sc *scanner) hasSameLinks(index int32) bool {
-	sp := &sc.Spans[index]
-	if sc.isChecked(sp) || (sp.Role != graph.Memory && !sp.hasPrinted) {
+func (sc *scanner) hasSameLinks(sp *Span) bool {
+	switch {
+	case sc.isChecked(sp) || (sp.Role != graph.Memory && !sp.hasPrinted):
+		return true
+	case sp.Shape.Bulk && sp.isWritten && sameMemory(sp.Start, unsafe.Pointer(&sc.Image[graph.Data][sp.data]), sp.Count*sp.Shape.Size.Memory):
 		return true
 	}
-	return sc.edit(index)
+	return sc.edit(sp)
 }
 
 // skipUnchanged returns the blocks from the first that has changed or is intricate.
@@ -181,7 +190,7 @@ func (sc *scanner) skipUnchanged(blocks []watched) []watched {
 }
 
 func sameMemory(p, q unsafe.Pointer, size int) bool {
-	return bytes.Equal(shape.BytesAt(p, size), shape.BytesAt(q, size))
+	return string(shape.BytesAt(p, size)) == string(shape.BytesAt(q, size))
 }
 
 func wordDifference(p, q unsafe.Pointer, offset int) uint64 {

@@ -12,10 +12,13 @@ type reviser struct {
 
 	// places has one for each block, and one more for the end of the image. oldPlaces are those of the image before.
 	places, oldPlaces []blockPlace
+	// moved is how far the latest block that was matched has moved, in blocks and in bytes.
+	moved struct{ blocks, data, text int32 }
 	// unwritten has the blocks that the image before does not supply.
 	unwritten []int32
 
-	edits []edit
+	// edits has the ranges of the data that have been written to.
+	edits []graph.Range
 	// isEdited has a bit for each grain of the data. All are clear between two looks.
 	isEdited []uint64
 }
@@ -41,34 +44,42 @@ func (r *reviser) align() {
 	if len(r.oldPlaces) == 0 {
 		r.oldPlaces = append(r.oldPlaces, blockPlace{})
 	}
-	var moved [graph.Parts]int32
-	match := func(old, now int32) {
-		was, is := &r.oldPlaces[old], &r.places[now]
-		if by := [...]int32{graph.Blocks: 8 * (now - old), graph.Data: is.data - was.data, graph.Text: is.text - was.text}; by != moved {
-			r.shift(graph.Blocks, 8*old, by[graph.Blocks]-moved[graph.Blocks])
-			r.shift(graph.Data, was.data, by[graph.Data]-moved[graph.Data])
-			r.shift(graph.Text, was.text, by[graph.Text]-moved[graph.Text])
-			moved = by
-		}
-	}
+	r.moved.blocks, r.moved.data, r.moved.text = 0, 0, 0
 	count, next := int32(len(r.places)-1), int32(0)
 	for block := int32(0); block < count; {
-		first, end := r.places[block].oldBlock, block+1
-		for end < count && r.places[end].oldBlock == first+end-block {
-			end++
+		first, length := r.places[block].oldBlock, int32(1)
+		for block+length < count && r.places[block+length].oldBlock == first+length {
+			length++
 		}
-		isMatch := first >= next && (first > 0 || block == 0) && (end-block >= confirming || first-next <= confirming)
-		for old := first; block < end; old, block = old+1, block+1 {
-			if isMatch {
-				match(old, block)
-				next = old + 1
+		if first >= next && (first > 0 || block == 0) && (length >= confirming || first-next <= confirming) {
+			r.match(first, block, length)
+			next = first + length
+		} else {
+			for i := range length {
+				r.unwritten = append(r.unwritten, block+i)
 			}
-			if !isMatch || !r.places[block].isWritten {
-				r.unwritten = append(r.unwritten, block)
-			}
+		}
+		block += length
+	}
+	r.match(int32(len(r.oldPlaces)-1), count, 1)
+}
+
+// match puts a row of old blocks in the place of new ones.
+func (r *reviser) match(old, now, length int32) {
+	r.shift(graph.Blocks, 8*old, 8*(now-old-r.moved.blocks))
+	r.moved.blocks = now - old
+	oldPlaces := r.oldPlaces[old : old+length]
+	for i, is := range r.places[now : now+length] {
+		was := &oldPlaces[i]
+		if data, text := is.data-was.data, is.text-was.text; data != r.moved.data || text != r.moved.text {
+			r.shift(graph.Data, was.data, data-r.moved.data)
+			r.shift(graph.Text, was.text, text-r.moved.text)
+			r.moved.data, r.moved.text = data, text
+		}
+		if !is.isWritten {
+			r.unwritten = append(r.unwritten, now+int32(i))
 		}
 	}
-	match(int32(len(r.oldPlaces)-1), count)
 }
 
 // shift inserts or removes bytes just before an offset in a part of the old image.
@@ -78,8 +89,45 @@ func (r *reviser) shift(part int, before, by int32) {
 	}
 }
 
+// note records that a range of the data has been written to.
+func (r *reviser) note(from, to int) {
+	const near = 64
+	if last := len(r.edits) - 1; last >= 0 && uint(from-r.edits[last].To) <= near {
+		r.edits[last].To = to
+	} else if from < to {
+		r.edits = append(r.edits, graph.Range{From: from, To: to})
+	}
+}
+
+// shiftEdits moves the edits so far to where the shifts put their bytes.
+func (r *reviser) shiftEdits() {
+	shifts := r.revision.Shifts[graph.Data]
+	if len(shifts) == 0 {
+		return
+	}
+	// Most offsets follow the one before, so the search goes on from there.
+	passed, moved := 0, 0
+	shifted := func(offset int) int {
+		for ; passed > 0 && shifts[passed-1].At > offset; passed-- {
+			moved -= shifts[passed-1].By
+		}
+		for ; passed < len(shifts) && shifts[passed].At <= offset; passed++ {
+			moved += shifts[passed].By
+		}
+		if passed == 0 {
+			return offset
+		}
+		// An offset within removed bytes goes to where those were.
+		last := shifts[passed-1]
+		return max(offset, last.At-min(last.By, 0)) + moved
+	}
+	for i, e := range r.edits {
+		r.edits[i] = graph.Range{From: shifted(e.From), To: shifted(e.To)}
+	}
+}
+
 // grain is the bytes of data for which one bit says whether they were edited.
-const grain = 16
+const grain = 32
 
 // revise ends a look that may have changed the image.
 func (sc *scanner) revise(isOnlyEdited bool) {
@@ -94,12 +142,7 @@ func (sc *scanner) revise(isOnlyEdited bool) {
 	words := size/grain/64 + 1
 	sc.isEdited = append(sc.isEdited, make([]uint64, max(words-len(sc.isEdited), 0))...)
 	for _, e := range sc.edits {
-		// The span may have been edited before the scan found that it has no block any more.
-		if sp := &sc.Spans[e.span]; sp.isWritten && e.to <= int32(sp.Size().Image) {
-			for i := uint32(sp.data+e.from) / grain; i*grain < uint32(sp.data+e.to); i++ {
-				sc.isEdited[i/64] |= 1 << (i % 64)
-			}
-		}
+		setBits(sc.isEdited, uint(e.From)/grain, uint(e.To+grain-1)/grain)
 	}
 	for i, word := range sc.isEdited[:words] {
 		for word != 0 {
@@ -110,4 +153,13 @@ func (sc *scanner) revise(isOnlyEdited bool) {
 		}
 	}
 	clear(sc.isEdited[:words])
+}
+
+// setBits sets the bits from one up to another.
+func setBits(words []uint64, from, to uint) {
+	for from < to {
+		count := min(to-from, 64-from%64)
+		words[from/64] |= (1<<count - 1) << (from % 64)
+		from += count
+	}
 }

@@ -92,7 +92,7 @@ func (sc *scanner) attempt(work func()) (err error) {
 
 // update scans only if more than numbers has changed.
 func (sc *scanner) update() {
-	sc.edits = sc.edits[:0]
+	sc.edits, sc.reading = sc.edits[:0], place{0, sc.Spans[0].Start}
 	if !sc.editNumbers() {
 		sc.scan()
 	} else if len(sc.edits) > 0 {
@@ -151,8 +151,11 @@ func (sc *scanner) visitAll() {
 // visit reaches all that a span leads to. It reads only those references that have changed.
 func (sc *scanner) visit(index int32) {
 	sp := &sc.Spans[index]
-	sc.reading = place{sp.Parent, sp.slot}
+	sc.reading = place{span: index}
 	switch {
+	case sp.Role == graph.Box && sp.isRead && !sp.hasPrinted:
+		// What an interface holds cannot change.
+		sc.keepLinks(index, sc.links.at(sp.links))
 	case sp.Role == graph.Entries:
 		sc.visitMap(index)
 	case sp.Count >= longSlice && len(sp.Shape.RefOps) > 0 && sc.repeatsMuch(index):
@@ -162,9 +165,9 @@ func (sc *scanner) visit(index int32) {
 		if len(sp.Shape.RefOps) > 0 {
 			sc.read(index)
 		}
-	case sp.isResized || !sc.hasSameLinks(index):
+	case sp.isResized || !sc.hasSameLinks(sp):
 		sc.read(index)
 	case sp.links.len > 0:
-		sc.keepLinks(index)
+		sc.keepLinks(index, sc.links.at(sp.links))
 	}
 }

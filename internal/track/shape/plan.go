@@ -265,4 +265,5 @@ func (s *Shape) Finish() {
 			s.addHintOps(Extent{}, s.Ops...)
 		}
 	}
+	s.Words = s.findWords()
 }

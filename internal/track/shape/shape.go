@@ -40,6 +40,8 @@ type Shape struct {
 	// LinkOps cover its references and its text.
 	Ops, RefOps, LinkOps []Op
 
+	// Words cover all the tracked memory of a small value that is not Bulk. They are nil for any other.
+	Words []Word
 	// HintOps cover what an image does not describe in full: slices, which have
 	// a capacity, functions, and times.
 	HintOps []Op
