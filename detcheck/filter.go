@@ -13,6 +13,7 @@ import (
 	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/protocol"
+	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
 )
 
@@ -53,12 +54,45 @@ func (p *pair) recordKept(ctx context.Context, side int, into *recording) error 
 		if err := into.hashes.Append(sum.Of(states.State())); err != nil {
 			return err
 		}
+		if side == 0 && into.hashes.Len() == 1 {
+			if err := p.refuseImpossible(ctx, matcher, states.State()); err != nil {
+				return err
+			}
+		}
 		_, err = states.Next()
 	}
 	if err != io.EOF {
 		return err
 	}
 	into.misses = matcher.Misses(states.State().Fields())
+	return nil
+}
+
+// A patternError refuses a pattern before the sides have run. No side is to blame for it.
+type patternError struct{ error }
+
+// refuseImpossible looks for a pattern that can match no field of either side, given side A's first state.
+func (p *pair) refuseImpossible(ctx context.Context, m *fields.Matcher, first *canon.State) error {
+	// Only a doubtful pattern needs another process. If one fails, the pattern is judged after the run.
+	ask := func(side int, question func(protocol.Player)) {
+		_ = p.program(side).Run(ctx, func(e protocol.Player) error {
+			question(e)
+			return nil
+		})
+	}
+	misses := first.Impossible(m, func() (members []string) {
+		ask(0, func(e protocol.Player) { members = e.Members() })
+		return members
+	})
+	var missesOfB []fields.Miss
+	if len(misses) > 0 {
+		ask(1, func(e protocol.Player) {
+			missesOfB = e.View().Impossible(fields.NewMatcher(p.opts.filter()), e.Members)
+		})
+	}
+	if err := fields.RefuseMisses(missedByBoth(misses, missesOfB)); err != nil {
+		return patternError{err}
+	}
 	return nil
 }
 

@@ -63,6 +63,9 @@ func (p *pair) check(ctx context.Context, runs int) (Result, error) {
 	if errors.Is(err, errNoFilter) {
 		return p.checkByDumps(ctx, runs)
 	}
+	if refused, ok := errors.AsType[patternError](err); ok {
+		return Result{}, refused.error
+	}
 	p.took = time.Since(start)
 	if err != nil {
 		p.addDivergence(ctx, err, runs)

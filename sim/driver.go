@@ -11,6 +11,7 @@ import (
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track"
+	"github.com/laige-go/laige/internal/track/linked"
 	"github.com/laige-go/laige/internal/track/scan"
 )
 
@@ -165,6 +166,8 @@ func (d *driver) ChangedConstant() (path, option string) {
 	path, rule := d.world.tracker.ChangedConstant()
 	return path, rule.String()
 }
+
+func (d *driver) Members() []string { return linked.Members() }
 
 func (d *driver) Park(other engine.Local) {
 	var otherTracker *track.Tracker

@@ -47,6 +47,9 @@ const (
 	Traits    = "traits"
 	Constants = "constants"
 
+	// Members asks for the fields of all the structs in the program, as data with a line for each.
+	Members = "members"
+
 	// Marks asks for those of the latest tick, as data. It has the number of stacks that are known already after it.
 	Marks = "marks"
 
@@ -168,6 +171,8 @@ func (d *driven) do(words []string) error {
 		return d.renew()
 	case command == Traits:
 		d.tellTraits()
+	case command == Members:
+		d.tellData([]byte(strings.Join(d.world.Members(), "\n")))
 	case command == Constants:
 		if path, option := d.world.ChangedConstant(); path != "" {
 			d.tell(ChangedFact, path, option)

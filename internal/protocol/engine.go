@@ -326,6 +326,13 @@ func (l *link) data(a answer) []byte {
 	return data
 }
 
+func (e *Engine) Members() []string {
+	if a, err := e.ask(Members, nil); err == nil && e.outcome(a) == nil {
+		return strings.Fields(string(e.data(a)))
+	}
+	return nil
+}
+
 func (e *Engine) Marks() *marks.Log {
 	a, err := e.ask(fmt.Sprint(Marks, " ", len(e.marks.Stacks)), nil)
 	if err != nil || e.outcome(a) != nil {

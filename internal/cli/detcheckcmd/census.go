@@ -3,15 +3,23 @@ package detcheckcmd
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/check/census"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
+	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/protocol"
 )
 
@@ -38,6 +46,15 @@ type censusEntryJSON struct {
 	Type      string `json:"type,omitempty"`
 	FirstTick uint64 `json:"first_tick"`
 	Ticks     uint64 `json:"ticks"`
+
+	Example *censusExampleJSON `json:"example,omitempty"`
+	Use     string             `json:"use,omitempty"`
+}
+
+type censusExampleJSON struct {
+	Name string  `json:"name"`
+	A    *string `json:"a"`
+	B    *string `json:"b"`
 }
 
 func takeCensus(ctx context.Context, t *cli.Tool, n names, a, b detcheck.Scenario) error {
@@ -45,31 +62,61 @@ func takeCensus(ctx context.Context, t *cli.Tool, n names, a, b detcheck.Scenari
 	if err != nil {
 		return err
 	}
+	untried := findUses(ctx, t, result, [2]detcheck.Scenario{a, b})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	differs := len(result.Entries) > 0 || result.Longer != ""
 	report := censusJSON{Mode: "census", Scenario: n.scenario, Result: "OK", Ticks: result.Last - result.First + 1, Entries: []censusEntryJSON{}}
 	if differs {
 		report.Result = "DIVERGED"
 	}
 	for _, e := range result.Entries {
-		entry, key := censusEntryJSON{Field: e.Name, FirstTick: e.FirstTick, Ticks: e.Ticks}, "field"
+		entry := censusEntryJSON{FirstTick: e.FirstTick, Ticks: e.Ticks, Use: e.Use}
+		lines := fmt.Sprintf("%s first_tick=%d ticks=%d\n", text.Term(e.Name), e.FirstTick, e.Ticks)
 		if e.IsType {
-			entry.Field, entry.Type, key = "", e.Name, "type"
+			entry.Type, lines = e.Name, "census type="+lines
+		} else {
+			example := explain.Field{Name: e.Example.Path.String(), A: e.Example.A.String(), B: e.Example.B.String()}
+			entry.Field, entry.Example = e.Name, &censusExampleJSON{example.Name, cli.OrNull(example.A), cli.OrNull(example.B)}
+			lines = fmt.Sprintf("census field=%sfield %v\n", lines, example)
 		}
 		report.Entries = append(report.Entries, entry)
 		if !cli.JSON.Get(t) {
-			t.Printf("census %s=%s first_tick=%d ticks=%d\n", key, text.Term(e.Name), e.FirstTick, e.Ticks)
+			t.Printf("%s", lines)
 		}
 	}
 	if cli.JSON.Get(t) {
 		cli.PrintJSON(t, report)
 	}
 	t.Stdout.Flush()
-	adviseOnCensus(t, result)
+	adviseOnCensus(t, result, untried)
 	return cli.FailIf(differs)
 }
 
+// findUses runs the sides on forged values, so each gets a folder that it may spoil.
+func findUses(ctx context.Context, t *cli.Tool, result *census.Result, scenarios [2]detcheck.Scenario) error {
+	progress := t.Stderr.Progress("trying the fields")
+	return result.FindUses(func(side int, check func(protocol.Player) error) error {
+		dir, err := os.MkdirTemp("", "laige-census")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		program := programOf(t, scenarios[side])
+		program.Stderr = nil
+		if program.Scenario.Path, err = filepath.Abs(proc.Locate(program.Scenario.Path)); err != nil {
+			return err
+		}
+		if program.Dir, err = locate.NewScratch(locate.Side{}, dir); err != nil {
+			return err
+		}
+		return program.Run(ctx, check)
+	}, func(tick uint64) { progress(tick, result.Last) })
+}
+
 // compareStreams runs both scenarios to their end, and compares their states after each tick.
-func compareStreams(ctx context.Context, t *cli.Tool, a, b detcheck.Scenario) (diff.Census, error) {
+func compareStreams(ctx context.Context, t *cli.Tool, a, b detcheck.Scenario) (*census.Result, error) {
 	var sides [2]source.Source
 	for i, scenario := range []detcheck.Scenario{a, b} {
 		side := namedSide{name: "run-" + protocol.SideName(i)}
@@ -77,16 +124,16 @@ func compareStreams(ctx context.Context, t *cli.Tool, a, b detcheck.Scenario) (d
 		program.Bound = program.Limit(ctx, maxTicksFlag.Get(t))
 		process, err := program.Start(ctx, i)
 		if err != nil {
-			return diff.Census{}, side.blame(err)
+			return nil, side.blame(err)
 		}
 		defer process.Close()
 		if side.Source, err = process.Stream(); err != nil {
-			return diff.Census{}, side.blame(err)
+			return nil, side.blame(err)
 		}
 		sides[i] = side
 	}
 	progress := t.Stderr.Progress("checking")
-	result, err := diff.TakeCensus(sides[0], sides[1], func(tick uint64) { progress(tick, 0) })
+	result, err := census.Take(sides[0], sides[1], func(tick uint64) { progress(tick, 0) })
 	return result, cmp.Or(ctx.Err(), err)
 }
 
@@ -106,7 +153,8 @@ func (s namedSide) Next() (*journal.Tick, error) {
 	return tick, err
 }
 
-func adviseOnCensus(t *cli.Tool, result diff.Census) {
+// adviseOnCensus takes the reason why the entries could not be tried, if there is one.
+func adviseOnCensus(t *cli.Tool, result *census.Result, untried error) {
 	if result.Longer != "" {
 		t.Say("run-%s goes on after tick %d, where the other ends", result.Longer, result.Last)
 	}
@@ -114,16 +162,31 @@ func adviseOnCensus(t *cli.Tool, result diff.Census) {
 		t.Say("the sides agree from tick %d to tick %d", result.First, result.Last)
 		return
 	}
-	t.Say("Read the list before you skip it. If a name on it decides play, the sides have desynced, and all later ones may follow from that.")
-	if !slices.ContainsFunc(result.Entries, func(e diff.CensusEntry) bool { return e.Skip != "" }) {
+	var used, cosmetic []*census.Entry
+	for _, e := range result.Entries {
+		if e.Use != "" {
+			used = append(used, e)
+		} else if e.Skip != "" {
+			cosmetic = append(cosmetic, e)
+		}
+	}
+	if untried != nil {
+		t.Say("no skips are offered, because it is not known which of these the rules use: %s", fault.Detail(untried))
+	}
+	if len(used) > 0 {
+		t.Say("The rules of both sides use these. So the first is a desync, unless it only feeds what is shown, and later ones may follow from it:")
+		for _, e := range used {
+			t.Detail("%s, from tick %d: %s", e.Name, e.FirstTick, e.Use)
+		}
+	}
+	if len(cosmetic) == 0 || untried != nil {
 		return
 	}
-	t.Say("to leave out those that are cosmetic, add this to sim.Track:")
+	t.Say("one side played alike with other values in these, at each tick that was tried; add this to sim.Track:")
+	slices.SortFunc(cosmetic, func(a, b *census.Entry) int { return strings.Compare(a.Skip, b.Skip) })
 	t.Detail("sim.Skip(")
-	for _, e := range result.Entries {
-		if e.Skip != "" {
-			t.Detail("  %q, // from tick %d", e.Skip, e.FirstTick)
-		}
+	for _, e := range cosmetic {
+		t.Detail("  %q, // from tick %d", e.Skip, e.FirstTick)
 	}
 	t.Detail("),")
 }

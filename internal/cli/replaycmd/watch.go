@@ -9,6 +9,7 @@ import (
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/track/linked"
 )
 
 var watchFlag = cli.Text("watch", "a pattern")
@@ -57,7 +58,14 @@ func watchFields(t *cli.Tool) error {
 		progress(tick.Number-m.First, m.Last-m.First)
 		return true
 	}
-	err = w.Run()
+	// A log is played by this program, whose types are known.
+	members := linked.Members
+	if m.log == nil {
+		members = func() []string { return nil }
+	}
+	if err = cli.InStage("watch", fields.RefuseMisses(s.State().Impossible(matcher, members))); err == nil {
+		err = w.Run()
+	}
 	if err == nil {
 		err = cli.InStage("watch", fields.RefuseMisses(matcher.Misses(s.State().Fields())))
 	}

@@ -91,6 +91,8 @@ func (e *Engine) TickID() journal.TickID      { return e.id }
 func (e *Engine) Feed() *journal.Feed         { return &e.feed }
 func (e *Engine) Tick() uint64                { return e.tick }
 func (e *Engine) Losses() []fields.Loss       { return nil }
+func (e *Engine) Members() []string           { return nil }
+
 func (e *Engine) Traits() engine.Traits       { return engine.Traits{} }
 func (e *Engine) New() (engine.Engine, error) { return New(e.steps...), e.NewErr }
 

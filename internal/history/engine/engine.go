@@ -50,6 +50,9 @@ type Engine interface {
 	// which it has promised not to. The path is empty if there is none.
 	ChangedConstant() (path, option string)
 
+	// Members lists the fields of all the structs in the engine's program, as Type.Field. It is nil if they are not known.
+	Members() []string
+
 	// Marks returns a log with the marks of the latest tick, or nil if the engine has none. The first
 	// call turns them on, and the log is valid until the next. Its stacks only grow.
 	Marks() *marks.Log

@@ -41,9 +41,7 @@ func (s *State) EntitiesUnlike(other *State, scope Scope) fields.List {
 
 // KeptUnlike is [State.EntitiesUnlike] and then the tracked values, as far as a matcher keeps them.
 func (s *State) KeptUnlike(other *State, m *fields.Matcher) fields.List {
-	return fields.Where(fields.Concat(s.EntitiesUnlike(other, Everything), s.TrackedFields), func(path fields.Path) bool {
-		return m.Start().After(path.String()).Keeps()
-	})
+	return fields.Where(fields.Concat(s.EntitiesUnlike(other, Everything), s.TrackedFields), m.WouldKeep)
 }
 
 // TrackedFields lists the tracked values, if there are any.

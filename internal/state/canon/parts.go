@@ -44,7 +44,7 @@ type trackedPart interface {
 	differences(a, b *State, visit func(fields.Pair)) error
 
 	// changes goes by the names of the fields, as a watch does. It may visit some that the matcher does not keep.
-	changes(old, now *State, m *fields.Matcher, visit func(fields.Pair))
+	changes(old, now *State, sel *Selection, visit func(fields.Pair))
 }
 
 // entityPart has the entities of package ecs.
@@ -80,7 +80,7 @@ func (cellPart) differences(a, b *State, visit func(fields.Pair)) error {
 	return nil
 }
 
-func (cellPart) changes(old, now *State, _ *fields.Matcher, visit func(fields.Pair)) {
+func (cellPart) changes(old, now *State, _ *Selection, visit func(fields.Pair)) {
 	cells.Changes(old.Cells(), now.Cells(), visit)
 }
 
@@ -126,7 +126,7 @@ func (imagePart) list(s *State) fields.List {
 }
 
 func (imagePart) mayKeep(s *Schema, m *fields.Matcher) bool {
-	return slices.ContainsFunc(s.Tracked, func(name string) bool { return m.Start().After(name).MayKeep() })
+	return len(m.Kinds()) > 0 || slices.ContainsFunc(s.Tracked, m.MayKeep)
 }
 
 func (imagePart) isSame(a, b *State) bool {
@@ -141,13 +141,13 @@ func (imagePart) differences(a, b *State, visit func(fields.Pair)) error {
 	return err
 }
 
-func (p imagePart) changes(old, now *State, m *fields.Matcher, visit func(fields.Pair)) {
+func (p imagePart) changes(old, now *State, sel *Selection, visit func(fields.Pair)) {
+	m := sel.matcher
 	before, after := p.list(old), p.list(now)
-	if graphBefore, graphAfter, err := Graphs(old, now); err == nil {
-		// A pattern counts as used only once the matcher has seen a field that it matches.
-		seesAll := len(m.Unused()) > 0
-		mayKeep := func(start string) bool { return seesAll || m.Start().After(start).MayKeep() }
-		before, after = graphBefore.FieldsUnlike(graphAfter, mayKeep), graphAfter.FieldsUnlike(graphBefore, mayKeep)
+	if graphBefore, graphAfter, err := sel.graphs(old, now); err == nil && graphBefore == nil {
+		after = graphAfter.FieldsUnlike(nil, m)
+	} else if err == nil {
+		before, after = graphBefore.FieldsUnlike(graphAfter, m), graphAfter.FieldsUnlike(graphBefore, m)
 	}
 	fields.Changes(fields.Where(before, m.Keeps), fields.Where(after, m.Keeps), visit)
 }

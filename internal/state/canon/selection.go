@@ -5,6 +5,7 @@ import (
 
 	"github.com/laige-go/laige/internal/state/ecs"
 	"github.com/laige-go/laige/internal/state/fields"
+	"github.com/laige-go/laige/internal/state/graph"
 )
 
 // A Selection is the fields of one schema that a filter keeps.
@@ -17,6 +18,11 @@ type Selection struct {
 	// entities is nil for a state without any. hasTracked is set if a tracked field may be kept.
 	entities   *ecs.Selection
 	hasTracked bool
+
+	// latest is the graph of the newer state of the last changes, and latestSum the checksum of its image.
+	// That is most often the older state of the next.
+	latest    *graph.Graph
+	latestSum uint64
 }
 
 // Select returns the fields that a matcher keeps.
@@ -48,6 +54,29 @@ func (sel *Selection) Changes(old, now *State, visit func(fields.Pair)) {
 		sel.entities.Changes(old.Entities(), now.Entities(), visitKept)
 	}
 	if sel.hasTracked && !old.HasSameTracked(now) {
-		now.Schema.tracked.changes(old, now, sel.matcher, visitKept)
+		now.Schema.tracked.changes(old, now, sel, visitKept)
 	}
+}
+
+// graphs is [Graphs], but the first is nil for a state without regions.
+func (sel *Selection) graphs(old, now *State) (before, after *graph.Graph, err error) {
+	sumOf := func(s *State) uint64 { return imagePart{}.checksum(new(Hasher), s, 0, nil) }
+	switch {
+	case old.TrackedSize() == 0:
+	case sel.latest != nil && sel.latestSum == sumOf(old):
+		before, sel.latest.Image = sel.latest, *old.Image()
+	default:
+		if before, err = old.Graph(); err != nil {
+			return nil, nil, err
+		}
+	}
+	if after, err = now.Graph(); err != nil {
+		return nil, nil, err
+	}
+	sel.latest, sel.latestSum = after, sumOf(now)
+	if before != nil {
+		// Both are states of one world, which has come to know no fewer names.
+		before.Constants = after.Constants
+	}
+	return before, after, nil
 }

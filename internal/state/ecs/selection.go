@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/layout"
@@ -50,7 +51,7 @@ func (s *Schema) Select(m *fields.Matcher) *Selection {
 		path := entityPath(slot)
 		state := m.Start().After(path.String()).After(".")
 		if plans[state] == nil {
-			plans[state] = sel.plan(state)
+			plans[state] = sel.plan(state, m.Kinds())
 		}
 		if plan := plans[state]; plan.generation || len(plan.components) > 0 {
 			sel.entities = append(sel.entities, selectedSlot{slot, path, plan})
@@ -67,11 +68,14 @@ func (s *Schema) Select(m *fields.Matcher) *Selection {
 	return sel
 }
 
-func (sel *Selection) plan(state *fields.MatchState) *slotPlan {
+func (sel *Selection) plan(state *fields.MatchState, kinds []string) *slotPlan {
 	plan := &slotPlan{generation: state.After("generation").Keeps()}
 	for i, c := range sel.schema.Components {
 		named := state.After(c.Name)
 		start, end := keptBytes(c.Type, named, map[typeAfter][2]int{})
+		if slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasPrefix(kind, c.Name+".") }) {
+			start, end = 0, c.size()
+		}
 		if start < end || (c.size() == 0 && named.Keeps()) {
 			plan.components = append(plan.components, selectedComponent{i, start, end})
 			sel.Regions[FirstColumn+i] = true

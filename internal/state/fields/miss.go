@@ -42,10 +42,10 @@ func RefuseMisses(misses []Miss) error {
 
 var index = regexp.MustCompile(`\[(?:\d+|".*?")\]`)
 
-// familiesOf returns the names with a star for each index.
+// familiesOf returns the names with a star for each index, and their kinds.
 func familiesOf(list List) (families []string) {
-	const maxFamilies = 5000
-	seen := map[string]bool{}
+	const maxFamilies = 50_000
+	seen, isListed := map[string]bool{}, map[string]bool{}
 	for f := range list {
 		name := f.Path.String()
 		// Most names differ from an earlier one only in their digits, which is quick to see.
@@ -60,10 +60,13 @@ func familiesOf(list List) (families []string) {
 		}
 		seen[key] = true
 		family := strings.Replace(index.ReplaceAllString(name, "[*]"), "entity[*]", "*", 1)
-		if !slices.Contains(families, family) {
-			families = append(families, family)
+		for _, name := range []string{family, f.Path.Kind()} {
+			if !isListed[name] && (name == family || f.Path.Owner() != "") {
+				isListed[name] = true
+				families = append(families, name)
+			}
 		}
-		if len(families) == maxFamilies {
+		if len(families) >= maxFamilies {
 			break
 		}
 	}
@@ -77,6 +80,10 @@ func nearest(pattern string, families []string) []string {
 	}
 	costs := map[string]int{}
 	for _, family := range families {
+		// A kind is offered for a kind, and a name for a name.
+		if mayBeKind(family) != mayBeKind(pattern) {
+			costs[family] = 1
+		}
 		for _, word := range words(pattern) {
 			least := len(word)
 			for _, other := range words(family) {

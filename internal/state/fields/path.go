@@ -19,6 +19,27 @@ type Path struct {
 
 	// index is the one after the list. It is negative for the key of a map.
 	index int32
+	// isUnnamed is set for a path that knows only its kind.
+	isUnnamed bool
+}
+
+// Unnamed returns a path that follows only the [Path.Kind] of the named types that it goes
+// through. That takes a fraction of the time of a name.
+func Unnamed() Path { return Path{isUnnamed: true} }
+
+// IsUnnamed reports whether the path comes from [Unnamed].
+func (p Path) IsUnnamed() bool { return p.isUnnamed }
+
+// WithKindOf returns the path with the type and the member of another.
+func (p Path) WithKindOf(other Path) Path {
+	p.owner, p.member = other.owner, other.member
+	return p
+}
+
+// HasKind reports whether a text is the path's [Path.Kind], by a named type.
+func (p Path) HasKind(kind string) bool {
+	rest, ok := strings.CutPrefix(kind, p.owner)
+	return ok && p.owner != "" && len(rest) == len(p.member)+1 && rest[0] == '.' && rest[1:] == p.member
 }
 
 // Named returns a path of one step.
@@ -26,10 +47,13 @@ func Named(root string) Path { return Path{name: root, root: int32(len(root))} }
 
 // Member returns the path of a struct's field.
 func (p Path) Member(name string) Path {
-	if p.name == "" {
+	switch {
+	case p.isUnnamed:
+	case p.name == "":
 		return Named(name)
+	default:
+		p.name += "." + name
 	}
-	p.name += "." + name
 	if p.member == "" {
 		p.member = name
 	}
@@ -43,7 +67,12 @@ func (p Path) OfType(name string) Path {
 }
 
 // At returns the path of a list's element.
-func (p Path) At(index int) Path { return p.element(strconv.Itoa(index), int32(index)) }
+func (p Path) At(index int) Path {
+	if p.isUnnamed {
+		return p
+	}
+	return p.element(strconv.Itoa(index), int32(index))
+}
 
 // Key returns the path of a map's entry.
 func (p Path) Key(key string) Path { return p.element(key, -1) }

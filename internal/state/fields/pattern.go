@@ -7,7 +7,8 @@ import (
 )
 
 // This file chooses fields by their names. In a pattern, * stands for any
-// text, and every other character for itself.
+// text, and every other character for itself. A pattern such as Unit.HP, which has
+// neither a star nor a bracket, also stands for all the fields of that [Path.Kind].
 
 // A Filter keeps the names that match one of Only, or all if there is none, and
 // that match none of Ignore.
@@ -25,6 +26,9 @@ type Matcher struct {
 	// patterns has the patterns of Only, and from firstIgnored on the patterns of Ignore.
 	patterns     []string
 	firstIgnored int
+
+	// kinds has the patterns of Only that may be a kind.
+	kinds []string
 
 	start  *MatchState
 	states map[string]*MatchState
@@ -54,6 +58,7 @@ type MatchState struct {
 func NewMatcher(f Filter) *Matcher {
 	m := &Matcher{patterns: slices.Concat(f.Only, f.Ignore), firstIgnored: len(f.Only), states: map[string]*MatchState{}}
 	m.used = make([]bool, len(m.patterns))
+	m.kinds = slices.DeleteFunc(slices.Clone(f.Only), func(p string) bool { return !mayBeKind(p) })
 	m.start = m.state(func(_, length int) bool { return length == 0 })
 	return m
 }
@@ -125,14 +130,49 @@ func (s *MatchState) Keeps() bool {
 	return s.keeps
 }
 
+func mayBeKind(pattern string) bool { return !strings.ContainsAny(pattern, "*[") }
+
+// Kinds returns the patterns that may keep fields by their kind, whatever their names are.
+func (m *Matcher) Kinds() []string { return m.kinds }
+
+// NamesKind reports whether one of those is the kind of a path.
+func (m *Matcher) NamesKind(path Path) bool { return slices.ContainsFunc(m.kinds, path.HasKind) }
+
+// MayKeep reports whether some field is kept by a name that starts with a text.
+func (m *Matcher) MayKeep(start string) bool { return m.start.After(start).MayKeep() }
+
+// Mentions reports whether some pattern has a text in it.
+func (m *Matcher) Mentions(text string) bool {
+	return slices.ContainsFunc(m.patterns, func(p string) bool { return strings.Contains(p, text) })
+}
+
+// WouldKeep is Keeps for a field that may not exist.
+func (m *Matcher) WouldKeep(path Path) bool { return m.judge(path, false) }
+
 // Keeps reports whether a field that exists is kept.
-func (m *Matcher) Keeps(path Path) bool {
+func (m *Matcher) Keeps(path Path) bool { return m.judge(path, true) }
+
+func (m *Matcher) judge(path Path, exists bool) bool {
 	s := m.start.After(path.String())
-	if s.keeps {
-		m.keptAny = true
-		s.markUsed(0)
+	matches := func(pattern int) bool {
+		p := m.patterns[pattern]
+		return s.reached[pattern][len(p)] || path.HasKind(p) || (path.owner == "" && mayBeKind(p) && path.Kind() == p)
 	}
-	return s.Keeps()
+	isWanted, isIgnored := m.firstIgnored == 0, false
+	for i := range m.patterns {
+		switch {
+		case !matches(i):
+		case i < m.firstIgnored:
+			isWanted = true
+		default:
+			isIgnored, m.used[i] = true, true
+		}
+	}
+	for i := 0; i < m.firstIgnored && exists && isWanted && !isIgnored; i++ {
+		m.used[i] = m.used[i] || matches(i)
+	}
+	m.keptAny = m.keptAny || (exists && isWanted && !isIgnored)
+	return isWanted && !isIgnored
 }
 
 // markUsed marks the patterns, from one on, that match the text so far.

@@ -1,14 +1,18 @@
 package graph
 
 import (
+	"bytes"
+	"sync"
+
 	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // A Census is told of the differences between two graphs, one of which has more
 // in it by design, as a client has than a server.
 type Census struct {
-	// Field is called for each field that differs in objects that both have.
-	Field func(fields.Path)
+	// Field is called for each field that differs in objects that both have. Its path may have only
+	// its kind, because the name and the values take much longer.
+	Field func(kind fields.Path, describe func() fields.Pair)
 
 	// Object is called with the two names of the type of each object that only one has. It is not
 	// called for what such an object leads to.
@@ -21,22 +25,30 @@ func (c Census) Take(a, b *Graph) bool {
 	if p.layoutsDiffer {
 		return false
 	}
-	shared := map[string]bool{}
-	for block := range a.Blocks {
-		shared[a.Blocks[block].Type.Name] = shared[a.Blocks[block].Type.Name] || p.counterparts[0][block].paired
-	}
+	isShared := sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for block := range a.Blocks {
+			names[a.Blocks[block].Type.Name] = names[a.Blocks[block].Type.Name] || p.counterparts[0][block].paired
+		}
+		return names
+	})
 	for side, g := range p.graphs {
 		for block := range g.Blocks {
-			if p.counterparts[side][block].paired || p.ownerIsPaired(side, block) {
-				c.takeBlock(p, side, block, shared[g.Blocks[block].Type.Name])
+			if p.counterparts[side][block].paired {
+				c.takeBlock(p, side, block, true)
+			} else if p.ownerIsPaired(side, block) {
+				c.takeBlock(p, side, block, isShared()[g.Blocks[block].Type.Name])
 			}
 		}
 	}
 	for _, block := range p.reordered {
-		c.Field(a.nameOf(block).path)
+		path := a.nameOf(block).path
+		c.Field(path, func() fields.Pair {
+			return fields.Pair{Path: path, A: fields.Describe("one-order"), B: fields.Describe("another-order")}
+		})
 	}
 	for _, m := range p.moves {
-		c.Field(p.differenceOf(m).Path)
+		c.Field(a.kindAt(m.object.Place, m.object.Type), func() fields.Pair { return p.differenceOf(m) })
 	}
 	return true
 }
@@ -49,22 +61,24 @@ func (p *Pairing) ownerIsPaired(side, block int) bool {
 func (c Census) takeBlock(p *Pairing, side, block int, typeIsShared bool) {
 	g, other := p.graphs[side], p.graphs[1-side]
 	b, isPaired := &g.Blocks[block], p.counterparts[side][block].paired
+	if isPaired && b.Type.isFlat() && p.counterparts[side][block].indexes == nil && p.sameBytes(side, block) {
+		return
+	}
 	for i := range b.Count {
 		value := g.listed(block, i)
 		otherBlock, j, ok := p.Counterpart(side, block, i)
 		switch object := g.objectAt(value); {
 		case ok && side == 0:
-			p.compare([2]leaf{value, other.listed(otherBlock, j)}, func(leaves [2]leaf, difference fields.Pair) {
-				// The objects that only one side has explain the length of such a list.
-				if !leaves[0].listsInterfaces() {
-					c.Field(difference.Path)
-				}
-			})
+			p.unlikeLeaves([2]leaf{value, other.listed(otherBlock, j)}, func(leaves [2]leaf) { c.takeLeaves(p, leaves) })
 		case ok:
 		case value.Kind == Interface && object != nil:
 			c.Object(object.owner, object.Name)
 		case isPaired || value.Kind == Interface:
-			c.Field(g.PathAt(value.Place, value.Type))
+			c.Field(g.kindAt(value.Place, value.Type), func() fields.Pair {
+				var sides [2]fields.Value
+				sides[side] = fields.Describe("present")
+				return fields.Pair{Path: g.PathAt(value.Place, value.Type), A: sides[0], B: sides[1]}
+			})
 			fallthrough
 		case !typeIsShared:
 			if object != nil && !object.isPart {
@@ -72,6 +86,25 @@ func (c Census) takeBlock(p *Pairing, side, block int, typeIsShared bool) {
 			}
 		}
 	}
+}
+
+// sameBytes reports whether a paired block of numbers equals its counterpart.
+func (p *Pairing) sameBytes(side, block int) bool {
+	g, other := p.graphs[side], p.graphs[1-side]
+	counterpart := p.counterparts[side][block].block
+	return bytes.Equal(g.Bytes(Place{Block: block})[:g.Blocks[block].size()], other.Bytes(Place{Block: counterpart})[:other.Blocks[counterpart].size()])
+}
+
+func (c Census) takeLeaves(p *Pairing, leaves [2]leaf) {
+	a, b := p.graphs[0], p.graphs[1]
+	describe := func() fields.Pair {
+		return fields.Pair{Path: a.path(leaves[0]), A: a.value(leaves[0]), B: b.value(leaves[1])}
+	}
+	// The objects that only one side has explain the length of a list of interfaces, and a link to an inserted node prints like any other.
+	if leaves[0].listsInterfaces() || (leaves[0].Kind.IsRef() && a.value(leaves[0]).Equal(b.value(leaves[1]))) {
+		return
+	}
+	c.Field(a.kindAt(leaves[0].Place, leaves[0].Type), describe)
 }
 
 func (t *Type) listsInterfaces() bool {

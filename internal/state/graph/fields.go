@@ -107,11 +107,26 @@ func (g *Graph) refText(l leaf) string {
 	return "len=" + strconv.Itoa(r.Len) + ",at=" + g.targetName(r, l.Type)
 }
 
-// constText names a constant by where Setup had it. Without the names, it has only its number.
-func (g *Graph) constText(r Ref, kind Kind) string {
-	target := "const#" + strconv.FormatInt(-int64(r.Block), 10)
+// constName names a constant by where Setup had it. Without the names, it has only its number.
+func (g *Graph) constName(r Ref) string {
 	if index := -(r.Block + 1); index < len(g.Constants) && g.Constants[index] != "" {
-		target = "const(" + g.Constants[index] + ")"
+		return g.Constants[index]
+	}
+	return "#" + strconv.FormatInt(-int64(r.Block), 10)
+}
+
+// sameConstant reports whether a reference of this graph and one of another lead to the same part of a constant.
+func (g *Graph) sameConstant(own Ref, other *Graph, others Ref) bool {
+	if own.Offset != others.Offset || own.Len != others.Len {
+		return false
+	}
+	return (own == others && g.Constants == nil && other.Constants == nil) || g.constName(own) == other.constName(others)
+}
+
+func (g *Graph) constText(r Ref, kind Kind) string {
+	target := "const" + g.constName(r)
+	if name := g.constName(r); name[0] != '#' {
+		target = "const(" + name + ")"
 	}
 	if r.Offset > 0 {
 		target += "+" + strconv.Itoa(r.Offset)

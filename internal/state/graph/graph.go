@@ -13,6 +13,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 var le = binary.LittleEndian
@@ -34,6 +36,9 @@ const (
 	// Parts is how many parts there are.
 	Parts
 )
+
+// ConstSuffix ends the name of a root that holds the digest of some constants.
+const ConstSuffix = ".(const)"
 
 // MaxBytes is the most that one part may have.
 const MaxBytes = 1 << 30
@@ -65,9 +70,11 @@ type Graph struct {
 	Constants []string
 
 	// These are worked out when they are first needed.
-	tree  *tree
-	names []name
-	sums  []uint64
+	tree   *tree
+	names  []*name
+	kinds  []fields.Path
+	sums   []uint64
+	wanted *wanted
 }
 
 // A Block is Count values of one type.

@@ -9,7 +9,8 @@ import (
 // A Link is a reference from one block to another.
 type Link struct {
 	From, To int
-	Path     fields.Path
+	// Path may have only its kind.
+	Path fields.Path
 
 	// Owns is set for the one link that gives the block its name.
 	Owns bool
@@ -21,7 +22,7 @@ func (g *Graph) Links(yield func(Link) bool) {
 	for _, block := range tree.order {
 		for _, c := range slices.Collect(g.refsOf(block, tree.claims[block])) {
 			to := g.Ref(c.Place, c.Kind).Block
-			if !yield(Link{From: block, To: to, Path: g.PathAt(c.Place, c.Type), Owns: tree.claims[to].Place == c.Place}) {
+			if !yield(Link{From: block, To: to, Path: g.kindAt(c.Place, c.Type), Owns: tree.claims[to].Place == c.Place}) {
 				return
 			}
 		}

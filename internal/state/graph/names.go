@@ -37,22 +37,54 @@ type name struct {
 // longestName is the length at which a block is numbered, and no longer named by its path.
 const longestName = 96
 
+// nameOf names a block, and only as many others as it must.
 func (g *Graph) nameOf(block int) *name {
 	if g.names == nil {
-		g.names = make([]name, len(g.Blocks))
-		numbers := map[string]int{}
-		for _, block := range g.claims().order[1:] {
-			g.names[block] = g.newName(block, numbers)
-		}
+		g.names = make([]*name, len(g.Blocks))
+		g.names[0] = new(name)
 	}
-	return &g.names[block]
+	if g.names[block] == nil && !g.nameByPath(block) {
+		g.nameAll()
+	}
+	return g.names[block]
+}
+
+// nameByPath names a block and its owners, and reports whether that was possible. A number
+// depends on all the blocks before, and so may the name of what a key leads to.
+func (g *Graph) nameByPath(block int) bool {
+	var unnamed []int
+	for ; g.names[block] == nil; block = g.claims().claims[block].Block {
+		unnamed = append(unnamed, block)
+	}
+	for _, block := range slices.Backward(unnamed) {
+		c := g.claims().claims[block]
+		if holder := &g.Blocks[c.Block]; c.rank == nameless || (holder.Role == Entries && holder.Type.key().Type.hasRefs) {
+			return false
+		}
+		n := g.newName(block, nil)
+		if n.numbered {
+			return false
+		}
+		g.names[block] = &n
+	}
+	return true
+}
+
+func (g *Graph) nameAll() {
+	numbers, all := map[string]int{}, make([]name, len(g.Blocks))
+	for block := range all {
+		g.names[block] = &all[block]
+	}
+	for _, block := range g.claims().order[1:] {
+		all[block] = g.newName(block, numbers)
+	}
 }
 
 // newName names a block after its owner, whose own block has a name already.
-// The numbers count the blocks that have been numbered, by the start of their name.
+// The numbers count the blocks that have been numbered, by the start of their name. They may be nil, and the name then lacks its number.
 func (g *Graph) newName(block int, numbers map[string]int) name {
 	c, b := g.claims().claims[block], &g.Blocks[block]
-	holder := &g.names[c.Block]
+	holder := g.names[c.Block]
 	root := holder.root
 	if c.Block == 0 {
 		root = g.NameAt(c.Place, c.Type)
@@ -67,14 +99,18 @@ func (g *Graph) newName(block int, numbers map[string]int) name {
 			return n
 		}
 	}
+	if numbers == nil {
+		return name{numbered: true}
+	}
 	family := root + "." + shortName(b.Type)
 	numbers[family]++
-	return name{path: fields.Named(root).Member(shortName(b.Type) + "#" + strconv.Itoa(numbers[family])), root: root, numbered: true, indexed: b.Count > 1}
+	path := fields.Named(root).Member(shortName(b.Type) + "#" + strconv.Itoa(numbers[family]))
+	return name{path: path.WithKindOf(g.kindOf(block)), root: root, numbered: true, indexed: b.Count > 1}
 }
 
 // pathTo names a block by the path through its owner.
 func (g *Graph) pathTo(block int, owner claim) name {
-	b, holder := &g.Blocks[block], &g.names[owner.Block]
+	b, holder := &g.Blocks[block], g.names[owner.Block]
 	n := name{path: g.PathAt(owner.Place, owner.Type)}
 	switch {
 	case owner.Block == 0:
@@ -153,7 +189,6 @@ func (g *Graph) NameAt(p Place, t *Type) string { return g.PathAt(p, t).String()
 func (g *Graph) PathAt(p Place, t *Type) fields.Path {
 	b, n := &g.Blocks[p.Block], g.nameOf(p.Block)
 	index := p.Offset / b.Type.Size
-	value := g.listed(p.Block, index)
 	path := n.path
 	switch {
 	case b.Role == Entries:
@@ -161,6 +196,41 @@ func (g *Graph) PathAt(p Place, t *Type) fields.Path {
 	case n.indexed:
 		path = path.At(index - n.first)
 	}
+	return g.pathWithin(path, p, t)
+}
+
+// kindAt returns a path that has the kind of [Graph.PathAt]. It is unnamed if a named type gives that.
+func (g *Graph) kindAt(p Place, t *Type) fields.Path {
+	if path := g.pathWithin(g.kindOf(p.Block), p, t); path.Owner() != "" {
+		return path
+	}
+	return g.PathAt(p, t)
+}
+
+// kindOf returns an unnamed path for a block. Its values have that kind, unless their types give them another.
+func (g *Graph) kindOf(block int) fields.Path {
+	if g.kinds == nil {
+		g.kinds = make([]fields.Path, len(g.Blocks))
+		g.kinds[0] = fields.Unnamed()
+	}
+	claims := g.claims().claims
+	var unknown []int
+	for next := block; !g.kinds[next].IsUnnamed(); next = claims[next].Block {
+		unknown = append(unknown, next)
+	}
+	for _, next := range slices.Backward(unknown) {
+		if c := claims[next]; c.rank == nameless || c.inKey {
+			g.kinds[next] = fields.Unnamed()
+		} else {
+			g.kinds[next] = g.pathWithin(g.kinds[c.Block], c.Place, c.Type)
+		}
+	}
+	return g.kinds[block]
+}
+
+// pathWithin is PathAt, given the path of the block's value in which the place lies.
+func (g *Graph) pathWithin(path fields.Path, p Place, t *Type) fields.Path {
+	value := g.listed(p.Block, p.Offset/g.Blocks[p.Block].Type.Size)
 	offset, inner := p.Offset-value.Offset, value.Type
 	for offset >= 0 && inner.isComposite() && (inner != t || offset > 0) {
 		if inner.Kind == Array {
@@ -170,13 +240,18 @@ func (g *Graph) PathAt(p Place, t *Type) fields.Path {
 			continue
 		}
 		f := inner.fieldAt(offset)
-		if inner.owner != "" && (!inner.isPart || path.Owner() == "") {
-			path = path.OfType(inner.owner)
-		}
-		path = path.Member(f.Name)
+		path = inner.member(path, f)
 		offset, inner = offset-f.Offset, f.Type
 	}
 	return path
+}
+
+// member returns the path of a struct's field, given that of the struct.
+func (t *Type) member(path fields.Path, f Field) fields.Path {
+	if t.owner != "" && (!t.isPart || path.Owner() == "") {
+		path = path.OfType(t.owner)
+	}
+	return path.Member(f.Name)
 }
 
 // entryPath returns the path of a map's entry. Integer keys are in order, as the indexes of a list are.
@@ -263,4 +338,16 @@ func (g *Graph) Members(yield func(owner, field string) bool) {
 			}
 		}
 	}
+}
+
+// Vocabulary returns each field of each struct that the graph may hold as Type.Field, and reports whether it may hold an interface.
+func (g *Graph) Vocabulary() (members []string, hasInterfaces bool) {
+	types, _ := knownTypes(g.Image[Types]) // Parse has read them.
+	for _, t := range types {
+		hasInterfaces = hasInterfaces || t.Kind == Interface
+		for _, f := range t.Fields {
+			members = append(members, t.owner+"."+f.Name)
+		}
+	}
+	return members, hasInterfaces
 }

@@ -109,19 +109,10 @@ func (p *Pairing) pairByOrder(blocks [2]int) (indexes [2][]int32) {
 	return indexes
 }
 
-// pairedLeaves yields the leaves of two values of one layout, each with its counterpart. It
-// passes over the parts whose type is not wanted, and reports whether yield wanted them all.
-func (p *Pairing) pairedLeaves(values [2]leaf, wanted func(*Type) bool, yield func([2]leaf) bool) bool {
-	a, b := values[0], values[1]
-	switch {
-	case !wanted(a.Type):
-		return true
-	case !a.isComposite():
-		return yield(values)
-	case a.isFlat() && p.same(values):
-		return true
-	}
-	if a.Kind == Array {
+// pairedElements yields the elements of two arrays of one layout, each with its counterpart.
+func (p *Pairing) pairedElements(arrays [2]leaf) iter.Seq[[2]leaf] {
+	return func(yield func([2]leaf) bool) {
+		a, b := arrays[0], arrays[1]
 		lists := [2]list{{leaf{a.Place, a.Elem}, a.Len}, {leaf{b.Place, b.Elem}, b.Len}}
 		order := p.permutation(lists)
 		for i := range a.Len {
@@ -129,20 +120,9 @@ func (p *Pairing) pairedLeaves(values [2]leaf, wanted func(*Type) bool, yield fu
 			if order != nil {
 				j = order[i]
 			}
-			if !p.pairedLeaves([2]leaf{lists[0].at(i), lists[1].at(j)}, wanted, yield) {
-				return false
+			if !yield([2]leaf{lists[0].at(i), lists[1].at(j)}) {
+				return
 			}
 		}
 	}
-	for i, f := range a.Fields {
-		if !p.pairedLeaves([2]leaf{{a.Plus(f.Offset), f.Type}, {b.Plus(f.Offset), b.Fields[i].Type}}, wanted, yield) {
-			return false
-		}
-	}
-	return true
-}
-
-// eachPairedLeaf is pairedLeaves as a sequence.
-func (p *Pairing) eachPairedLeaf(values [2]leaf, wanted func(*Type) bool) iter.Seq[[2]leaf] {
-	return func(yield func([2]leaf) bool) { p.pairedLeaves(values, wanted, yield) }
 }

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 )
@@ -56,8 +57,12 @@ func pair(a, b *Graph, byType bool) *Pairing {
 	p := &Pairing{byType: byType, graphs: [2]*Graph{a, b}, surplus: map[string]int{}, alike: map[[2]*Type]bool{}, orders: map[listKey][]int{}}
 	for side, g := range p.graphs {
 		p.counterparts[side] = make([]counterpart, len(g.Blocks))
+		counts := map[*Type]int{}
 		for _, block := range g.Blocks {
-			p.surplus[block.Type.Name] += 1 - 2*side
+			counts[block.Type]++
+		}
+		for t, count := range counts {
+			p.surplus[t.Name] += count * (1 - 2*side)
 		}
 	}
 	p.pairBlocks([2]int{0, 0})
@@ -135,33 +140,47 @@ func (p *Pairing) pairBlocks(blocks [2]int) {
 	}
 	for i := 0; i < a.Count && a.Type.hasRefs; i++ {
 		if _, j, ok := p.Counterpart(0, blocks[0], i); ok {
-			p.addRefs(a.Type, b.Type, p.graphs[0].element(blocks[0], i), p.graphs[1].element(blocks[1], j))
+			p.addRefs([2]leaf{{p.graphs[0].element(blocks[0], i), a.Type}, {p.graphs[1].element(blocks[1], j), b.Type}})
 		}
 	}
 }
 
 // addRefs makes the references in two paired values wait for their turn.
-func (p *Pairing) addRefs(typeA, typeB *Type, a, b Place) {
-	for refs := range p.eachPairedLeaf([2]leaf{{a, typeA}, {b, typeB}}, withRefs) {
-		worst := best
-		for side, g := range p.graphs {
-			r := g.Ref(refs[side].Place, refs[side].Kind)
-			switch {
-			case !r.Leads():
-				worst = ranks
-			case g.claims().claims[r.Block].Place == refs[side].Place:
-				worst = max(worst, g.claims().claims[r.Block].rank)
-			default:
-				worst = max(worst, nameless)
-			}
+func (p *Pairing) addRefs(values [2]leaf) {
+	a, b := values[0], values[1]
+	switch {
+	case a.Kind.IsRef():
+		p.addRef(values)
+	case a.Kind == Array && a.hasRefs:
+		for pair := range p.pairedElements(values) {
+			p.addRefs(pair)
 		}
-		if worst < ranks {
-			p.waiting[worst] = append(p.waiting[worst], refs)
-		}
+	}
+	for i, s := range a.refSteps {
+		p.addRefs([2]leaf{{a.Plus(s.offset), s.Type}, {b.Plus(s.offset), b.refSteps[i].Type}})
 	}
 }
 
+func (p *Pairing) addRef(refs [2]leaf) {
+	worst := best
+	for side, g := range p.graphs {
+		r := g.Ref(refs[side].Place, refs[side].Kind)
+		if !r.Leads() {
+			return
+		}
+		if c := &g.claims().claims[r.Block]; c.Place == refs[side].Place {
+			worst = max(worst, c.rank)
+		} else {
+			worst = nameless
+		}
+	}
+	p.waiting[worst] = append(p.waiting[worst], refs)
+}
+
 func (p *Pairing) sameLayout(a, b *Type) bool {
+	if a == b {
+		return true
+	}
 	same, known := p.alike[[2]*Type{a, b}]
 	if !known {
 		same = a.Kind == b.Kind && a.Number == b.Number && a.Len == b.Len && (a.Kind != Array || p.sameLayout(a.Elem, b.Elem)) &&
@@ -180,8 +199,11 @@ func (p *Pairing) unpaired(blocks [2]int) (indexes [2][]int32) {
 }
 
 // matchKeys pairs the entries of two maps.
-func (p *Pairing) matchKeys(blocks [2]int) [2][]int32 {
-	indexes := p.unpaired(blocks)
+func (p *Pairing) matchKeys(blocks [2]int) (indexes [2][]int32) {
+	if haveSameKeys(p.graphs, blocks) {
+		return indexes
+	}
+	indexes = p.unpaired(blocks)
 	inB := make(map[string]int, len(indexes[1]))
 	for j := range indexes[1] {
 		inB[p.keyOf(1, blocks[1], j)] = j
@@ -192,6 +214,26 @@ func (p *Pairing) matchKeys(blocks [2]int) [2][]int32 {
 		}
 	}
 	return indexes
+}
+
+// haveSameKeys is a quick proof that two maps of one layout have the same keys in the same order.
+func haveSameKeys(graphs [2]*Graph, blocks [2]int) bool {
+	a, b := &graphs[0].Blocks[blocks[0]], &graphs[1].Blocks[blocks[1]]
+	if a.Count != b.Count || (a.Count > 0 && a.Type.key().Type.hasRefs) {
+		return false
+	}
+	for i := range a.Count {
+		keys := [2]leaf{{graphs[0].element(blocks[0], i), a.Type.key().Type}, {graphs[1].element(blocks[1], i), b.Type.key().Type}}
+		if !allAlike(graphs, keys, func(texts [2]leaf) bool { return haveSameText(graphs, texts) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func haveSameText(graphs [2]*Graph, texts [2]leaf) bool {
+	a, b := graphs[0], graphs[1]
+	return bytes.Equal(a.Image.TextAt(a.Bytes(texts[0].Place)), b.Image.TextAt(b.Bytes(texts[1].Place)))
 }
 
 // keyOf prints a key so that its counterpart prints alike. A pointer goes by the place

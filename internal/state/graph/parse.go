@@ -76,7 +76,7 @@ func (c *checker) checkBlock(index int) {
 		return
 	}
 	for i := 0; i < b.Count && b.Type.hasRules && c.err == nil; i++ {
-		b.Type.leaves(c.element(index, i), withRules, func(l leaf) bool {
+		b.Type.leavesWith(c.element(index, i), withRules, func(l leaf) bool {
 			c.err = c.checkLeaf(l)
 			return c.err == nil
 		})

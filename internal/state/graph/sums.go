@@ -39,17 +39,30 @@ func (g *Graph) sumOf(value leaf) uint64 {
 	if g.sums == nil {
 		g.sums = make([]uint64, len(g.Blocks))
 		for _, block := range slices.Backward(g.claims().order) {
-			for i := range g.Blocks[block].Count {
-				g.sums[block] = mix(g.sums[block], g.sumAt(g.element(block, i)))
+			b := &g.Blocks[block]
+			if b.Count > 1 && b.Type.isFlat() {
+				g.sums[block] = xxh3.Hash(g.Bytes(Place{Block: block})[:b.size()])
+				continue
+			}
+			for i := range b.Count {
+				g.sums[block] = mix(g.sums[block], g.sumOwned(leaf{g.element(block, i), b.Type}))
 			}
 		}
 	}
+	if b := &g.Blocks[value.Block]; b.Count == 1 && b.Type == value.Type {
+		return g.sums[value.Block]
+	}
+	return g.sumOwned(value)
+}
+
+// sumOwned is sumOf, once the blocks that the value owns have their sums.
+func (g *Graph) sumOwned(value leaf) uint64 {
 	sum := g.ShallowSum(value.Place, value.Type)
-	value.leaves(value.Place, withRefs, func(l leaf) bool {
+	value.leavesWith(value.Place, withRefs, func(l leaf) bool {
 		if block, ok := g.owned(l); ok && g.Blocks[block].Type != value.Type {
 			sum = mix(sum, g.sums[block])
 		} else if r := g.Ref(l.Place, l.Kind); r.IsConst() {
-			sum = mix(sum, xxh3.HashString(g.constText(r, l.Kind)))
+			sum = mix(sum, mix(xxh3.HashString(g.constName(r)), uint64(r.Offset)<<32|uint64(r.Len)))
 		}
 		return true
 	})
@@ -58,18 +71,24 @@ func (g *Graph) sumOf(value leaf) uint64 {
 
 // ShallowSum returns a hash of the numbers and the text of the value at a place, and not of what it leads to.
 func (g *Graph) ShallowSum(p Place, t *Type) (sum uint64) {
-	if t.isFlat() {
+	switch {
+	case t.isFlat():
 		return xxh3.Hash(g.Bytes(p)[:t.Size])
+	case t.Kind.IsRef():
+		return 0
+	case !t.isComposite():
+		return xxh3.Hash(g.Image.TextAt(g.Bytes(p)))
 	}
-	t.leaves(p, anyType, func(l leaf) bool {
-		switch b := g.Bytes(l.Place); {
-		case l.hasText:
-			sum = mix(sum, xxh3.Hash(g.Image.TextAt(b)))
-		case !l.hasRefs:
-			sum = mix(sum, xxh3.Hash(b[:l.Size]))
+	for i := range t.Len {
+		sum = mix(sum, g.ShallowSum(p.Plus(i*t.Elem.Size), t.Elem))
+	}
+	for _, s := range t.valueSteps {
+		if s.Type == nil {
+			sum = mix(sum, xxh3.Hash(g.Bytes(p)[s.offset:][:s.size]))
+		} else if !s.Kind.IsRef() {
+			sum = mix(sum, g.ShallowSum(p.Plus(s.offset), s.Type))
 		}
-		return true
-	})
+	}
 	return sum
 }
 
@@ -81,8 +100,13 @@ func (g *Graph) ValuesOf(block int, typeName string) iter.Seq2[Place, *Type] {
 			if value.Name == typeName {
 				return yield(value.Place, value.Type)
 			}
-			for part := range value.members {
-				if !search(part) {
+			for i := range value.Len {
+				if !search(leaf{value.Plus(i * value.Elem.Size), value.Elem}) {
+					return false
+				}
+			}
+			for _, f := range value.Fields {
+				if !search(leaf{value.Plus(f.Offset), f.Type}) {
 					return false
 				}
 			}

@@ -164,8 +164,11 @@ func (g *Graph) refsIn(c claim, yield func(claim) bool) {
 	for i := range c.Len {
 		g.refsIn(claim{leaf: leaf{c.Plus(i * c.Elem.Size), c.Elem}, peers: max(c.peers, c.Len), inKey: c.inKey}, yield)
 	}
-	for _, f := range c.Fields {
-		g.refsIn(claim{leaf: leaf{c.Plus(f.Offset), f.Type}, inKey: c.inKey}, yield)
+	for _, s := range c.refSteps {
+		// Most references lead nowhere.
+		if p := c.Plus(s.offset); s.isComposite() || (Ref{Place: Place{Block: readInt(g.Bytes(p))}}).Leads() {
+			g.refsIn(claim{leaf: leaf{p, s.Type}, inKey: c.inKey}, yield)
+		}
 	}
 }
 
@@ -223,7 +226,7 @@ func (g *Graph) someElements(next func(block, index int) int, yield func(block, 
 		}
 		children := len(stack)
 		value := g.listed(top.block, top.index)
-		value.leaves(value.Place, withRefs, func(l leaf) bool {
+		value.leavesWith(value.Place, withRefs, func(l leaf) bool {
 			if block, ok := g.owned(l); ok {
 				stack = append(stack, position{block: block})
 			}

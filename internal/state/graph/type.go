@@ -62,6 +62,8 @@ type Type struct {
 	// better known by the field that holds them.
 	owner  string
 	isPart bool
+
+	steps
 }
 
 // A Field is a part of a struct.
@@ -183,9 +185,7 @@ func (t *Type) leaves(p Place, wanted func(*Type) bool, yield func(leaf) bool) b
 	return true
 }
 
-func anyType(*Type) bool     { return true }
-func withRefs(t *Type) bool  { return t.hasRefs }
-func withRules(t *Type) bool { return t.hasRules }
+func anyType(*Type) bool { return true }
 
 // AppendTypes appends the Types part of an image for the given types and all
 // that they lead to. It returns the index that each has there.
@@ -256,6 +256,7 @@ func parseTypes(b []byte) ([]*Type, error) {
 			return nil, fmt.Errorf("the type %s %w", t.Name, err)
 		}
 		t.findOwner()
+		t.findSteps()
 		if t.Kind == Map && len(t.Elem.Fields) != 2 {
 			return nil, fmt.Errorf("the entries of %s are not a key and a value", t.Name)
 		}

@@ -4,6 +4,8 @@ package linked
 
 import (
 	"reflect"
+	"slices"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -38,3 +40,25 @@ var Types = sync.OnceValue(func() (types []reflect.Type) {
 	}
 	return types
 })
+
+// Members lists the fields of all the structs that the program's types lead to, as Type.Field.
+func Members() (members []string) {
+	seen := map[reflect.Type]bool{}
+	for queue := slices.Clone(Types()); len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
+		if seen[t] {
+			continue
+		}
+		seen[t] = true
+		switch t.Kind() {
+		case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+			queue = append(queue, t.Elem())
+		case reflect.Struct:
+			owner, _, _ := strings.Cut(t.Name(), "[")
+			for f := range t.Fields() {
+				members, queue = append(members, owner+"."+f.Name), append(queue, f.Type)
+			}
+		}
+	}
+	return members
+}

@@ -59,9 +59,6 @@ type constGroup struct {
 	Digest string
 }
 
-// constSuffix ends the name of the root that holds a digest.
-const constSuffix = ".(const)"
-
 // find returns the reference to a run, if that lies in one of the first limit objects.
 func (c *constants) find(start unsafe.Pointer, r shape.Run, limit int) (ref uint64, ok bool) {
 	if limit == 0 || r.Shape.ID >= len(c.mayHold) || !c.mayHold[r.Shape.ID] || r.Count == 0 {
@@ -220,7 +217,7 @@ func (v *Values) freeze() error {
 		if slices.ContainsFunc(append(slices.Clip(v.Pointers), g.slot), func(p unsafe.Pointer) bool { return c.hasSince(g.first, p) }) {
 			return fault.Invalid.Errorf("%v would freeze the game itself, because %s leads back to it; skip the field that does so, or choose another", g.rule, g.Name)
 		}
-		v.roots = append(v.roots, Root{Name: shape.AsWord(g.Name + constSuffix), Pointer: reflect.ValueOf(&g.Digest)})
+		v.roots = append(v.roots, Root{Name: shape.AsWord(g.Name + graph.ConstSuffix), Pointer: reflect.ValueOf(&g.Digest)})
 	}
 	v.constLimit = len(c.Objects)
 	return nil
