@@ -1,7 +1,7 @@
 // Package blackbox explains a desync that happened once, on a player's machine.
 //
 // A replay shows what should have happened, and a desync is what did not. So a
-// box keeps the player's own state for the latest ticks, step by step, and
+// box keeps the player's own state for the latest ticks, and
 // compares checksums with the peers:
 //
 //	box, err := blackbox.Attach(engine, blackbox.Options{})
@@ -56,8 +56,8 @@ type Options struct {
 	// more than the rest, fewer are kept. The box also holds two copies of the world.
 	MaxBytes int
 
-	// WholeTicks compares the world once for a tick, and not after each system.
-	// That suits a game with many systems, but a report can then name none.
+	// WholeTicks compares the world once for a tick, and not after each system. A box
+	// does that by itself if the state is large for the number of systems.
 	WholeTicks bool
 
 	// WindowOnly keeps just the latest ticks, and not the whole match's inputs,
@@ -161,6 +161,7 @@ func (b *Box) startWindow() {
 		b.startStretch(own)
 	}
 	b.chooseHints()
+	b.pace.chooseSteps(&b.journal)
 }
 
 // isRollback reports whether the world has been restored to one of its own recent ticks, so

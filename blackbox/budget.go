@@ -6,7 +6,11 @@ import (
 	"github.com/laige-go/laige/internal/history/journal"
 )
 
-// A pacer keeps a box within its budget, by choosing how closely it looks.
+// maxStepWork bounds what a box may add to a tick by looking after each step, and not only after the
+// last. That is about a quarter of a percent of a frame. It counts work, so all peers choose alike.
+const maxStepWork = 2 << 20
+
+// A pacer chooses how closely a box looks: by the size of the state, and by the game's budget if it has one.
 type pacer struct {
 	budget time.Duration
 
@@ -41,14 +45,24 @@ func newPacer(opts Options) pacer {
 
 // apply sets the journal to the level, and starts a new measurement.
 func (p *pacer) apply(j *journal.Journal) {
-	j.WholeTicks, j.Every = levels[p.level].wholeTicks, levels[p.level].every
+	p.chooseSteps(j)
+	j.Every = levels[p.level].every
 	j.IsTimed, j.Spent = p.budget > 0, 0
 	p.ticks = 0
+}
+
+// chooseSteps says whether the next tick is looked at as a whole.
+func (p *pacer) chooseSteps(j *journal.Journal) {
+	j.WholeTicks = levels[p.level].wholeTicks
+	if state := j.State(); state.Schema != nil && int64(len(state.Schema.Steps)-1)*int64(state.Work()) > maxStepWork {
+		j.WholeTicks = true
+	}
 }
 
 // afterTick reports, only once, that even the coarsest level is over the budget.
 func (p *pacer) afterTick(j *journal.Journal) (givesUp bool) {
 	p.ticks++
+	p.chooseSteps(j)
 	if p.budget == 0 || p.ticks%shortSpan != 0 {
 		return false
 	}

@@ -159,12 +159,11 @@ func (d *driver) Traits() engine.Traits {
 	}
 }
 
-func (d *driver) ChangedConstant() (path, option string) {
+func (d *driver) ChangedConstant() fields.Thaw {
 	if d.world.tracker == nil {
-		return "", ""
+		return fields.Thaw{}
 	}
-	path, rule := d.world.tracker.ChangedConstant()
-	return path, rule.String()
+	return d.world.tracker.ChangedConstant()
 }
 
 func (d *driver) Members() []string { return linked.Members() }

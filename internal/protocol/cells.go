@@ -179,6 +179,6 @@ func (e cellsEngine) New() (engine.Engine, error) {
 	return cellsEngine{&Engine{link: e.link, Build: e.Build, world: new(world)}, e.processes}, e.processes.handOver()
 }
 
-func (e cellsEngine) Traits() engine.Traits                { return e.processes.traits }
-func (cellsEngine) OwnSaves() engine.Engine                { return nil }
-func (cellsEngine) ChangedConstant() (path, option string) { return "", "" }
+func (e cellsEngine) Traits() engine.Traits      { return e.processes.traits }
+func (cellsEngine) OwnSaves() engine.Engine      { return nil }
+func (cellsEngine) ChangedConstant() fields.Thaw { return fields.Thaw{} }

@@ -174,8 +174,9 @@ func (d *driven) do(words []string) error {
 	case command == Members:
 		d.tellData([]byte(strings.Join(d.world.Members(), "\n")))
 	case command == Constants:
-		if path, option := d.world.ChangedConstant(); path != "" {
-			d.tell(ChangedFact, path, option)
+		if thaw := d.world.ChangedConstant(); thaw.Path != "" {
+			d.tell(ChangedFact, thaw.Path, thaw.Option)
+			d.tellData([]byte(strings.Join(thaw.Kinds, "\n")))
 		}
 	case len(words) == 2 && words[0] == Marks:
 		known, _ := strconv.Atoi(words[1])

@@ -12,6 +12,7 @@ import (
 
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/platform"
+	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/marks"
@@ -308,10 +309,10 @@ func (e *Engine) Traits() engine.Traits {
 	return t
 }
 
-func (e *Engine) ChangedConstant() (path, option string) {
+func (e *Engine) ChangedConstant() fields.Thaw {
 	a, _ := e.ask(Constants, nil)
-	path, option, _ = strings.Cut(a.Fact(ChangedFact), "\t")
-	return path, option
+	path, option, _ := strings.Cut(a.Fact(ChangedFact), "\t")
+	return fields.Thaw{Path: path, Option: option, Kinds: strings.Fields(text.Printable(strings.ReplaceAll(string(e.data(a)), "\n", " ")))}
 }
 
 // data returns the bytes of an answer, which are never nil.

@@ -1,6 +1,7 @@
 package track
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -20,6 +21,9 @@ type Audit struct {
 	// Media has a rule for each library of graphics or sound whose objects were tracked.
 	// Other goroutines write those, so the audit goes on without them.
 	Media []shape.Rule
+
+	// Libraries has a rule for each other package whose insides cannot be tracked. It stands for the advice on those.
+	Libraries []shape.Rule
 
 	// Functions names, as Type.Field, those that were set or changed after Setup.
 	Functions []string
@@ -46,6 +50,8 @@ func NewAudit(plan scan.Plan) (*Audit, error) {
 		return a, err
 	}
 	a.First = a.Latest
+	// This lets a later check name the fields.
+	a.First.ChangedConstant()
 	a.First.Snapshot(&a.start)
 	a.Start = a.start.Image
 	a.Changed = make([]bool, len(a.First.Blocks))
@@ -59,7 +65,7 @@ func (a *Audit) restart() error {
 		return err
 	}
 	a.Latest, a.plan.Rules = trackerOf(v), v.Rules()
-	if a.skipMedia() {
+	if a.skipMedia() || a.skipLibrary() {
 		return a.restart()
 	}
 	return nil
@@ -70,6 +76,29 @@ func (a *Audit) skipMedia() bool {
 	found := a.Latest.MediaRules()
 	a.Media, a.plan.Rules = append(a.Media, found...), slices.Concat(a.plan.Rules, found)
 	return found != nil
+}
+
+// skipLibrary looks for a package with several refusals, such as a script interpreter. It leaves out all
+// of that in their place, unless some type of another package would go too. It reports whether it has.
+func (a *Audit) skipLibrary() bool {
+	inside := map[string][]shape.Rule{}
+	for _, r := range a.Refusals {
+		if path := r.Package(); slices.Contains(a.plan.Rules, r.Advice()) && !slices.Contains(inside[path], r.Advice()) {
+			inside[path] = append(inside[path], r.Advice())
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(inside)) {
+		if len(inside[path]) < 2 || path == "" || shape.IsOfMainModule(path) {
+			continue
+		}
+		rule, plan := shape.Rule{Verb: shape.SkipPackage, Text: path}, a.plan
+		plan.Rules = append(slices.DeleteFunc(slices.Clone(plan.Rules), func(r shape.Rule) bool { return slices.Contains(inside[path], r) }), rule)
+		if without, _, err := scan.Start(plan); err == nil && without.CountTypesOutside(path) >= a.Latest.CountTypesOutside(path) {
+			a.plan, a.Libraries = plan, append(a.Libraries, rule)
+			return true
+		}
+	}
+	return false
 }
 
 // Look takes in the values as they are now, and returns their image.

@@ -3,26 +3,32 @@ package audit
 import (
 	"cmp"
 	"log/slog"
+	"runtime"
 	"slices"
 	"time"
 
 	"github.com/laige-go/laige/blackbox"
 	"github.com/laige-go/laige/internal/diff"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/internal/track/scan"
-	"github.com/laige-go/laige/internal/track/shape"
 	"github.com/laige-go/laige/sim"
 )
 
-// A Cost is the time of an average tick, by itself and with a black box.
+// A Cost is what a black box adds to a tick.
 type Cost struct {
-	Bare, WithBox time.Duration
-	Ticks         int
+	// Bare is the time of an average tick without one. Mean and Worst are what it adds.
+	Bare, Mean, Worst time.Duration
+	WorstTick, Ticks  int
+
+	// Shares has the fields whose objects take the most work, out of Work in all.
+	Shares []Share
+	Work   int
 }
 
 // costTicks is how many of the first ticks the cost is measured on.
-const costTicks = 600
+const costTicks = 3600
 
 // advisedGame returns the game with the advised options. If inspect is not nil, it sees each Setup's plan without the constants.
 func (a *auditor) advisedGame(inspect func(scan.Plan)) sim.Game {
@@ -38,7 +44,7 @@ func (a *auditor) advisedGame(inspect func(scan.Plan)) sim.Game {
 			inspect(*plan)
 		}
 		for _, constant := range a.Constants {
-			plan.Rules = append(slices.Clip(plan.Rules), shape.Rule{Verb: shape.Const, Text: constant.Field})
+			plan.Rules = append(slices.Clip(plan.Rules), constant.rule())
 		}
 		return nil
 	}
@@ -47,21 +53,38 @@ func (a *auditor) advisedGame(inspect func(scan.Plan)) sim.Game {
 
 // tryAgain runs Setup a second time, with the advised options, and measures a black box on that world.
 func (a *auditor) tryAgain() {
-	e, err := sim.NewEngine(a.advisedGame(a.compareSetups))
+	e, err := sim.NewEngine(a.advisedGame(func(plan scan.Plan) {
+		a.compareSetups(plan)
+		a.keepFreezable(plan)
+	}))
 	if err != nil {
 		a.SecondSetup = err
 		return
 	}
 	box, err := blackbox.Attach(e, blackbox.Options{})
-	began := time.Now()
-	ticks := min(len(a.inputs), costTicks)
-	for i := 0; i < ticks && err == nil; i++ {
+	// What the audit has left must not be collected at the cost of the box.
+	runtime.GC()
+	cost := &Cost{Ticks: len(a.tickTimes)}
+	for i := 0; i < cost.Ticks && err == nil; i++ {
 		a.Progress(a.Ticks)
+		began := time.Now()
 		err = cmp.Or(e.Step(a.inputs[i]), box.Err())
+		added := time.Since(began) - a.tickTimes[i]
+		cost.Bare, cost.Mean = cost.Bare+a.tickTimes[i], cost.Mean+added
+		if added > cost.Worst {
+			cost.Worst, cost.WorstTick = added, i+1
+		}
 	}
-	if err == nil && ticks > 0 {
-		a.Cost = &Cost{Bare: a.tickTime / time.Duration(ticks), WithBox: time.Since(began) / time.Duration(ticks), Ticks: ticks}
+	if err != nil || cost.Ticks == 0 {
+		return
 	}
+	cost.Bare, cost.Mean = cost.Bare/time.Duration(cost.Ticks), max(cost.Mean/time.Duration(cost.Ticks), 0)
+	if state := engine.Of(e).View(); state.Schema.HasImage() {
+		if g, err := state.Graph(); err == nil {
+			cost.Shares, cost.Work = largestShares(g), state.Work()
+		}
+	}
+	a.Cost = cost
 }
 
 // compareSetups holds what the second Setup has made against the first, under the same rules.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track"
 	"github.com/laige-go/laige/internal/track/scan"
-	"github.com/laige-go/laige/internal/track/shape"
 	"github.com/laige-go/laige/sim"
 )
 
@@ -41,8 +41,10 @@ type Result struct {
 	// Stuck says why the audit could not look at the tracked values to the end, if it could not.
 	Stuck error
 
+	// Options has all that the game should add.
+	Options []Option
+
 	Refusals         scan.Refusals
-	Media            []shape.Rule
 	Constants, Sizes []Share
 	Functions, Types []string
 
@@ -53,9 +55,8 @@ type Result struct {
 	Unused  []string
 	LeftOut string
 
-	// Thawed names a constant that has changed, and ThawedRule is the option that froze it.
-	Thawed     string
-	ThawedRule shape.Rule
+	// Thaw is a constant that has changed.
+	Thaw fields.Thaw
 
 	// SecondSetup is the error of that, and SetupDiffers names a field to which it gave another value.
 	SecondSetup  error
@@ -77,7 +78,7 @@ type Result struct {
 
 // MustBeMended reports whether some check will fail, or miss something, until the game changes.
 func (r *Result) MustBeMended() bool {
-	hasFindings := len(r.Refusals) > 0 || r.Thawed != "" || r.Missed != nil || r.Idle != ""
+	hasFindings := len(r.Refusals) > 0 || r.Thaw.Path != "" || r.Missed != nil || r.Idle != ""
 	return hasFindings || cmp.Or(r.Failure, r.Stuck, r.SecondSetup, r.NoSyncTest) != nil
 }
 
@@ -89,10 +90,10 @@ type auditor struct {
 	// values is nil unless the game tracks any.
 	values *track.Audit
 
-	// largest is the largest image so far. tickTime is what the first costTicks ticks took.
-	largest  graph.Image
-	inputs   [][]byte
-	tickTime time.Duration
+	// largest is the largest image so far. tickTimes has what each of the first costTicks ticks took.
+	largest   graph.Image
+	inputs    [][]byte
+	tickTimes []time.Duration
 }
 
 // Run audits a game. An error means that it could not be played at all.
@@ -117,6 +118,9 @@ func Run(job Job) (*Result, error) {
 		a.tryAgain()
 		a.findShared()
 		a.syncTest()
+	}
+	if a.Tracks {
+		a.listOptions()
 	}
 	return &a.Result, nil
 }
@@ -143,7 +147,7 @@ func (a *auditor) play(e *sim.Engine) error {
 			began := time.Now()
 			err = e.Step(input)
 			if err == nil && a.Ticks < costTicks {
-				a.tickTime += time.Since(began)
+				a.tickTimes = append(a.tickTimes, time.Since(began))
 			}
 			if err == nil {
 				a.inputs = append(a.inputs, slices.Clone(input))
@@ -177,12 +181,12 @@ func (a *auditor) look() {
 
 func (a *auditor) sumUp() {
 	v := a.values
-	a.Refusals, a.Media = v.Refusals, v.Media
+	a.Refusals = v.Refusals
 	if v.First == nil {
 		return
 	}
 	a.Functions, a.Types = v.Functions, v.Undeclared()
-	a.Thawed, a.ThawedRule = v.First.ChangedConstant()
+	a.Thaw = v.First.ChangedConstant()
 	a.Unused = slices.DeleteFunc(v.Latest.UnusedRules(), func(rule string) bool { return !slices.Contains(v.First.UnusedRules(), rule) })
 	a.LeftOut = v.Latest.LeftOut()
 	// The tracker has made these images, so they are sound.

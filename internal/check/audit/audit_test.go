@@ -74,7 +74,7 @@ func TestAnAuditGoesOnPastWhatItRefuses(t *testing.T) {
 
 func TestAConstantThatChangesIsNamed(t *testing.T) {
 	r := run(t, always(func(s *town) { s.Terrain[5]++ }), noHandle, sim.Const("town.Terrain"))
-	if !r.MustBeMended() || r.Thawed != "town.Terrain" {
+	if !r.MustBeMended() || r.Thaw.Path != "town.Terrain" {
 		t.Errorf("got %+v", r)
 	}
 }

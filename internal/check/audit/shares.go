@@ -14,16 +14,21 @@ type Share struct {
 	Bytes, Objects int
 }
 
-// A share is listed if it has at least 1/minPart of all bytes. A constant must also have minConstant bytes.
+// Work is what it takes to look at the share.
+func (s Share) Work() int { return s.Bytes + graph.ObjectWork*s.Objects }
+
+// A share is listed if it is at least 1/minPart of all work. A constant must also save minConstant.
 const (
-	minPart     = 50
+	minPart     = 100
 	minConstant = 4096
 )
 
-func totalSize(g *graph.Graph) int { return len(g.Image[graph.Data]) + len(g.Image[graph.Text]) }
+func totalWork(g *graph.Graph) int {
+	return Share{Bytes: len(g.Image[graph.Data]) + len(g.Image[graph.Text]), Objects: len(g.Blocks)}.Work()
+}
 
-func byBytes(a, b Share) int {
-	return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Field, b.Field))
+func byWork(a, b Share) int {
+	return cmp.Or(cmp.Compare(b.Work(), a.Work()), cmp.Compare(a.Field, b.Field))
 }
 
 // largestShares gives each object to the field that owns it, and returns the fields with the most.
@@ -35,8 +40,8 @@ func largestShares(g *graph.Graph) []Share {
 			shares[field] = Share{field, shares[field].Bytes + g.BlockSize(link.To), shares[field].Objects + 1}
 		}
 	}
-	sorted := slices.SortedFunc(maps.Values(shares), byBytes)
-	return slices.DeleteFunc(sorted[:min(len(sorted), 10)], func(s Share) bool { return s.Bytes < totalSize(g)/minPart })
+	sorted := slices.SortedFunc(maps.Values(shares), byWork)
+	return slices.DeleteFunc(sorted[:min(len(sorted), 10)], func(s Share) bool { return s.Work() < totalWork(g)/minPart })
 }
 
 // constantShares returns the fields that lead to much, of which nothing has changed.
@@ -74,9 +79,12 @@ func constantShares(g *graph.Graph, changed []bool) (found []Share) {
 	for field := range targets {
 		candidates = append(candidates, measure(field, make([]bool, len(g.Blocks))))
 	}
-	for _, candidate := range slices.SortedFunc(slices.Values(candidates), byBytes) {
-		if measure(candidate.Field, slices.Clone(frozen)).Bytes >= max(minConstant, totalSize(g)/minPart) {
+	// Each constant makes the rest count for more.
+	left := totalWork(g)
+	for _, candidate := range slices.SortedFunc(slices.Values(candidates), byWork) {
+		if candidate.Work() >= minConstant && measure(candidate.Field, slices.Clone(frozen)).Work() >= max(minConstant, left/minPart) {
 			found = append(found, measure(candidate.Field, frozen))
+			left -= found[len(found)-1].Work()
 		}
 	}
 	return found

@@ -17,7 +17,7 @@ const (
 
 // syncTest finds what no look at the tracked values can: state outside them that the rules use.
 func (a *auditor) syncTest() {
-	if a.SecondSetup != nil || a.Failure != nil || a.Thawed != "" {
+	if a.SecondSetup != nil || a.Failure != nil || a.Thaw.Path != "" {
 		return
 	}
 	e, err := sim.NewEngine(a.advisedGame(nil))

@@ -55,6 +55,9 @@ type Result struct {
 	// Report is nil if the sides agree.
 	Report *explain.Report
 
+	// IsStepInferred is set if the box has only the whole of the reported tick. All that is said of side B is then of its end.
+	IsStepInferred bool
+
 	// Kinds[i] is the Type.Field name of the i'th field of the report, or of Later.
 	Kinds []string
 

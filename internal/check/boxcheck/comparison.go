@@ -68,7 +68,10 @@ type comparison struct {
 	activity advice.Activity
 
 	// trail is nil unless the box has marks. guiltyLabels are those of the step in the report.
-	trail        *markTrail
+	trail *markTrail
+	// stepSearch is set if the report is of a whole tick, of which side A has the steps.
+	stepSearch *stepSearch
+
 	guiltyLabels [2]journal.Label
 }
 
@@ -161,6 +164,7 @@ func (c *comparison) conclude() {
 	}
 	c.tellWrites()
 	c.blameMarks()
+	c.recoverStep()
 	if c.result.Report == nil {
 		c.remarkOnAgreement()
 	} else {
@@ -408,7 +412,7 @@ func (c *comparison) keepState(b *canon.State) {
 // explain sets the report for a difference in a tick of side A.
 func (c *comparison) explain(found diff.Difference, a journal.Transition) error {
 	if found.Step == explain.StepWholeTick {
-		c.tellWriters(a, found.Fields())
+		c.findWriters(a, found.Finding)
 	}
 	c.guiltyLabels = found.Labels
 	situation := c.situation()

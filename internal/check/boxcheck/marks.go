@@ -110,3 +110,22 @@ func (c *comparison) addExtra(extra marks.Extra, room int) {
 	chain.Cause = "The sides did not make the same draws from the game's generator. If the draw below is for sound, graphics or the UI, let it use a generator of its own. " +
 		"Otherwise look at what decides whether it is made."
 }
+
+// firstStepOfOtherDraws returns the position of the first system whose marks part in the reported tick, or -1.
+func (c *comparison) firstStepOfOtherDraws(systems int) int {
+	t, tick := c.trail, c.result.Report.Tick
+	if t == nil || t.Logs[0] == nil || c.result.Report.Cause != explain.Live || tick <= c.box.First {
+		return -1
+	}
+	for position := range systems {
+		label := int(journal.FirstSystem) + position
+		extras, err := t.FirstExtra([2]marks.Tick{t.latestA, c.box.MarksOf(tick)}, [2]int{label, label})
+		if err != nil {
+			break
+		}
+		if len(extras) > 0 {
+			return position
+		}
+	}
+	return -1
+}

@@ -10,8 +10,6 @@ import (
 	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/history/boxfile"
-	"github.com/laige-go/laige/internal/history/journal"
-	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // This file words what a person should know besides the verdict.
@@ -55,41 +53,6 @@ func (c *comparison) tellStory(b *boxfile.File) {
 	}
 	if b.Stopped != "" {
 		c.remark("%s stopped recording after tick %d, while the game went on: %s", b.Path, b.Last, b.Stopped)
-	}
-}
-
-// tellWriters names the systems that write some fields in side A's tick, and in those before it that were not compared.
-func (c *comparison) tellWriters(a journal.Transition, differing []fields.Pair) {
-	ticks := []*journal.Tick{a.Tick}
-	for _, tick := range slices.Backward(c.blindTicks) {
-		if tick.Number == a.State.Tick {
-			tick.Undo(a.State, nil)
-			ticks = slices.Insert(ticks, 0, tick)
-		}
-	}
-	var filter fields.Filter
-	for _, pair := range differing {
-		filter.Only = append(filter.Only, pair.Path.String())
-	}
-	var writers []string
-	before, selection := a.State.Clone(), a.State.Schema.Select(fields.NewMatcher(filter))
-	for _, tick := range ticks {
-		steps := tick.StepNames(a.State.Schema)
-		for step := range tick.Steps() {
-			if tick.ApplyStep(a.State, step) != nil || len(differing) == 0 {
-				return
-			}
-			position := int(step.Label - journal.FirstSystem)
-			selection.Changes(before, a.State, func(fields.Pair) {
-				if position >= 0 && position < len(steps) && !slices.Contains(writers, text.Word(steps[position])) {
-					writers = append(writers, text.Word(steps[position]))
-				}
-			})
-			before.CopyFrom(a.State)
-		}
-	}
-	if len(writers) > 0 {
-		c.remark("on side a, these systems write the differing fields: %s", strings.Join(writers, ", "))
 	}
 }
 

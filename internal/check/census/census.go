@@ -8,6 +8,7 @@
 package census
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"maps"
@@ -41,6 +42,9 @@ type Entry struct {
 	// Use says how the rules of both sides use it, if they are known to.
 	Use string
 
+	// IsInConstant is set for a field of a constant. Those are compared only at the last tick.
+	IsInConstant bool
+
 	lastTick uint64
 	// affects counts the other entries that it has been seen to change.
 	affects int
@@ -58,12 +62,15 @@ type Result struct {
 	// First and Last are the ticks that both sides have. Longer is "a" or "b" if that side has more.
 	First, Last uint64
 	Longer      string
+
+	hasConstants bool
 }
 
 // Take compares two sides at the end of each tick.
 func Take(a, b source.Source, progress func(tick uint64)) (*Result, error) {
 	found := list{}
 	result := &Result{First: a.State().Tick}
+	result.hasConstants = a.State().Schema.HasImage() && bytes.Contains(a.State().Image()[graph.Types], []byte(graph.ConstSuffix))
 	if b.State().Tick != result.First {
 		return nil, fault.Invalid.Errorf("the sides start at the ticks %d and %d; give both the same save or log", result.First, b.State().Tick)
 	}

@@ -17,20 +17,24 @@ import (
 type Runner func(side int, check func(protocol.Player) error) error
 
 // FindUses sets the Use of each entry that the rules of both sides use. One that a side can do
-// without is cosmetic. After an error, it is not known which of the others are.
+// without is cosmetic. It also adds the constants that a side has changed. After an error, it is not known which of the others are.
 func (r *Result) FindUses(run Runner, progress func(tick uint64)) error {
 	suspects := slices.DeleteFunc(slices.Clone(r.Entries), func(e *Entry) bool { return e.Skip == "" })
 	var trials [2]*trial
-	for side := 0; side < len(trials) && len(suspects) > 0; side++ {
+	for side := range trials {
 		t := &trial{listed: r.Entries, suspects: slices.Clone(suspects), uses: map[*Entry]string{}, effects: map[*Entry][]*Entry{}}
-		err := run(side, func(e protocol.Player) error { return t.play(e, r.ticksToTry(suspects), progress) })
+		trials[side] = t
+		if len(suspects) == 0 && !r.hasConstants {
+			continue
+		}
+		err := run(side, func(e protocol.Player) error { return t.play(e, r, progress) })
 		if err != nil {
 			return fault.At("run-"+protocol.SideName(side), err)
 		}
 		t.spreadUses()
-		trials[side] = t
 		suspects = slices.DeleteFunc(suspects, func(e *Entry) bool { return t.uses[e] == "" })
 	}
+	r.addThawed([2][]string{trials[0].thawed, trials[1].thawed})
 	for _, e := range suspects {
 		e.Use, e.affects = trials[0].uses[e], len(trials[0].effects[e])
 	}
@@ -38,9 +42,27 @@ func (r *Result) FindUses(run Runner, progress func(tick uint64)) error {
 	return nil
 }
 
+// addThawed lists the fields of constants that only one side has changed, as a renderer does with its caches.
+func (r *Result) addThawed(kinds [2][]string) {
+	for side := range kinds {
+		for _, kind := range kinds[side] {
+			if slices.Contains(kinds[1-side], kind) || slices.ContainsFunc(r.Entries, func(e *Entry) bool { return e.Name == kind }) {
+				continue
+			}
+			values := [2]fields.Value{fields.Describe("frozen"), fields.Describe("frozen")}
+			values[side] = fields.Describe("changed")
+			example := fields.Pair{Path: fields.Named(kind), A: values[0], B: values[1]}
+			r.Entries = append(r.Entries, &Entry{Name: kind, Skip: kind, FirstTick: r.Last, Ticks: 1, Example: example, IsInConstant: true})
+		}
+	}
+}
+
 // ticksToTry returns ticks from all over the run, and the first ones at which the entries differ.
 func (r *Result) ticksToTry(entries []*Entry) (ticks []uint64) {
-	const spread, mostFirst = 16, 16
+	const spread, mostFirst = 16, 8
+	if len(entries) == 0 {
+		return nil
+	}
 	for _, e := range entries {
 		if len(ticks) < 2*mostFirst && !slices.Contains(ticks, e.FirstTick) {
 			// Two ticks in a row get both kinds of value.
@@ -56,7 +78,11 @@ func (r *Result) ticksToTry(entries []*Entry) (ticks []uint64) {
 
 // A trial finds what one side uses.
 type trial struct {
-	engine protocol.Player
+	engine   protocol.Player
+	progress func(tick uint64)
+	// thawed has the fields of constants that the side has changed.
+	thawed []string
+
 	// suspects are those of the listed entries that are still to be tried.
 	listed, suspects []*Entry
 	uses             map[*Entry]string
@@ -72,14 +98,32 @@ type trial struct {
 	noise list
 }
 
-func (t *trial) play(e protocol.Player, ticks []uint64, progress func(tick uint64)) (err error) {
-	t.engine, t.want = e, e.View().Clone()
+func (t *trial) play(e protocol.Player, r *Result, progress func(tick uint64)) error {
+	t.engine, t.progress = e, progress
+	// The first check lets the second name the fields.
+	e.ChangedConstant()
+	if err := t.tryTicks(r.ticksToTry(t.suspects)); err != nil || !r.hasConstants {
+		return err
+	}
+	err := t.playTo(r.Last)
+	t.thawed = e.ChangedConstant().Kinds
+	return err
+}
+
+func (t *trial) playTo(tick uint64) (err error) {
+	for t.engine.Tick() < tick && err == nil {
+		t.progress(t.engine.Tick())
+		_, err = t.engine.Play()
+	}
+	return err
+}
+
+func (t *trial) tryTicks(ticks []uint64) error {
+	e := t.engine
+	t.want = e.View().Clone()
 	var end engine.Snapshot
 	for _, tick := range ticks {
-		for e.Tick() < tick && err == nil {
-			progress(e.Tick())
-			_, err = e.Play()
-		}
+		err := t.playTo(tick)
 		if err == nil {
 			t.start, err = e.Save(t.start)
 		}

@@ -8,8 +8,6 @@
 package synctest
 
 import (
-	"fmt"
-
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/history/engine"
@@ -54,6 +52,7 @@ func Record(e engine.Engine) *Reference {
 	r.tape = journal.NewTape(r.journal.State())
 	r.addChecksum()
 	r.constantsEvery = uint64(e.Traits().ConstSize/max(r.journal.State().Size(), 64<<10)) + 1
+	r.checkConstants()
 	r.journal.OnTick = func(tick *journal.Tick) {
 		if r.err == nil {
 			r.err = r.tape.Append(tick)
@@ -70,12 +69,11 @@ func (r *Reference) checkConstants() {
 	if r.changedConstant != nil {
 		return
 	}
-	if path, option := r.engine.ChangedConstant(); path != "" {
+	if thaw := r.engine.ChangedConstant(); thaw.Path != "" {
 		r.changedConstant = &explain.Report{
 			Tick: r.engine.Tick(), Step: explain.StepWholeTick, Cause: explain.ConstChanged,
-			Count: 1, Fields: []explain.Field{{Name: path, A: "frozen", B: "changed"}},
-			Advice: fmt.Sprintf("The game changed %s in this tick or shortly before, but %s hides that from every check and restore. "+
-				"Remove that option, and watch the field to see which system writes it.", path, option),
+			Count: 1, Fields: []explain.Field{{Name: thaw.Path, A: "frozen", B: "changed"}},
+			Advice: "No check and no restore sees a change to a constant. In this tick or shortly before, " + thaw.Advice() + ".",
 		}
 	}
 }

@@ -182,11 +182,15 @@ func adviseOnCensus(t *cli.Tool, result *census.Result, untried error) {
 	if len(cosmetic) == 0 || untried != nil {
 		return
 	}
-	t.Say("one side played alike with other values in these, at each tick that was tried; add this to sim.Track:")
+	t.Say("one side has made no use of these, at the ticks that were tried; add this to sim.Track:")
 	slices.SortFunc(cosmetic, func(a, b *census.Entry) int { return strings.Compare(a.Skip, b.Skip) })
 	t.Detail("sim.Skip(")
 	for _, e := range cosmetic {
-		t.Detail("  %q, // from tick %d", e.Skip, e.FirstTick)
+		if e.IsInConstant {
+			t.Detail("  %q, // in a constant, which only one side changes", e.Skip)
+		} else {
+			t.Detail("  %q, // from tick %d", e.Skip, e.FirstTick)
+		}
 	}
 	t.Detail("),")
 }

@@ -1,7 +1,6 @@
 package gamecmd
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -47,8 +46,8 @@ func sayProblems(t *cli.Tool, r *audit.Result) {
 	if r.Stuck != nil {
 		t.Say("the audit is incomplete until this is mended: %s", fault.Detail(r.Stuck))
 	}
-	if r.Thawed != "" {
-		t.Say("%s has changed, so it is no constant; remove %v", r.Thawed, r.ThawedRule)
+	if r.Thaw.Path != "" {
+		t.Say("%s", r.Thaw.Advice())
 	}
 	if r.SecondSetup != nil {
 		t.Say("Setup failed when it ran again, as it does in most checks: %s; do what can be done only once, such as opening the audio device, outside Setup", fault.Detail(r.SecondSetup))
@@ -82,26 +81,21 @@ func sayProblems(t *cli.Tool, r *audit.Result) {
 }
 
 func sayOptions(t *cli.Tool, r *audit.Result) {
-	if len(r.Refusals)+len(r.Media)+len(r.Constants)+len(r.Types) == 0 {
+	if len(r.Options)+len(r.Types) == 0 {
 		return
 	}
 	t.Say("add these options to sim.Track:")
-	var rules []shape.Rule
-	for _, refusal := range r.Refusals {
-		rule := refusal.Advice()
-		switch {
-		case rule == shape.Rule{}:
-			t.Detail(`// Give %s the tag laige:"-".`, refusal.Path)
-		case !slices.Contains(rules, rule):
-			rules = append(rules, rule)
-			t.Detail("%v, // %s", rule, refusal.Reason())
+	lastPackage := ""
+	for _, o := range r.Options {
+		if o.Package != lastPackage {
+			lastPackage = o.Package
+			t.Detail("// package %s", o.Package)
 		}
-	}
-	for _, rule := range r.Media {
-		t.Detail("%v, // graphics or sound", rule)
-	}
-	for _, share := range r.Constants {
-		t.Detail("%v, // %s that never changed", shape.Rule{Verb: shape.Const, Text: share.Field}, text.Plural(share.Bytes, "byte"))
+		if o.Rule == (shape.Rule{}) {
+			t.Detail(`// Give %s the tag laige:"-".`, o.Reason)
+		} else {
+			t.Detail("%v, // %s", o.Rule, o.Reason)
+		}
 	}
 	if len(r.Types) > 0 {
 		t.Detail("sim.TypeNames( // so that a new process can load a save")
@@ -111,7 +105,7 @@ func sayOptions(t *cli.Tool, r *audit.Result) {
 		t.Detail("),")
 	}
 	if len(r.Constants) > 0 {
-		t.Say("Paste a sim.Const only for assets and rules. A buffer or a cache may change in a longer run.")
+		t.Say("A buffer or a cache may change in a longer run, and is then no constant. The audit, the census and the sync test all say if one does.")
 	}
 	if len(r.Refusals) > 0 {
 		t.Say("What is skipped is never checked. If some of it is state, export that with sim.TrackVia.")
@@ -122,9 +116,19 @@ func sayCost(t *cli.Tool, r *audit.Result, tickRate int) {
 	if r.LeftOut != "" {
 		t.Say("left out: %s", r.LeftOut)
 	}
-	if c := r.Cost; c != nil {
-		box := max(c.WithBox-c.Bare, 0)
-		t.Say("with those options, a black box adds %v to a tick of %v, which is %.1f%% of a frame (over the first %s)",
-			box.Round(time.Microsecond), c.Bare.Round(time.Microsecond), 100*box.Seconds()*float64(tickRate), text.Plural(c.Ticks, "tick"))
+	c := r.Cost
+	if c == nil {
+		return
+	}
+	percent := func(d time.Duration) float64 { return 100 * d.Seconds() * float64(tickRate) }
+	t.Say("with those options, a black box adds %v to a tick of %v, which is %.1f%% of a frame (over the first %s)",
+		c.Mean.Round(time.Microsecond), c.Bare.Round(time.Microsecond), percent(c.Mean), text.Plural(c.Ticks, "tick"))
+	t.Say("at worst it added %v, to tick %d, which is %.1f%% of a frame", c.Worst.Round(time.Microsecond), c.WorstTick, percent(c.Worst))
+	if percent(c.Mean) < 1 || len(c.Shares) == 0 {
+		return
+	}
+	t.Say("by a count of bytes and objects, most of its work is on what these lead to; skip those that are only for show:")
+	for _, share := range c.Shares[:min(len(c.Shares), 5)] {
+		t.Detail("%d%% %s", 100*int64(share.Work())/int64(c.Work), share.Field)
 	}
 }

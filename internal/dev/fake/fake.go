@@ -96,9 +96,9 @@ func (e *Engine) Members() []string           { return nil }
 func (e *Engine) Traits() engine.Traits       { return engine.Traits{} }
 func (e *Engine) New() (engine.Engine, error) { return New(e.steps...), e.NewErr }
 
-func (e *Engine) Marks() *marks.Log              { return nil }
-func (e *Engine) OwnSaves() engine.Engine        { return nil }
-func (e *Engine) ChangedConstant() (_, _ string) { return "", "" }
+func (e *Engine) Marks() *marks.Log            { return nil }
+func (e *Engine) OwnSaves() engine.Engine      { return nil }
+func (e *Engine) ChangedConstant() fields.Thaw { return fields.Thaw{} }
 
 func (e *Engine) Step(input []byte) (failure error) {
 	e.feed.BeginTick(input)

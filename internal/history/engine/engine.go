@@ -46,9 +46,8 @@ type Engine interface {
 	// and Load. It is nil if the game has none.
 	OwnSaves() Engine
 
-	// ChangedConstant names a value that the game has changed, with the option by
-	// which it has promised not to. The path is empty if there is none.
-	ChangedConstant() (path, option string)
+	// ChangedConstant finds a value that the game has changed, though it has promised not to.
+	ChangedConstant() fields.Thaw
 
 	// Members lists the fields of all the structs in the engine's program, as Type.Field. It is nil if they are not known.
 	Members() []string

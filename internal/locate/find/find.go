@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/golang"
@@ -17,6 +18,12 @@ import (
 func Lines(ctx context.Context, job locate.Job) proof.Chain {
 	if job.Box != nil && len(job.Box.Result.Source.Lines) > 0 {
 		return WithCode(job.Box.Result.Source, job.Sides[0])
+	}
+	if job.Box != nil && job.Box.Result.IsStepInferred {
+		// The search must not rest on an inference, and the player's state is known only at the end of the tick.
+		whole := *job.Report
+		whole.Step = explain.StepWholeTick
+		job.Report = &whole
 	}
 	return Finish(search(ctx, job))
 }

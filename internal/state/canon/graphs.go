@@ -7,8 +7,10 @@ import (
 )
 
 // Graph parses the state's image.
-func (s *State) Graph() (*graph.Graph, error) {
-	g, err := graph.Parse(*s.Image())
+func (s *State) Graph() (g *graph.Graph, err error) {
+	if g = s.checked.takeFor(s); g == nil {
+		g, err = graph.Parse(*s.Image())
+	}
 	if err == nil && s.ConstantNames != nil {
 		g.Constants = s.ConstantNames(false)
 	}
@@ -27,4 +29,22 @@ func Graphs(a, b *State) (graphA, graphB *graph.Graph, err error) {
 		graphA.Constants, graphB.Constants = nil, nil
 	}
 	return graphA, graphB, nil
+}
+
+// A parsedImage is a graph with the checksum of its image. To parse takes far longer than to hash.
+type parsedImage struct {
+	graph *graph.Graph
+	sum   uint64
+}
+
+func (s *State) imageSum() uint64 { return imagePart{}.checksum(new(Hasher), s, 0, nil) }
+
+// takeFor gives up the graph if a state has the same image, and otherwise returns nil.
+func (p *parsedImage) takeFor(s *State) *graph.Graph {
+	g := p.graph
+	if g == nil || p.sum != s.imageSum() {
+		return nil
+	}
+	p.graph, g.Image = nil, *s.Image()
+	return g
 }

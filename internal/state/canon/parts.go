@@ -94,7 +94,8 @@ func (imagePart) checkStructure(s *State) error {
 	if s.objects() > maxObjects {
 		return fmt.Errorf("there are over %d tracked objects", maxObjects)
 	}
-	_, err := graph.Parse(*s.Image())
+	g, err := graph.Parse(*s.Image())
+	s.checked = parsedImage{g, s.imageSum()}
 	return err
 }
 

@@ -19,10 +19,8 @@ type Selection struct {
 	entities   *ecs.Selection
 	hasTracked bool
 
-	// latest is the graph of the newer state of the last changes, and latestSum the checksum of its image.
-	// That is most often the older state of the next.
-	latest    *graph.Graph
-	latestSum uint64
+	// latest is of the newer state of the last changes, which is most often the older state of the next.
+	latest parsedImage
 }
 
 // Select returns the fields that a matcher keeps.
@@ -60,12 +58,7 @@ func (sel *Selection) Changes(old, now *State, visit func(fields.Pair)) {
 
 // graphs is [Graphs], but the first is nil for a state without regions.
 func (sel *Selection) graphs(old, now *State) (before, after *graph.Graph, err error) {
-	sumOf := func(s *State) uint64 { return imagePart{}.checksum(new(Hasher), s, 0, nil) }
-	switch {
-	case old.TrackedSize() == 0:
-	case sel.latest != nil && sel.latestSum == sumOf(old):
-		before, sel.latest.Image = sel.latest, *old.Image()
-	default:
+	if before = sel.latest.takeFor(old); before == nil && old.TrackedSize() > 0 {
 		if before, err = old.Graph(); err != nil {
 			return nil, nil, err
 		}
@@ -73,7 +66,7 @@ func (sel *Selection) graphs(old, now *State) (before, after *graph.Graph, err e
 	if after, err = now.Graph(); err != nil {
 		return nil, nil, err
 	}
-	sel.latest, sel.latestSum = after, sumOf(now)
+	sel.latest = parsedImage{after, now.imageSum()}
 	if before != nil {
 		// Both are states of one world, which has come to know no fewer names.
 		before.Constants = after.Constants

@@ -32,6 +32,9 @@ type State struct {
 
 	// Revision is set only in the view of a running game, and may be nil there too.
 	Revision *graph.Revision
+
+	// checked is the graph that the latest check of the structure has made, until somebody takes it.
+	checked parsedImage
 }
 
 // Entities returns that part of the state, or nil if it has none.
@@ -96,6 +99,9 @@ func (s *State) CopyFrom(src *State) {
 
 // maxObjects bounds the memory that it takes to find a fault in a file.
 const maxObjects = 1 << 21
+
+// Work says how much it takes to look at the state once, as a number of bytes that take as long to compare.
+func (s *State) Work() int { return s.Size() + graph.ObjectWork*s.objects() }
 
 // objects returns the number of blocks in the image, or 0 if there is none.
 func (s *State) objects() int {

@@ -46,6 +46,9 @@ func (s *Schema) Select(m *fields.Matcher) *Selection {
 	for region := range FirstColumn {
 		sel.Regions[region] = true
 	}
+	sel.hasInternals = slices.ContainsFunc(m.Kinds(), func(kind string) bool {
+		return kind == "free" || kind == "archetype" || strings.HasPrefix(kind, "rng.")
+	})
 	plans := map[*fields.MatchState]*slotPlan{}
 	for slot := range s.Config.Capacity {
 		path := entityPath(slot)
@@ -69,7 +72,7 @@ func (s *Schema) Select(m *fields.Matcher) *Selection {
 }
 
 func (sel *Selection) plan(state *fields.MatchState, kinds []string) *slotPlan {
-	plan := &slotPlan{generation: state.After("generation").Keeps()}
+	plan := &slotPlan{generation: state.After("generation").Keeps() || slices.Contains(kinds, "entity.generation")}
 	for i, c := range sel.schema.Components {
 		named := state.After(c.Name)
 		start, end := keptBytes(c.Type, named, map[typeAfter][2]int{})

@@ -135,8 +135,10 @@ func mayBeKind(pattern string) bool { return !strings.ContainsAny(pattern, "*[")
 // Kinds returns the patterns that may keep fields by their kind, whatever their names are.
 func (m *Matcher) Kinds() []string { return m.kinds }
 
-// NamesKind reports whether one of those is the kind of a path.
-func (m *Matcher) NamesKind(path Path) bool { return slices.ContainsFunc(m.kinds, path.HasKind) }
+// NamesKind reports whether one of those may be the kind of a path, or of one that only adds indexes to it.
+func (m *Matcher) NamesKind(path Path) bool {
+	return slices.ContainsFunc(m.kinds, func(kind string) bool { return path.owner == "" || path.HasKind(kind) })
+}
 
 // MayKeep reports whether some field is kept by a name that starts with a text.
 func (m *Matcher) MayKeep(start string) bool { return m.start.After(start).MayKeep() }

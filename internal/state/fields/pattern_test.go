@@ -31,10 +31,11 @@ func TestAMatcherAgreesWithRegexp(t *testing.T) {
 		for range 20 {
 			name := random("a[.b")
 			matches := func(p string) bool {
-				return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(p), `\*`, ".*") + "$").MatchString(name)
+				isKind := fields.Named(name).Kind() == p && !strings.ContainsAny(p, "*[")
+				return isKind || regexp.MustCompile("^"+strings.ReplaceAll(regexp.QuoteMeta(p), `\*`, ".*")+"$").MatchString(name)
 			}
 			want := (len(f.Only) == 0 || slices.ContainsFunc(f.Only, matches)) && !slices.ContainsFunc(f.Ignore, matches)
-			if m.Keeps(fields.Named(name)) != want || (want && !m.Start().After(name[:len(name)/2]).MayKeep()) {
+			if m.Keeps(fields.Named(name)) != want || (want && len(m.Kinds()) == 0 && !m.Start().After(name[:len(name)/2]).MayKeep()) {
 				t.Fatalf("%q under %+v should give %t", name, f, want)
 			}
 		}

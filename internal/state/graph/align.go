@@ -84,7 +84,7 @@ func (p *Pairing) skipInsertedNodes(blocks [2]int) [2]int {
 		return blocks
 	}
 	t := g.Blocks[start.Block].Type
-	t.leavesWith(start, withRefs, func(link leaf) bool {
+	t.eachRef(start, func(link leaf) bool {
 		block := start.Block
 		for skipped := 1; skipped <= most && link.Kind == Pointer; skipped++ {
 			next := g.Ref(Place{block, link.Offset}, Pointer)

@@ -40,6 +40,9 @@ const (
 // ConstSuffix ends the name of a root that holds the digest of some constants.
 const ConstSuffix = ".(const)"
 
+// ObjectWork is how many bytes take as long to compare as it takes to go through one object.
+const ObjectWork = 256
+
 // MaxBytes is the most that one part may have.
 const MaxBytes = 1 << 30
 
@@ -69,6 +72,9 @@ type Graph struct {
 	// One more constant shifts the numbers, and no name.
 	Constants []string
 
+	// refs has the references that lead to a block, in the order of the image.
+	refs []reference
+
 	// These are worked out when they are first needed.
 	tree   *tree
 	names  []*name
@@ -85,6 +91,8 @@ type Block struct {
 
 	// start is the block's offset in the image's data.
 	start int
+	// firstRef is where its references start among those of the graph.
+	firstRef int
 }
 
 func (b *Block) size() int { return b.Count * b.Type.Size }

@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"slices"
-
 	"github.com/laige-go/laige/internal/state/fields"
 )
 
@@ -20,9 +18,9 @@ type Link struct {
 func (g *Graph) Links(yield func(Link) bool) {
 	tree := g.claims()
 	for _, block := range tree.order {
-		for _, c := range slices.Collect(g.refsOf(block, tree.claims[block])) {
-			to := g.Ref(c.Place, c.Kind).Block
-			if !yield(Link{From: block, To: to, Path: g.kindAt(c.Place, c.Type), Owns: tree.claims[to].Place == c.Place}) {
+		for _, r := range g.refsOf(block) {
+			p := Place{block, int(r.offset)}
+			if !yield(Link{From: block, To: int(r.target), Path: g.kindAt(p, r.Type), Owns: tree.claims[r.target].Place == p}) {
 				return
 			}
 		}

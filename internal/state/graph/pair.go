@@ -157,6 +157,9 @@ func (p *Pairing) addRefs(values [2]leaf) {
 		}
 	}
 	for i, s := range a.refSteps {
+		if s.Kind.IsRef() && readInt(p.graphs[0].Bytes(a.Plus(s.offset))) <= Nil {
+			continue
+		}
 		p.addRefs([2]leaf{{a.Plus(s.offset), s.Type}, {b.Plus(s.offset), b.refSteps[i].Type}})
 	}
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // Parse checks an image, which may come from anyone. The graph goes on using
@@ -19,7 +20,8 @@ func Parse(image Image) (*Graph, error) {
 	if err := g.readBlocks(types); err != nil {
 		return nil, err
 	}
-	c := checker{Graph: g}
+	g.refs = make([]reference, 0, len(g.Blocks)+len(g.Blocks)/4)
+	c := checker{Graph: g, boxes: make([]int32, len(g.Blocks))}
 	for i := range g.Blocks {
 		c.checkBlock(i)
 		if c.err != nil {
@@ -60,32 +62,84 @@ func (g *Graph) readBlocks(types []*Type) error {
 	return nil
 }
 
-// A checker goes through the blocks in order, and gives each its role.
+// A checker goes through the blocks in order. It gives each its role, and lists the references between them.
 type checker struct {
 	*Graph
 	err error
 
 	// textEnd is where the next string must start.
 	textEnd int
+
+	// block is the one that is being checked, and data has its bytes.
+	block int
+	data  []byte
+	// boxes has, for each box, the index among the references of its interface.
+	boxes []int32
 }
 
 func (c *checker) checkBlock(index int) {
 	b := &c.Blocks[index]
+	c.block, c.data, b.firstRef = index, c.Bytes(Place{Block: index}), len(c.refs)
 	if b.Role == 0 {
 		c.err = errors.New("is not reached from an earlier one")
 		return
 	}
-	for i := 0; i < b.Count && b.Type.hasRules && c.err == nil; i++ {
-		b.Type.leavesWith(c.element(index, i), withRules, func(l leaf) bool {
-			c.err = c.checkLeaf(l)
-			return c.err == nil
-		})
+	for offset := 0; offset < b.size() && b.Type.hasRules && c.err == nil; offset += b.Type.Size {
+		switch b.Role {
+		case Roots:
+			for _, root := range b.Type.Fields {
+				c.check(root.Type, root.Offset, standing{peers: math.MaxInt32})
+			}
+			if len(b.Type.Fields) == 0 {
+				c.check(b.Type, 0, standing{})
+			}
+		case Entries:
+			key, value := b.Type.key(), b.Type.value()
+			c.check(key.Type, offset, standing{inKey: true})
+			c.check(value.Type, offset+value.Offset, standing{peers: int32(b.Count)})
+		case Box:
+			// A box stands where its interface does.
+			c.check(b.Type, offset, c.refs[c.boxes[index]].standing)
+		default:
+			c.check(b.Type, offset, standing{peers: int32(b.Count)})
+		}
 	}
 }
 
-func (c *checker) checkLeaf(l leaf) error {
-	b := c.Bytes(l.Place)
-	switch l.Kind {
+// check goes through the value at an offset in the block.
+func (c *checker) check(t *Type, offset int, s standing) {
+	switch b := c.data[offset:]; {
+	case !t.hasRules || c.err != nil:
+	case t.Kind == Array:
+		s.peers = max(s.peers, int32(t.Len))
+		for i := range t.Len {
+			c.check(t.Elem, offset+i*t.Elem.Size, s)
+		}
+	case len(t.Fields) > 0:
+		for i := range t.ruleSteps {
+			// Most parts are a bool or a nil, which need no call.
+			switch part := &t.ruleSteps[i]; {
+			case part.Kind == Number && b[part.offset] <= 1:
+			case part.Kind == Pointer && le.Uint64(b[part.offset:]) == 0:
+			case part.Kind == Slice && le.Uint64(b[part.offset:]) == 0 && le.Uint32(b[part.offset+8:]) == 0:
+			default:
+				c.check(part.Type, offset+part.offset, standing{inKey: s.inKey})
+			}
+		}
+	case t.Kind.IsRef():
+		l := leaf{Place{c.block, offset}, t}
+		r := c.Ref(l.Place, t.Kind)
+		if c.err = c.checkRef(l, r); c.err == nil && r.Leads() {
+			c.boxes[r.Block] = int32(len(c.refs))
+			c.refs = append(c.refs, reference{t, int32(offset), int32(r.Block), s, c.covers(r, t)})
+		}
+	default:
+		c.err = c.checkLeaf(t, b)
+	}
+}
+
+func (c *checker) checkLeaf(t *Type, b []byte) error {
+	switch t.Kind {
 	case Number:
 		if b[0] > 1 {
 			return errors.New("has a bool that is neither 0 nor 1")
@@ -94,14 +148,12 @@ func (c *checker) checkLeaf(l leaf) error {
 		if b[0] != 0 {
 			return errors.New("has an empty struct that is not zero")
 		}
-	case String, Printed:
+	default:
 		start, length := readInt(b), readInt(b[4:])
 		if start != c.textEnd || length < 0 || length > len(c.Image[Text])-start {
 			return errors.New("has a string that does not follow the one before it")
 		}
 		c.textEnd += length
-	default:
-		return c.checkRef(l, c.Ref(l.Place, l.Kind))
 	}
 	return nil
 }

@@ -58,32 +58,18 @@ func appendSteps(all []step, f Field, own []step) []step {
 	return all
 }
 
-// A stepList picks one of a struct's lists.
-type stepList func(*Type) (steps []step, isWanted bool)
-
-func withRefs(t *Type) ([]step, bool)  { return t.refSteps, t.hasRefs }
-func withRules(t *Type) ([]step, bool) { return t.ruleSteps, t.hasRules }
-
-// leavesWith is leaves for those of one list. It must not be the list of values.
-func (t *Type) leavesWith(p Place, list stepList, yield func(leaf) bool) bool {
-	steps, isWanted := list(t)
-	switch {
-	case !isWanted:
-		return true
-	case !t.isComposite():
+// eachRef yields the references of the value at a place, and reports whether yield wanted them all.
+func (t *Type) eachRef(p Place, yield func(leaf) bool) bool {
+	if t.Kind.IsRef() {
 		return yield(leaf{p, t})
 	}
-	for i := range t.Len {
-		if !t.Elem.leavesWith(p.Plus(i*t.Elem.Size), list, yield) {
+	for i := 0; i < t.Len && t.hasRefs; i++ {
+		if !t.Elem.eachRef(p.Plus(i*t.Elem.Size), yield) {
 			return false
 		}
 	}
-	for _, s := range steps {
-		if s.isComposite() {
-			if !s.leavesWith(p.Plus(s.offset), list, yield) {
-				return false
-			}
-		} else if !yield(leaf{p.Plus(s.offset), s.Type}) {
+	for _, s := range t.refSteps {
+		if !s.eachRef(p.Plus(s.offset), yield) {
 			return false
 		}
 	}

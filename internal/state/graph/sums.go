@@ -58,11 +58,14 @@ func (g *Graph) sumOf(value leaf) uint64 {
 // sumOwned is sumOf, once the blocks that the value owns have their sums.
 func (g *Graph) sumOwned(value leaf) uint64 {
 	sum := g.ShallowSum(value.Place, value.Type)
-	value.leavesWith(value.Place, withRefs, func(l leaf) bool {
-		if block, ok := g.owned(l); ok && g.Blocks[block].Type != value.Type {
-			sum = mix(sum, g.sums[block])
-		} else if r := g.Ref(l.Place, l.Kind); r.IsConst() {
+	value.eachRef(value.Place, func(l leaf) bool {
+		if readInt(g.Bytes(l.Place)) == Nil {
+			return true
+		}
+		if r := g.Ref(l.Place, l.Kind); r.IsConst() {
 			sum = mix(sum, mix(xxh3.HashString(g.constName(r)), uint64(r.Offset)<<32|uint64(r.Len)))
+		} else if block, ok := g.owned(l); ok && g.Blocks[block].Type != value.Type {
+			sum = mix(sum, g.sums[block])
 		}
 		return true
 	})

@@ -1,9 +1,8 @@
 package graph
 
 import (
-	"iter"
-	"math"
 	"slices"
+	"sort"
 )
 
 // A tree picks, of all the references to a block, the one that gives it its
@@ -18,17 +17,31 @@ type tree struct {
 	order []int
 }
 
-// A claim is a reference, with what counts for it as an owner.
-type claim struct {
-	leaf
-	rank rank
+// A reference lies at an offset in some block, and leads to the block target.
+type reference struct {
+	*Type
+	offset, target int32
+	standing
+	// covers is set if it leads to all of that.
+	covers bool
+}
 
+// A standing is what counts for a reference as an owner.
+type standing struct {
 	// peers is the length of the list whose element the reference is, or 0 for
 	// the field of a struct. The longest list has the best claim.
-	peers int
+	peers int32
 
 	// inKey is set for a reference in the key of a map.
 	inKey bool
+}
+
+// A claim is a reference that would own a block.
+type claim struct {
+	leaf
+	target int32
+	rank   rank
+	inKey  bool
 }
 
 // A rank orders claims. Within one, the shortest path wins.
@@ -55,121 +68,78 @@ func (g *Graph) claims() *tree {
 
 func (g *Graph) growTree() *tree {
 	t := &tree{claims: make([]claim, len(g.Blocks)), order: make([]int, 1, len(g.Blocks))}
-	maxPeers := g.maxPeers()
-	var waiting [ranks][]claim
+	// maxPeers has, for each block, the length of the longest list that leads to all of it.
+	maxPeers := make([]int32, len(g.Blocks))
+	for _, r := range g.refs {
+		if r.covers && !r.inKey {
+			maxPeers[r.target] = max(maxPeers[r.target], r.peers)
+		}
+	}
+	waiting := [ranks][]claim{best: make([]claim, 0, len(g.refs))}
 	for next := 0; next < len(t.order); next++ {
 		block := t.order[next]
-		for c := range g.refsOf(block, t.claims[block]) {
-			r := g.Ref(c.Place, c.Kind)
-			if t.claims[r.Block].Type == nil {
-				c.rank = g.rank(c, r, maxPeers[r.Block])
+		for _, r := range g.refsOf(block) {
+			if t.claims[r.target].Type == nil {
+				c := claim{leaf{Place{block, int(r.offset)}, r.Type}, r.target, best, r.inKey}
+				c.rank = g.rank(c.Place, r, maxPeers[r.target])
 				waiting[c.rank] = append(waiting[c.rank], c)
 			}
 		}
-		t.grantNext(g, &waiting)
+		t.grantNext(&waiting)
 	}
 	return t
 }
 
 // grantNext grants the first claim of the best rank whose block has no owner yet.
-func (t *tree) grantNext(g *Graph, waiting *[ranks][]claim) {
+func (t *tree) grantNext(waiting *[ranks][]claim) {
 	for rank := range waiting {
 		for len(waiting[rank]) > 0 {
 			c := waiting[rank][0]
 			waiting[rank] = waiting[rank][1:]
-			block := g.Ref(c.Place, c.Kind).Block
-			if t.claims[block].Type == nil {
-				t.claims[block] = c
-				t.order = append(t.order, block)
+			if t.claims[c.target].Type == nil {
+				t.claims[c.target] = c
+				t.order = append(t.order, int(c.target))
 				return
 			}
 		}
 	}
 }
 
-func (g *Graph) rank(c claim, r Ref, maxPeers int) rank {
-	target := &g.Blocks[r.Block]
+func (g *Graph) rank(p Place, r reference, maxPeers int32) rank {
+	target := &g.Blocks[r.target]
 	switch {
 	case target.Role == Box:
 		return best
-	case c.inKey:
+	case r.inKey:
 		return nameless
 	case target.Role == Entries && target.Type.key().Type.hasRefs:
 		// Its entries go by the names of what the keys lead to, so those come first.
 		return whole
-	case g.covers(r, c.Type) && c.peers >= maxPeers:
+	case r.covers && r.peers >= maxPeers:
 		return best
-	case g.covers(r, c.Type):
+	case r.covers:
 		return whole
-	case c.Kind == Slice && c.Elem == target.Type && r.Offset%target.Type.Size == 0:
+	case r.Kind == Slice && r.Elem == target.Type && g.Ref(p, Slice).Offset%target.Type.Size == 0:
 		return partial
 	}
 	return nameless
 }
 
-// maxPeers returns, for each block, the length of the longest list that leads to all of it.
-func (g *Graph) maxPeers() []int {
-	most := make([]int, len(g.Blocks))
-	// A box comes after its interface, so its claim is known by then.
-	boxes := make([]claim, len(g.Blocks))
-	for block := range g.Blocks {
-		for c := range g.refsOf(block, boxes[block]) {
-			r := g.Ref(c.Place, c.Kind)
-			if c.Kind == Interface {
-				boxes[r.Block] = c
-			} else if !c.inKey && g.covers(r, c.Type) {
-				most[r.Block] = max(most[r.Block], c.peers)
-			}
-		}
+// refsOf returns the references from a block to others.
+func (g *Graph) refsOf(block int) []reference {
+	if block+1 < len(g.Blocks) {
+		return g.refs[g.Blocks[block].firstRef:g.Blocks[block+1].firstRef]
 	}
-	return most
+	return g.refs[g.Blocks[block].firstRef:]
 }
 
-// refsOf yields the references from a block to others. A box stands where its
-// interface does, so it needs the claim of that.
-func (g *Graph) refsOf(block int, own claim) iter.Seq[claim] {
-	return func(yield func(claim) bool) {
-		b := &g.Blocks[block]
-		for i := 0; i < b.Count && b.Type.hasRefs; i++ {
-			p := g.element(block, i)
-			switch b.Role {
-			case Roots:
-				for _, root := range b.Type.Fields {
-					g.refsIn(claim{leaf: leaf{p.Plus(root.Offset), root.Type}, peers: math.MaxInt}, yield)
-				}
-			case Entries:
-				key, value := b.Type.key(), b.Type.value()
-				g.refsIn(claim{leaf: leaf{p, key.Type}, inKey: true}, yield)
-				g.refsIn(claim{leaf: leaf{p.Plus(value.Offset), value.Type}, peers: b.Count}, yield)
-			case Box:
-				g.refsIn(claim{leaf: leaf{p, b.Type}, peers: own.peers, inKey: own.inKey}, yield)
-			default:
-				g.refsIn(claim{leaf: leaf{p, b.Type}, peers: b.Count}, yield)
-			}
-		}
+// refsIn returns those that lie in a value.
+func (g *Graph) refsIn(value leaf) []reference {
+	refs := g.refsOf(value.Block)
+	from := func(offset int) int {
+		return sort.Search(len(refs), func(i int) bool { return int(refs[i].offset) >= offset })
 	}
-}
-
-// refsIn yields the references in one value. No caller stops early.
-func (g *Graph) refsIn(c claim, yield func(claim) bool) {
-	if !c.hasRefs {
-		return
-	}
-	if c.Kind.IsRef() {
-		if g.Ref(c.Place, c.Kind).Leads() {
-			yield(c)
-		}
-		return
-	}
-	for i := range c.Len {
-		g.refsIn(claim{leaf: leaf{c.Plus(i * c.Elem.Size), c.Elem}, peers: max(c.peers, c.Len), inKey: c.inKey}, yield)
-	}
-	for _, s := range c.refSteps {
-		// Most references lead nowhere.
-		if p := c.Plus(s.offset); s.isComposite() || (Ref{Place: Place{Block: readInt(g.Bytes(p))}}).Leads() {
-			g.refsIn(claim{leaf: leaf{p, s.Type}, inKey: c.inKey}, yield)
-		}
-	}
+	return refs[from(value.Offset):from(value.Offset+value.Size)]
 }
 
 // owned returns the block that a leaf gives its name to, if there is one.
@@ -226,12 +196,11 @@ func (g *Graph) someElements(next func(block, index int) int, yield func(block, 
 		}
 		children := len(stack)
 		value := g.listed(top.block, top.index)
-		value.leavesWith(value.Place, withRefs, func(l leaf) bool {
-			if block, ok := g.owned(l); ok {
-				stack = append(stack, position{block: block})
+		for _, r := range g.refsIn(value) {
+			if c := &t.claims[r.target]; c.Place == (Place{top.block, int(r.offset)}) && c.rank != nameless {
+				stack = append(stack, position{block: int(r.target)})
 			}
-			return true
-		})
+		}
 		slices.Reverse(stack[children:])
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/state/fields"
 	"github.com/laige-go/laige/internal/state/graph"
 	"github.com/laige-go/laige/internal/track/shape"
 )
@@ -57,6 +58,9 @@ type constGroup struct {
 	size  int
 
 	Digest string
+
+	// image is kept from the first check that finds it unchanged, so that a later one can name the fields.
+	image *graph.Image
 }
 
 // find returns the reference to a run, if that lies in one of the first limit objects.
@@ -249,24 +253,60 @@ func (v *Values) ConstSize() (size int) {
 	return size
 }
 
-// ChangedConstant scans the constants again. It returns the first that has changed,
-// with the rule that froze it, or "" if none has.
-func (v *Values) ChangedConstant() (path string, rule shape.Rule) {
+// ChangedConstant scans the constants again.
+func (v *Values) ChangedConstant() (thaw fields.Thaw) {
 	for _, g := range v.Constants.Groups {
-		sc, err := v.scanGroup(g)
-		if err != nil {
-			return g.Name, g.rule
+		path, kinds := v.checkGroup(g)
+		if thaw.Path == "" && path != "" {
+			thaw.Path, thaw.Option = path, g.rule.String()
 		}
-		for block, sum := range sc.blockSums() {
-			switch {
-			case block < len(g.sums) && sum == g.sums[block]:
-			case block >= len(sc.Blocks) || g.values.Elem().Len() > 1:
-				// The scan's own paths are right only for a single field.
-				return g.Name, g.rule
-			default:
-				return sc.pathToSpan(sc.Blocks[block]), g.rule
-			}
-		}
+		thaw.Kinds = append(thaw.Kinds, kinds...)
 	}
-	return "", shape.Rule{}
+	slices.Sort(thaw.Kinds)
+	thaw.Kinds = slices.Compact(thaw.Kinds)
+	return thaw
+}
+
+func (v *Values) checkGroup(g *constGroup) (path string, kinds []string) {
+	sc, err := v.scanGroup(g)
+	if err != nil {
+		return g.Name, nil
+	}
+	sums := sc.blockSums()
+	if slices.Equal(sums, g.sums) {
+		if g.image == nil {
+			g.image = new(sc.Image)
+		}
+		return "", nil
+	}
+	block := 0
+	for block < min(len(sums), len(g.sums)) && sums[block] == g.sums[block] {
+		block++
+	}
+	// The scan's own paths are right only for a single field.
+	path = g.Name
+	if block < len(sc.Blocks) && g.values.Elem().Len() == 1 {
+		path = sc.pathToSpan(sc.Blocks[block])
+	}
+	if g.image != nil {
+		kinds = changedKinds(g.image, &sc.Image)
+	}
+	return path, kinds
+}
+
+func changedKinds(before, after *graph.Image) (kinds []string) {
+	a, errA := graph.Parse(*before)
+	b, errB := graph.Parse(*after)
+	if errA != nil || errB != nil {
+		return nil
+	}
+	graph.Census{
+		Field: func(kind fields.Path, _ func() fields.Pair) {
+			if kind.Owner() != "" && !slices.ContainsFunc(kinds, kind.HasKind) {
+				kinds = append(kinds, kind.Kind())
+			}
+		},
+		Object: func(_, _ string) {},
+	}.Take(a, b)
+	return kinds
 }

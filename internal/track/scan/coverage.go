@@ -122,3 +122,24 @@ func (v *Values) SkippedCallbacks() (names []string) {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// CountTypesOutside counts the structs that the values may hold, without those of one package and of the standard library.
+func (v *Values) CountTypesOutside(path string) (count int) {
+	for s := range v.Known {
+		if s.IsNamed() && len(s.Fields) > 0 && !strings.HasPrefix(s.GoType.PkgPath()+"/", path+"/") && !shape.IsStandard(s.GoType) {
+			count++
+		}
+	}
+	return count
+}
+
+// PackageOf returns the path of the package whose type has a field, which is written Type.Field, or "" if none is known.
+func (v *Values) PackageOf(field string) (path string) {
+	name, _, _ := strings.Cut(field, ".")
+	for s := range v.Known {
+		if s.IsNamed() && shape.BareName(s.GoType) == name && (path == "" || s.GoType.PkgPath() < path) {
+			path = s.GoType.PkgPath()
+		}
+	}
+	return path
+}

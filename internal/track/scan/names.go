@@ -3,6 +3,7 @@ package scan
 import (
 	"reflect"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/laige-go/laige/internal/state/graph"
@@ -79,10 +80,34 @@ func (sp *Span) keyText(index int) string {
 	switch {
 	case key.Kind() == reflect.String:
 		return "[" + strconv.Quote(key.String()) + "]"
-	case key.CanInt():
-		return "[" + strconv.FormatInt(key.Int(), 10) + "]"
-	case key.CanUint():
-		return "[" + strconv.FormatUint(key.Uint(), 10) + "]"
+	case len(keyField.Shape.LinkOps) == 0:
+		return "[" + numbersText(key) + "]"
 	}
 	return "[...]"
+}
+
+// numbersText prints a value that holds only numbers. It calls no method of the game's.
+func numbersText(v reflect.Value) string {
+	var parts []string
+	switch {
+	case v.Kind() == reflect.Array:
+		for i := range v.Len() {
+			parts = append(parts, numbersText(v.Index(i)))
+		}
+	case v.Kind() == reflect.Struct:
+		for _, field := range v.Fields() {
+			parts = append(parts, numbersText(field))
+		}
+	case v.CanInt():
+		return strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10)
+	case v.CanFloat():
+		return strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits())
+	case v.CanComplex():
+		return strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits())
+	case v.Kind() == reflect.Bool:
+		return strconv.FormatBool(v.Bool())
+	}
+	return "{" + strings.Join(parts, ",") + "}"
 }

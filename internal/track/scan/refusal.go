@@ -59,21 +59,32 @@ func (r Refusal) Field() string {
 // A handle usually lies deep in a texture or a sound, and the game has no use for
 // the rest of those either. So the advice climbs to where the path leaves the game.
 func (r Refusal) Advice() shape.Rule {
+	rule, _ := r.advice()
+	return rule
+}
+
+// Package returns the path of the package whose field the advice skips, or "" if it skips none.
+func (r Refusal) Package() string {
+	_, path := r.advice()
+	return path
+}
+
+func (r Refusal) advice() (rule shape.Rule, path string) {
 	i := r.innermost()
 	for j, o := range r.owners {
 		if library := platform.MediaLibrary(o.GoType.PkgPath()); library != "" && j <= i {
-			return shape.Rule{Verb: shape.SkipPackage, Text: library + "/..."}
+			return shape.Rule{Verb: shape.SkipPackage, Text: library + "/..."}, ""
 		}
 	}
 	if i < 0 {
-		return shape.Rule{}
+		return shape.Rule{}, ""
 	}
 	// The first owner is the tracked value, and to skip a field of that may well skip the game.
 	for r.repair == "" && i > 0 && !r.owners[i-1].field.Shape.LeadsToInterface() &&
 		(r.owners[i].HoldsOnlyRefusals(map[*shape.Shape]bool{}) || (i > 1 && r.isResource(i))) {
 		i--
 	}
-	return shape.Rule{Verb: shape.Skip, Text: r.owners[i].String()}
+	return shape.Rule{Verb: shape.Skip, Text: r.owners[i].String()}, r.owners[i].GoType.PkgPath()
 }
 
 // Reason says why the field is refused, with the owners on the way to it.

@@ -106,3 +106,9 @@ func IsStandard(t reflect.Type) bool {
 	info, ok := debug.ReadBuildInfo()
 	return !ok || !slices.ContainsFunc(append(info.Deps, &info.Main), func(m *debug.Module) bool { return strings.HasPrefix(path+"/", m.Path+"/") })
 }
+
+// IsOfMainModule reports whether the package with a path belongs to the program itself.
+func IsOfMainModule(path string) bool {
+	info, ok := debug.ReadBuildInfo()
+	return path == "main" || !ok || strings.HasPrefix(path+"/", info.Main.Path+"/")
+}
