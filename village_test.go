@@ -20,6 +20,7 @@ type (
 		Assets  *assets
 		Harvest harvest
 		OnRain  func()
+		Pace    int
 	}
 	harvest struct{ Grain, Wool int }
 	assets  struct{ Terrain []uint16 }
@@ -43,7 +44,7 @@ var greyWolf = &breed{Speed: 3}
 func (f *farmer) update(v *village) {
 	f.Steps += int(v.Assets.Terrain[f.Steps%100])
 	v.Harvest.Grain++
-	v.Harvest.Wool += 2
+	v.Harvest.Wool += 2 + v.Pace/100
 	if villageHas("client") {
 		f.Frame++
 	}
@@ -61,6 +62,9 @@ var villageGame = sim.Game{Name: "village", Edition: 2, Config: sim.Config{TickR
 	}
 	for range 20 {
 		v.Things = append(v.Things, &farmer{Sprite: new(sprite)})
+	}
+	if villageHas("hasty") {
+		v.Pace = 1
 	}
 	var options []sim.TrackOption
 	if villageHas("audited") {
@@ -93,7 +97,7 @@ func (v *village) live(t *sim.Tick) error {
 		v.Harvest.Wool = 0
 	case t.Number == 25 && villageHas("whim") && takesTurn():
 		v.Harvest.Wool = 0
-	case string(t.Input) == "h" && !villageHas("patient"):
+	case villageHas("asleep") || (string(t.Input) == "h" && !villageHas("patient")):
 		time.Sleep(time.Hour)
 	case string(t.Input) == "x" && !villageHas("patient"):
 		os.Exit(7)

@@ -7,8 +7,8 @@ import (
 )
 
 // maxStepWork bounds what a box may add to a tick by looking after each step, and not only after the
-// last. That is about a quarter of a percent of a frame. It counts work, so all peers choose alike.
-const maxStepWork = 2 << 20
+// last. That is under 1% of a frame. It counts work, so all peers choose alike.
+const maxStepWork = 4 << 20
 
 // A pacer chooses how closely a box looks: by the size of the state, and by the game's budget if it has one.
 type pacer struct {

@@ -316,3 +316,43 @@ func TestGoldenBoxWithAWholeMatch(t *testing.T) {
 		t.Errorf("the ticks %d to %d give %v", golden.First, golden.Last, r)
 	}
 }
+
+type fort struct {
+	Gold, Walls, Fame int
+	Map               [3 << 20]byte
+}
+
+// fortGame is too large for a box to look after each step. Only its last two systems write Fame.
+func fortGame(fault string) sim.Game {
+	return sim.Game{Name: "fort", Config: sim.Config{TickRate: 60}, Setup: func(w *sim.World) error {
+		f := new(fort)
+		sim.Track(w, "fort", f)
+		for i, fields := range [][]*int{{&f.Gold}, {&f.Walls, &f.Fame}, {&f.Fame}} {
+			name := []string{"tax", "build", "boast"}[i]
+			addSystem(w, name, func(t *sim.Tick) {
+				for _, field := range fields {
+					*field++
+				}
+				switch {
+				case t.Number != 5:
+				case fault == name:
+					*fields[0]++
+				case fault == name+" draws":
+					t.Rand.Index(2)
+				}
+			})
+		}
+		return nil
+	}}
+}
+
+func TestALargeStateIsKeptInWholeTicksAndItsStepIsRecovered(t *testing.T) {
+	for fault, step := range map[string]string{"tax": "tax", "build": "build", "boast": "whole-tick", "build draws": "build"} {
+		e, box := start(fortGame(fault), blackbox.Options{})
+		run(t, e, 8)
+		r := must(againstReplay(reopen(t, box), fortGame(""), options))
+		if r.Report == nil || r.Report.Tick != 5 || r.Report.Step != step || r.IsStepInferred != (step != "whole-tick") {
+			t.Errorf("%s: got %+v", fault, r)
+		}
+	}
+}

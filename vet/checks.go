@@ -105,6 +105,9 @@ func (c *collector) checkName(u, n cursor, object types.Object) {
 	if isGlobalSeed(object) && !c.accepted[c.lineOf(n.Node().Pos())] {
 		// A game seeds in its main function, which the simulation does not reach.
 		c.addUnreached(n.Node().Pos(), seedRule, seedMessage)
+		if decl, isDecl := u.Node().(*ast.FuncDecl); !c.isUsers() {
+			c.graph.Seeds[c.ids[u.Node()]] = seed{c.placeOf(n.Node().Pos()), isDecl && decl.Recv == nil && decl.Name.Name == "init"}
+		}
 	}
 	kind := vetrules.Of(object)
 	if kind == 0 {

@@ -21,6 +21,17 @@ type graph struct {
 
 	// Chains has the chain of calls with which each finding was first reported.
 	Chains map[string]string
+
+	// Seeds has the calls of rand.Seed in dependencies, by their units.
+	Seeds map[string]seed
+	// IsUsers is set unless the package itself is a dependency.
+	IsUsers bool
+}
+
+// A seed is a call of rand.Seed. One in an init function runs though nothing calls it.
+type seed struct {
+	At          place
+	IsAtStartup bool
 }
 
 func (*graph) AFact()         {}
@@ -31,7 +42,7 @@ func (g *graph) GobEncode() ([]byte, error)  { return json.Marshal(g) }
 func (g *graph) GobDecode(data []byte) error { return json.Unmarshal(data, g) }
 
 func newGraph() *graph {
-	return &graph{Units: map[string]*unit{}, Methods: map[string][]string{}, Tracked: map[string]bool{}, Chains: map[string]string{}}
+	return &graph{Units: map[string]*unit{}, Methods: map[string][]string{}, Tracked: map[string]bool{}, Chains: map[string]string{}, Seeds: map[string]seed{}}
 }
 
 // merge is needed because a package sees only the facts of its direct imports.
@@ -39,6 +50,7 @@ func (g *graph) merge(other *graph) {
 	maps.Copy(g.Units, other.Units)
 	maps.Copy(g.Tracked, other.Tracked)
 	maps.Copy(g.Chains, other.Chains)
+	maps.Copy(g.Seeds, other.Seeds)
 	for method, units := range other.Methods {
 		g.Methods[method] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.Methods[method], units))))
 	}
@@ -81,6 +93,9 @@ type finding struct {
 	Rule    rule
 	At      place
 	Message string
+
+	// IsGuess is set if it rests on what a call or a computed key may do.
+	IsGuess bool
 
 	// Value says what becomes of the value that varies.
 	Value fate

@@ -1,6 +1,7 @@
 package vet
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -18,12 +19,35 @@ const mapRepair = "range over slices.Sorted(maps.Keys(m)), or keep the items in 
 // checkMapLoop reports a loop in the order of a map, unless any order gives the same result.
 func (c *collector) checkMapLoop(u, loop cursor) {
 	l := mapLoop{c, u, loop, loop.Node().(*ast.RangeStmt)}
+	guessedLine := 0
 	for n := range c.within(loop.ChildAt(edge.RangeStmt_Body, -1)) {
-		if !l.commutes(n) {
-			c.add(u, loop, finding{Rule: mapOrderRule}, "the order of a map changes from run to run, and line %d depends on it; %s", c.lineOf(n.Node().Pos()).number, mapRepair)
+		switch line := c.lineOf(n.Node().Pos()).number; {
+		case l.commutes(n):
+		case l.isGuess(n):
+			guessedLine = cmp.Or(guessedLine, line)
+		default:
+			c.add(u, loop, finding{Rule: mapOrderRule}, "the order of a map changes from run to run, and line %d depends on it; %s", line, mapRepair)
 			return
 		}
 	}
+	if guessedLine != 0 {
+		c.add(u, loop, finding{Rule: mapOrderRule, IsGuess: true}, "the order of a map changes from run to run, and line %d may depend on it; %s", guessedLine, mapRepair)
+	}
+}
+
+// isGuess reports whether a node depends on the order only if a call does, or if two passes write to one entry of a map.
+func (l mapLoop) isGuess(n cursor) bool {
+	switch node := n.Node().(type) {
+	case *ast.CallExpr:
+		callee, _ := typeutil.Callee(l.TypesInfo, node).(*types.Func)
+		return callee == nil || (!vetrules.ChangesWorld(callee) && !vetrules.Draws(callee) && (callee.Pkg() == nil || !slices.Contains(mutators, callee.Pkg().Path())))
+	case *ast.AssignStmt:
+		return node.Tok == token.ASSIGN && !slices.ContainsFunc(node.Lhs, func(target ast.Expr) bool {
+			entry, ok := target.(*ast.IndexExpr)
+			return !ok || !mayBeMap(l.TypesInfo.TypeOf(entry.X)) || !l.mentions(entry.Index, l.isOfPass)
+		})
+	}
+	return false
 }
 
 // checkMapIterator reports a call such as maps.Keys, unless its order is of no account.
@@ -164,8 +188,36 @@ func (l mapLoop) changeCommutes(n cursor, ch change) bool {
 	if call, ok := n.Node().(*ast.CallExpr); ok {
 		return l.calleeName(call) == "delete"
 	}
+	if l.fillsByIndex(n, ch.target) {
+		return true
+	}
 	op := l.operationOf(n, ch.target)
 	return op != "" && l.onlyUses(op, ch.target)
+}
+
+// fillsByIndex reports whether a statement is like table[i] = f(i), and the loop's only use of that table but to ask
+// whether it has the entry. Two passes with one index then write the same.
+func (l mapLoop) fillsByIndex(n cursor, target ast.Expr) bool {
+	s, isAssignment := n.Node().(*ast.AssignStmt)
+	entry, isEntry := target.(*ast.IndexExpr)
+	if !isAssignment || !isEntry || s.Tok != token.ASSIGN || len(s.Lhs) != 1 || l.mentions(entry.X, l.isOfPass) {
+		return false
+	}
+	index, isName := entry.Index.(*ast.Ident)
+	if !isName || l.mentions(s.Rhs[0], func(v *types.Var) bool { return l.isOfPass(v) && !l.names(index, v) }) {
+		return false
+	}
+	for other := range l.within(l.at) {
+		e, ok := other.Node().(ast.Expr)
+		if !ok || e == entry.X || types.ExprString(e) != types.ExprString(entry.X) || other.ParentEdgeKind() == edge.SelectorExpr_Sel {
+			continue
+		}
+		test, ok := other.Parent().Parent().Node().(*ast.AssignStmt)
+		if !ok || len(test.Lhs) != 2 || types.ExprString(test.Lhs[0]) != "_" || types.ExprString(test.Rhs[0]) != types.ExprString(entry) {
+			return false
+		}
+	}
+	return true
 }
 
 // isChosenByKey reports whether each pass has its own target, as in other[key].

@@ -36,7 +36,7 @@ func (c *collector) fateOf(e cursor) fate {
 }
 
 func (c *collector) flows(e cursor, seen map[*types.Var]bool) bool {
-	for ; ; e = e.Parent() {
+	for start := e; ; e = e.Parent() {
 		kind, index := e.ParentEdge()
 		switch parent := e.Parent().Node().(type) {
 		case *ast.CallExpr:
@@ -63,6 +63,10 @@ func (c *collector) flows(e cursor, seen map[*types.Var]bool) bool {
 		case *ast.IncDecStmt:
 			return false
 		case *ast.ReturnStmt:
+			// The text of an error is for people, though whether there is one may matter.
+			if call, ok := e.Node().(*ast.CallExpr); ok && c.makesError(call) && start != e {
+				return false
+			}
 			return !c.returnsAreHarmless
 		case *ast.ExprStmt, *ast.DeferStmt:
 			call, ok := e.Node().(*ast.CallExpr)
@@ -76,6 +80,14 @@ func (c *collector) flows(e cursor, seen map[*types.Var]bool) bool {
 			return true
 		}
 	}
+}
+
+// makesError reports whether a call turns its arguments into the text of an error.
+func (c *collector) makesError(call *ast.CallExpr) bool {
+	if c.TypesInfo.Types[call.Fun].IsType() {
+		return types.Implements(c.TypesInfo.TypeOf(call), types.Universe.Lookup("error").Type().Underlying().(*types.Interface))
+	}
+	return c.calleeName(call) == "errors.New" || c.calleeName(call) == "fmt.Errorf"
 }
 
 // isTarget reports whether an expression is, or is the start of, what a statement writes.

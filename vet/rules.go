@@ -43,3 +43,8 @@ var ruleDocs = map[rule]string{
 
 // ruleIsOn has each rule's flag.
 var ruleIsOn = map[rule]*bool{}
+
+// ruleDoubts says how often the findings of a rule are harmless, from 0 for hardly ever.
+var ruleDoubts = map[rule]int{
+	clockRule: 1, environmentRule: 2, goroutineRule: 2, selectRule: 2, poolRule: 2, tiesRule: 1, zoneRule: 1, overflowRule: 3, mathRule: 3, fuseRule: 4,
+}

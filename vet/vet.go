@@ -16,11 +16,14 @@ package vet
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/passes/inspect"
 	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/laige-go/laige/internal/vetrules"
 )
 
 // Analyzer reports code that a simulation can reach, and that can desync it. With
@@ -34,9 +37,10 @@ var Analyzer = &analysis.Analyzer{
 
 It starts from a game's Setup, systems and hooks, and from functions marked
 //laige:deterministic. The comment //laige:ok REASON accepts a line.`,
-	Requires:  []*analysis.Analyzer{inspect.Analyzer},
-	FactTypes: []analysis.Fact{new(graph)},
-	Run:       run,
+	Requires:   []*analysis.Analyzer{inspect.Analyzer},
+	FactTypes:  []analysis.Fact{new(graph)},
+	ResultType: reflect.TypeFor[vetrules.Doubts](),
+	Run:        run,
 }
 
 var (
@@ -56,7 +60,7 @@ func run(pass *analysis.Pass) (any, error) {
 	// What is wrong in these is known by name, and following calls into them would only add noise.
 	foreign := isStandard(pass) || isEngine(pass.Pkg.Path()) || onlyShows(pass.Pkg.Path())
 	if foreign && !exportedFlag {
-		return nil, nil
+		return vetrules.Doubts(nil), nil
 	}
 	c := newCollector(pass, pass.ResultOf[inspect.Analyzer].(*inspector.Inspector))
 	for _, imported := range pass.Pkg.Imports() {
@@ -65,15 +69,18 @@ func run(pass *analysis.Pass) (any, error) {
 			c.graph.merge(&fact)
 		}
 	}
+	c.graph.IsUsers = c.isUsers()
 	c.collect()
 	c.findReached()
-	if err := c.report(); err != nil {
+	c.findSeeds()
+	doubts, err := c.report()
+	if err != nil {
 		return nil, err
 	}
 	if !foreign {
 		pass.ExportPackageFact(c.graph)
 	}
-	return nil, nil
+	return doubts, nil
 }
 
 // isStandard reports whether a package is of the standard library. Files that are

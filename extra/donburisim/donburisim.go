@@ -61,6 +61,9 @@ type bridge struct {
 // column returns the slice of pointers for a type. The index is the entity's Id.
 func (b *bridge) column(c donburi.IComponentType, isBus bool) reflect.Value {
 	index, ok := knownTypes().indexes[c]
+	if layer, isLayer := layerOf(c); !ok && isLayer {
+		panic(fmt.Errorf("layer %d is first used during play, which only layers below %d may be; call ecs.NewQuery(%[1]d, nil) before donburisim.Track", layer, knownLayers))
+	}
 	if !ok {
 		panic(fmt.Errorf("the component type %s was made after the first call of donburisim.Track; declare it as a package variable", c.Name()))
 	}

@@ -178,3 +178,15 @@ func TestALateComponentTypeIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAHighLayerSaysHowToDeclareIt(t *testing.T) {
+	e, err := sim.NewEngine(shooter(func(_ *sim.Tick, world donburi.World) { ecs.NewECS(world).Create(40, position) }))
+	if err == nil {
+		e.Step(nil)
+		e.World().Checksum()
+		err = e.Step(nil)
+	}
+	if err == nil || !strings.Contains(err.Error(), "call ecs.NewQuery(40, nil) before donburisim.Track") {
+		t.Errorf("got %v", err)
+	}
+}

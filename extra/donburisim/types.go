@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -59,4 +60,11 @@ func columnName(c donburi.IComponentType, taken map[string]bool) string {
 	}
 	taken[name] = true
 	return name
+}
+
+// layerOf returns the layer of package ecs that a component type stands for, if it stands for one.
+func layerOf(c donburi.IComponentType) (layer int, ok bool) {
+	number, isLayer := strings.CutPrefix(c.Name(), "Layer")
+	layer, err := strconv.Atoi(number)
+	return layer, isLayer && err == nil
 }

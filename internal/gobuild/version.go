@@ -4,19 +4,31 @@ import (
 	"context"
 	"fmt"
 	"go/version"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 )
 
-// CheckVersion reports a go command that is newer than this program, when it runs in
-// a directory. Our type checker would then fail all over its standard library.
-func CheckVersion(ctx context.Context, dir string) error {
-	cmd := exec.CommandContext(ctx, "go", "env", "GOVERSION")
+// PrepareLoad must come before packages are loaded in a directory. It reports a go command that is newer
+// than this program, because our type checker would then fail all over its standard library.
+//
+// The go command may switch to another toolchain there. Package packages asks for the version in a way
+// that does not switch, so this puts the right toolchain first on the path.
+func PrepareLoad(ctx context.Context, dir string) error {
+	cmd := exec.CommandContext(ctx, "go", "env", "GOVERSION", "GOROOT")
 	cmd.Dir = dir
-	// If this fails, so will the caller's own use of the command, with more to say.
-	out, _ := cmd.Output()
-	return compareVersions(runtime.Version(), string(out))
+	out, err := cmd.Output()
+	if err != nil {
+		// So will the caller's own use of the command, with more to say.
+		return nil
+	}
+	theirs, root, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	if err := compareVersions(runtime.Version(), theirs); err != nil || !strings.Contains(root, "toolchain@") {
+		return err
+	}
+	return os.Setenv("PATH", filepath.Join(root, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
 }
 
 func compareVersions(ours, theirs string) error {

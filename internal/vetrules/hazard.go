@@ -1,4 +1,4 @@
-// Package vetrules has what laige-vet shares with other packages, which is its baseline and its hazards.
+// Package vetrules has what laige-vet shares with other packages, which is its baseline, its hazards and its result.
 //
 // It knows which parts of the standard library give different results
 // on different machines or runs. The analyzer reports them, and the search for a
@@ -6,6 +6,7 @@
 package vetrules
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -119,3 +120,6 @@ func Draws(f *types.Func) bool {
 	draws := []string{"Rand.Uint64", "Rand.Range", "Rand.Index", "Rand.Float32"}
 	return f.Pkg() != nil && f.Pkg().Path() == Engine+"/prng" && slices.Contains(draws, Name(f))
 }
+
+// Doubts is the analyzer's result. It has a number for the position of each finding, which is the lower the likelier that is a fault.
+type Doubts map[token.Pos]int

@@ -17,11 +17,15 @@ type Share struct {
 // Work is what it takes to look at the share.
 func (s Share) Work() int { return s.Bytes + graph.ObjectWork*s.Objects }
 
-// A share is listed if it is at least 1/minPart of all work. A constant must also save minConstant.
+// A share is listed if it is at least 1/minPart of all work. A constant must also be worth a line of code.
 const (
-	minPart     = 100
-	minConstant = 4096
+	minPart              = 100
+	minBytes, minObjects = 4096, 100
 )
+
+func (s Share) isWorthIt(allWork int) bool {
+	return s.Work() >= allWork/minPart && (s.Bytes >= minBytes || s.Objects >= minObjects)
+}
 
 func totalWork(g *graph.Graph) int {
 	return Share{Bytes: len(g.Image[graph.Data]) + len(g.Image[graph.Text]), Objects: len(g.Blocks)}.Work()
@@ -82,7 +86,7 @@ func constantShares(g *graph.Graph, changed []bool) (found []Share) {
 	// Each constant makes the rest count for more.
 	left := totalWork(g)
 	for _, candidate := range slices.SortedFunc(slices.Values(candidates), byWork) {
-		if candidate.Work() >= minConstant && measure(candidate.Field, slices.Clone(frozen)).Work() >= max(minConstant, left/minPart) {
+		if candidate.isWorthIt(left) && measure(candidate.Field, slices.Clone(frozen)).isWorthIt(left) {
 			found = append(found, measure(candidate.Field, frozen))
 			left -= found[len(found)-1].Work()
 		}

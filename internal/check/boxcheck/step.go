@@ -67,7 +67,7 @@ func (c *comparison) findWriters(a journal.Transition, found diff.Finding) {
 	if len(names) > 0 {
 		c.remark("on side a, these systems write the differing fields: %s", strings.Join(names, ", "))
 	}
-	if len(ticks) == 1 && !a.State.Schema.HasCells && !a.Tick.IsWhole() {
+	if len(ticks) == 1 && !a.State.Schema.HasCells {
 		c.stepSearch = search
 	}
 }

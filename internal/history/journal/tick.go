@@ -134,16 +134,6 @@ func Repeats(names []string, position int) (count int) {
 // IsEmpty reports whether the tick changed nothing.
 func (t *Tick) IsEmpty() bool { return len(t.steps) == 0 }
 
-// IsWhole reports whether the tick has one step for all its systems.
-func (t *Tick) IsWhole() bool {
-	for st := range t.Steps() {
-		if st.Label == WholeTick {
-			return true
-		}
-	}
-	return false
-}
-
 // WroteBefore reports whether anything wrote to the world before the tick began.
 func (t *Tick) WroteBefore() bool {
 	first, _, ok := cutStep(t.steps)

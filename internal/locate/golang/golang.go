@@ -61,7 +61,7 @@ func (s *search) run() error {
 	if s.Report.Unavailable != "" || s.Report.Cause == explain.ConstChanged {
 		return errors.New("no step is known to trace")
 	}
-	if err := gobuild.CheckVersion(s.ctx, s.Sides[0].Builder.WorkDir); err != nil {
+	if err := gobuild.PrepareLoad(s.ctx, s.Sides[0].Builder.WorkDir); err != nil {
 		return err
 	}
 	switch {

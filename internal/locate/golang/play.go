@@ -53,7 +53,7 @@ type Write struct {
 // NewClient builds the package of a side. The files are its builder's.
 func NewClient(ctx context.Context, side locate.Side, status func(string)) (*Client, error) {
 	s := &search{Job: locate.Job{Status: status}, ctx: ctx}
-	if err := gobuild.CheckVersion(ctx, side.Builder.WorkDir); err != nil {
+	if err := gobuild.PrepareLoad(ctx, side.Builder.WorkDir); err != nil {
 		return nil, err
 	}
 	return s.newClient(side)

@@ -125,3 +125,26 @@ func faulty(w *sim.World, s *state, units map[int]*unit, events, frames chan int
 	date := time.Unix(s.N, 0) // want `the date of time.Unix depends on the machine's time zone`
 	return sum, date.Hour() + time.Unix(s.N, 0).UTC().Hour()
 }
+
+//laige:deterministic
+func orderOfNoAccount(keys map[string]int, squares map[int]int) error {
+	for key := range keys {
+		size := len(key)
+		if _, ok := squares[size]; !ok {
+			squares[size] = size * size
+		}
+	}
+	unknown := ""
+	for key := range keys {
+		unknown += key
+	}
+	return errors.New(unknown)
+}
+
+//laige:deterministic
+func orderOfWhoComesFirst(keys map[string]int, bySize map[int]int) {
+	for key, value := range keys { // want `line \d+ may depend on it`
+		size := len(key)
+		bySize[size] = value
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/lib"
+
 	"github.com/laige-go/laige/sim"
 )
 
@@ -32,7 +33,7 @@ var Game = sim.Game{Setup: func(w *sim.World) error {
 	add(w, func() { s.N = rand.Int64() }) // want `rand.Int64 draws from a source`
 	w.SetHooks(sim.Hooks{
 		Bot:   func(*sim.Tick) []byte { return think(nil) },
-		Check: func() error { return fmt.Errorf("%s", os.Getenv("X")) }, // want `os.Getenv`
+		Check: func() error { return map[string]error{"": fmt.Errorf("bad")}[os.Getenv("X")] }, // want `os.Getenv`
 	})
 	return nil
 }}
