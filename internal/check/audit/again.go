@@ -98,7 +98,10 @@ func (a *auditor) compareSetups(plan scan.Plan) {
 	after, errB := graph.Parse(second.Start)
 	if errA == nil && errB == nil && !before.Image.Equal(&after.Image) {
 		finding, _ := diff.Graphs(before, after, 1) // An error leaves the field unnamed.
-		a.SetupDiffers = finding.First()
+		a.SetupDiffers = "a field"
+		if listed := finding.Fields(); len(listed) > 0 {
+			a.SetupDiffers = listed[0].Path.Kind()
+		}
 	}
 }
 

@@ -58,7 +58,7 @@ type Result struct {
 	// Thaw is a constant that has changed.
 	Thaw fields.Thaw
 
-	// SecondSetup is the error of that, and SetupDiffers names a field to which it gave another value.
+	// SecondSetup is the error of that, and SetupDiffers names a field, as Type.Field, to which it gave another value.
 	SecondSetup  error
 	SetupDiffers string
 

@@ -18,7 +18,12 @@ type town struct {
 	OnSale  func()
 	Event   fmt.Stringer
 	Handle  *handle
+	Season  *season
 }
+
+type season struct{ Begin func() }
+
+var seasons = [...]season{{Begin: func() {}}}
 
 type handle struct{ raw unsafe.Pointer }
 
@@ -89,5 +94,19 @@ func TestStateInAClosureIsMissed(t *testing.T) {
 	}, noHandle)
 	if !r.MustBeMended() || r.Missed == nil || r.Missed.Fields[0].Name != "town.Gold" {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestAFunctionInAPackagesTableWasNotSetDuringPlay(t *testing.T) {
+	r := run(t, always(func(state *town) { state.Season = &seasons[0] }), noHandle)
+	if len(r.Functions) > 0 {
+		t.Errorf("got %v", r.Functions)
+	}
+}
+
+func TestOnlyANameThatTheProgramLacksMayBeMisspelt(t *testing.T) {
+	r := run(t, idle, noHandle, sim.Skip("handle.raw", "hendle.raw"))
+	if !slices.Equal(r.Unused, []string{`sim.Skip("hendle.raw")`}) {
+		t.Errorf("got %v", r.Unused)
 	}
 }

@@ -10,9 +10,11 @@ import (
 )
 
 // The depth is small because any rollback shows a value that no snapshot holds, and each tick of depth costs a replay of the run.
+// The fresh worlds are few because a real game's Setup can take a second.
 const (
-	syncDepth  = 2
-	syncFields = 8
+	syncDepth   = 2
+	syncFields  = 8
+	freshWorlds = 16
 )
 
 // syncTest finds what no look at the tracked values can: state outside them that the rules use.
@@ -46,7 +48,7 @@ func (a *auditor) syncTest() {
 				}
 			}
 		},
-		Depth: syncDepth, Limit: syncFields, Logger: slog.New(slog.DiscardHandler),
+		Depth: syncDepth, Limit: syncFields, FreshEvery: a.Ticks/freshWorlds + 1, Logger: slog.New(slog.DiscardHandler),
 		Progress: func(done uint64) { a.Progress(done % max(a.Ticks, 1)) },
 	})
 }

@@ -57,7 +57,7 @@ func (t *test) explainFailure(p pass, failure *engine.Failure) *explain.Report {
 		report.Advice += ". " + fields.DescribeLosses(t.losses)
 	}
 	if p.cause == explain.FreshWorld && t.latest.Traits().LeftOut != "" {
-		report.Advice += ". An object that was made during play has its skipped fields empty after a load. If the rules read one, such as a texture for its size, set it in Hooks.AfterRestore."
+		report.Advice += ". An object that was made during play has its skipped fields empty after a load. If the rules read one, such as a texture for its size, set it in Hooks.AfterRestore. If the object is only for show, such as a sound, skip the field that holds it."
 	}
 	return &report
 }

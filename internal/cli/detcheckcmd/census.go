@@ -163,11 +163,15 @@ func adviseOnCensus(t *cli.Tool, result *census.Result, untried error) {
 		return
 	}
 	var used, cosmetic []*census.Entry
+	var unnamed []string
 	for _, e := range result.Entries {
-		if e.Use != "" {
+		switch {
+		case e.Use != "":
 			used = append(used, e)
-		} else if e.Skip != "" {
+		case e.Skip != "":
 			cosmetic = append(cosmetic, e)
+		default:
+			unnamed = append(unnamed, e.Name)
 		}
 	}
 	if untried != nil {
@@ -178,6 +182,9 @@ func adviseOnCensus(t *cli.Tool, result *census.Result, untried error) {
 		for _, e := range used {
 			t.Detail("%s, from tick %d: %s", e.Name, e.FirstTick, e.Use)
 		}
+	}
+	if len(unnamed) > 0 && untried == nil {
+		t.Say("one side has made no use of these, but sim.Skip cannot name them; if they are only for show, take them out of the state: %s", strings.Join(unnamed, ", "))
 	}
 	if len(cosmetic) == 0 || untried != nil {
 		return

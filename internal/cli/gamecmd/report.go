@@ -68,12 +68,11 @@ func sayProblems(t *cli.Tool, r *audit.Result) {
 		t.Say("the sync test, which finds state that is not tracked, could not finish: %s", fault.Detail(r.NoSyncTest))
 	}
 	if r.Missed != nil {
-		t.Say("the sync test fails even with the options below")
+		t.Say("the sync test fails, also with all the options that the audit advises; a census may show why")
 		t.Advise(r.Missed)
 	}
 	if len(r.Shared) > 0 {
-		t.Say("A shared field came to point into a package's table. So that a new process can load a save, list that table:")
-		t.Detail("// sim.Shared(allKinds)")
+		t.Say("These came to point into a package's table: %s. So that a new process can load a save, give each such table to sim.Shared.", strings.Join(r.Shared, ", "))
 	}
 	if len(r.Functions) > 0 {
 		t.Say("No save brings back a function that is set during play. If one decides play, store a kind in its place; if not, skip its field.")

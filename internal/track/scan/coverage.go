@@ -34,6 +34,10 @@ func (v *Values) AppendLaterFunctions(kinds []string, first *Values) []string {
 		if (isSetupSlot && !first.Setup.Functions[i].HasChanged()) || (!isSetupSlot && first.Setup.hintFor(o.Shape, slot) != laterFunction) {
 			return
 		}
+		// A row of a package's table is not new just because play has come to point to it.
+		if !isSetupSlot && first.IsVariable(Object{sp.Run, sp.Identity}) {
+			return
+		}
 		if kind := v.functionKind(sp, slot); !slices.Contains(kinds, kind) {
 			kinds = append(kinds, kind)
 		}
@@ -82,10 +86,18 @@ func (v *Values) Undeclared() (names []string) {
 // Rules returns those that the tracker was made with.
 func (v *Values) Rules() []shape.Rule { return v.rules }
 
-// UnusedRules returns the rules that have applied to nothing so far, as Go code.
+// members has the fields of this program's types, as Type.Field.
+var members = sync.OnceValue(linked.Members)
+
+// UnusedRules returns the rules that may be misspelt, as Go code. Those have applied to nothing
+// so far, and name nothing that this program is known to have.
 func (v *Values) UnusedRules() (unused []string) {
 	for _, r := range v.rules {
-		if (r.Verb == shape.TypeNames && typesByName()[r.Text] == nil) || (r.Verb != shape.TypeNames && !v.Known.uses(r)) {
+		isKnown := typesByName()[r.Text] != nil
+		if r.Verb != shape.TypeNames {
+			isKnown = v.Known.uses(r) || slices.Contains(members(), r.Text)
+		}
+		if !isKnown {
 			unused = append(unused, r.String())
 		}
 	}
