@@ -121,7 +121,7 @@
 #endif
 
 /* laige_version goes up when a function or a field of a struct is added, so that a binding can check its library. */
-LAIGE_API_ int laige_version(void) { return 4; }
+LAIGE_API_ int laige_version(void) { return 5; }
 
 /* The system's own headers hide these functions from strict C99, and would take
  * names that games use, such as link, pause and close. So they get names of ours. */
@@ -393,17 +393,60 @@ static inline size_t laige_count_cells_(const laige_buffer_ *b) { return b->size
 
 static inline int laige_kind_of_(const laige_cell_ *cell) { return (int)(cell->key & 0xff); }
 
-/* laige_checksum_ mixes each cell by itself, so that the CPU can work on several at once. It is never 0. */
-static inline uint64_t laige_checksum_(const laige_buffer_ *b) {
-    const laige_cell_ *cells = laige_cells_in_(b);
-    uint64_t sum = 0, place = 0;
-    for (size_t i = 0; i < laige_count_cells_(b); i++) {
-        place += UINT64_C(0x9e3779b97f4a7c15);
-        uint64_t x = (cells[i].key + place) ^ cells[i].value;
+/* laige_mix_ returns what a cell adds to the checksum. Its number counts from 1. Each is mixed by itself, so that the CPU can work on several at once. */
+LAIGE_HOT_ uint64_t laige_mix_(uint64_t number, uint64_t key, uint64_t value) {
+    uint64_t x = (key + number * UINT64_C(0x9e3779b97f4a7c15)) ^ value;
+    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+    return x ^ x >> 31;
+}
+
+/* laige_sum_cells_ adds up some that follow a number of others. */
+static inline uint64_t laige_sum_cells_(const laige_cell_ *cells, size_t count, uint64_t before) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += laige_mix_(before + 1 + i, cells[i].key, cells[i].value);
+    }
+    return sum;
+}
+
+#if defined(__x86_64__) && defined(__linux__) && (__GNUC__ >= 7 || defined(__clang__)) && !defined(LAIGE_NO_POSIX)
+#define LAIGE_AVX512_
+/* laige_sum_eights_ is laige_sum_words_ for a count that eight divides. It is three times as fast. */
+static __attribute__((noinline, unused, target("avx512f,avx512dq"))) uint64_t laige_sum_eights_(const unsigned char *bytes, size_t count, uint64_t before) {
+    typedef uint64_t laige_eight_ __attribute__((vector_size(64)));
+    const laige_eight_ first = {1, 2, 3, 4, 5, 6, 7, 8};
+    laige_eight_ sum = first - first, keys = (first + before) * UINT64_C(0x9e3779b97f4a7c15) + (uint64_t)LAIGE_MORE_, x;
+    for (size_t i = 0; i < count; i += 8, keys += 8 * UINT64_C(0x9e3779b97f4a7c15)) {
+        memcpy(&x, bytes + 8 * i, sizeof x);
+        x ^= keys;
         x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
         x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
         sum += x ^ x >> 31;
     }
+    return sum[0] + sum[1] + sum[2] + sum[3] + sum[4] + sum[5] + sum[6] + sum[7];
+}
+#endif
+
+/* laige_sum_words_ is laige_sum_cells_ for the cells that some raw memory would take. */
+LAIGE_APART_ uint64_t laige_sum_words_(const unsigned char *bytes, size_t count, uint64_t before) {
+    uint64_t sum = 0;
+    size_t done = 0;
+#ifdef LAIGE_AVX512_
+    if (__builtin_cpu_supports("avx512dq")) {
+        done = count - count % 8;
+        sum = laige_sum_eights_(bytes, done, before);
+    }
+#endif
+    for (size_t i = done; i < count; i++) {
+        sum += laige_mix_(before + 1 + i, LAIGE_MORE_, laige_get_word_(bytes + 8 * i));
+    }
+    return sum;
+}
+
+/* laige_checksum_ is never 0. */
+static inline uint64_t laige_checksum_(const laige_buffer_ *b) {
+    uint64_t sum = laige_sum_cells_(laige_cells_in_(b), laige_count_cells_(b), 0);
     return sum > 0 ? sum : 1;
 }
 
@@ -416,6 +459,8 @@ enum { LAIGE_MAX_DEPTH_ = 256 };
  * text, because a game may build many names in one buffer. */
 typedef struct {
     uint64_t hash;
+    /* lasting is the address of the name, if that is known to keep its text. */
+    const char *lasting;
     char text[40];
 } laige_recent_name_;
 
@@ -488,6 +533,7 @@ static inline uint64_t laige_learn_name_(laige_dictionary_ *d, const char *name)
     if (size <= sizeof recent->text) {
         memcpy(recent->text, name, size);
         recent->hash = hash;
+        recent->lasting = NULL;
     }
     return hash;
 }
@@ -633,6 +679,202 @@ static inline void laige_restart_marks_(laige_mark_log_ *log, const unsigned cha
 static inline bool laige_has_marks_(const laige_mark_log_ *log) {
     return log->site_count > 0 && !log->sites.failed && !log->runs.failed && !log->ended.failed;
 }
+/* ---- Large raw memory ---- */
+
+/* Raw memory of this size is a block. Its claims go by pages, and several pages may share a bit. */
+enum { LAIGE_LARGE_ = 4096, LAIGE_PAGE_ = 256, LAIGE_PAGE_WORDS_ = 512 };
+
+/* Changes say which parts of some raw memory the game has written to, so that a box need not
+ * compare the rest. They start as zeros, belong to the box's thread, and are no part of the state. */
+typedef struct {
+    uint64_t pages_[LAIGE_PAGE_WORDS_];
+    /* reader_ is the box that took the last ones. */
+    const void *reader_;
+} laige_changes;
+
+/* laige_changed comes with each write to the memory, apart from those of the set-up and of a load. */
+LAIGE_HOT_API_ void laige_changed(laige_changes *changes, size_t offset, size_t size) {
+    for (size_t page = offset / LAIGE_PAGE_; page * LAIGE_PAGE_ < offset + size; page++) {
+        changes->pages_[page / 64 % LAIGE_PAGE_WORDS_] |= UINT64_C(1) << page % 64;
+    }
+}
+
+/* A journal keeps the bytes of a block apart from its other cells, and has only the block's first cell
+ * among those. The bytes then compare as they are, and do not move when an object before them is born. */
+typedef struct {
+    uint64_t key;
+    /* cell is the index of that first cell, and copy the offset of the bytes among the copies. */
+    size_t cell, size, copy;
+    /* sum is what the bytes add to the checksum if they follow the cell numbered summed_after. That is 0 if nothing is known. */
+    uint64_t sum, summed_after;
+    /* The latest visit had the first cell at new_cell, and its edits of this block end at edits_end. */
+    size_t new_cell, edits_end;
+} laige_block_;
+
+/* An edit is the new value of eight bytes at an offset. */
+typedef struct {
+    uint64_t offset, value;
+} laige_edit_;
+
+typedef struct {
+    laige_buffer_ list, copies, edits;
+    /* seen counts the blocks of the latest visit. is_other is set if those are not the ones of the list. */
+    size_t seen;
+    bool is_other;
+    /* If verifies is set, all bytes are compared, and complaint tells of the first change that nobody has claimed. */
+    bool verifies;
+    char complaint[200];
+} laige_blocks_;
+
+static inline laige_block_ *laige_block_at_(const laige_blocks_ *b, size_t i) { return (laige_block_ *)(void *)b->list.data + i; }
+static inline size_t laige_count_blocks_(const laige_blocks_ *b) { return b->list.size / sizeof(laige_block_); }
+static inline size_t laige_words_in_(size_t size) { return size / 8 + (size % 8 > 0); }
+
+/* laige_compare_page_ adds an edit for each word that differs, in a page that starts at an offset. */
+static inline void laige_compare_page_(laige_blocks_ *b, const laige_block_ *block, const unsigned char *bytes, size_t offset) {
+    const unsigned char *copy = b->copies.data + block->copy;
+    size_t end = block->size - offset < LAIGE_PAGE_ ? block->size : offset + LAIGE_PAGE_;
+    if (memcmp(bytes + offset, copy + offset, end - offset) == 0) {
+        return;
+    }
+    for (; offset < end; offset += 8) {
+        const laige_edit_ edit = {offset, end - offset < 8 ? laige_get_(bytes + offset, (int)(end - offset)) : laige_get_word_(bytes + offset)};
+        if (edit.value != laige_get_word_(copy + offset)) {
+            laige_append_(&b->edits, &edit, sizeof edit);
+        }
+    }
+}
+
+/* laige_compare_block_ goes in strides of 64 pages, for which a word of the claims stands. Those may be NULL. */
+static inline void laige_compare_block_(laige_blocks_ *b, const laige_block_ *block, const char *name, const unsigned char *bytes, const uint64_t *claims) {
+    const size_t stride = 64 * LAIGE_PAGE_;
+    for (size_t start = 0; start < block->size; start += stride) {
+        size_t size = block->size - start < stride ? block->size - start : stride;
+        uint64_t claimed = claims ? claims[start / stride % LAIGE_PAGE_WORDS_] : UINT64_MAX;
+        uint64_t pages = b->verifies ? UINT64_MAX : claimed;
+        if (pages == UINT64_MAX && memcmp(bytes + start, b->copies.data + block->copy + start, size) == 0) {
+            continue;
+        }
+        for (size_t at = start; pages != 0 && at < start + size; at += LAIGE_PAGE_, pages >>= 1, claimed >>= 1) {
+            size_t before = b->edits.size;
+            if (pages & 1) {
+                laige_compare_page_(b, block, bytes, at);
+            }
+            if (b->edits.size > before && !(claimed & 1) && !b->complaint[0]) {
+                size_t byte = at;
+                while (bytes[byte] == b->copies.data[block->copy + byte]) {
+                    byte++;
+                }
+                snprintf(b->complaint, sizeof b->complaint, "%.64s[%" PRIu64 "] has changed without a call of laige_changed, so a player's box would miss that", name, (uint64_t)byte);
+            }
+        }
+    }
+}
+
+/* laige_take_block_ takes one whose first cell the visit has just made. The changes may be NULL. */
+LAIGE_APART_ void laige_take_block_(laige_blocks_ *b, size_t cell, uint64_t key, const char *name, const unsigned char *bytes, size_t size, laige_changes *changes) {
+    laige_block_ *block = b->seen < laige_count_blocks_(b) ? laige_block_at_(b, b->seen) : NULL;
+    b->seen++;
+    b->is_other = b->is_other || !block || block->key != key || block->size != size;
+    if (!b->is_other) {
+        laige_compare_block_(b, block, name, bytes, changes && changes->reader_ == block ? changes->pages_ : NULL);
+        block->new_cell = cell;
+        block->edits_end = b->edits.size / sizeof(laige_edit_);
+    }
+    if (changes) {
+        memset(changes->pages_, 0, sizeof changes->pages_);
+        changes->reader_ = b->is_other ? NULL : block;
+    }
+}
+
+/* laige_keep_edits_ makes the blocks as the latest visit has found them. */
+static inline void laige_keep_edits_(laige_blocks_ *b) {
+    const laige_edit_ *edits = (const laige_edit_ *)(const void *)b->edits.data;
+    for (size_t i = 0, next = 0; i < laige_count_blocks_(b); i++) {
+        laige_block_ *block = laige_block_at_(b, i);
+        block->cell = block->new_cell;
+        for (; next < block->edits_end; next++) {
+            unsigned char *word = b->copies.data + block->copy + edits[next].offset;
+            uint64_t number = block->summed_after + 1 + edits[next].offset / 8;
+            block->sum += laige_mix_(number, LAIGE_MORE_, edits[next].value) - laige_mix_(number, LAIGE_MORE_, laige_get_word_(word));
+            laige_put_(word, edits[next].value, 8);
+        }
+    }
+}
+
+/* laige_checksum_with_ is laige_checksum_ for cells whose blocks lie apart. Only a block that has moved is summed again. */
+static inline uint64_t laige_checksum_with_(const laige_buffer_ *cells, laige_blocks_ *b) {
+    uint64_t sum = 0, number = 0;
+    size_t next = 0;
+    for (size_t i = 0; i < laige_count_blocks_(b); i++) {
+        laige_block_ *block = laige_block_at_(b, i);
+        sum += laige_sum_cells_(laige_cells_in_(cells) + next, block->cell + 1 - next, number);
+        number += block->cell + 1 - next;
+        next = block->cell + 1;
+        if (block->summed_after != number) {
+            block->summed_after = number;
+            block->sum = laige_sum_words_(b->copies.data + block->copy, laige_words_in_(block->size), number);
+        }
+        sum += block->sum;
+        number += laige_words_in_(block->size);
+    }
+    if (next < laige_count_cells_(cells)) {
+        sum += laige_sum_cells_(laige_cells_in_(cells) + next, laige_count_cells_(cells) - next, number);
+    }
+    return sum > 0 ? sum : 1;
+}
+
+/* laige_fold_ takes the blocks out of cells that have them all. Without the memory for that, it leaves them there. */
+LAIGE_APART_ void laige_fold_(laige_buffer_ *cells, laige_blocks_ *b) {
+    laige_cell_ *all = laige_cells_in_(cells);
+    size_t count = laige_count_cells_(cells), blocks = 0, words = 0, kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (laige_kind_of_(&all[i]) == LAIGE_BYTES_ && all[i].value >= LAIGE_LARGE_) {
+            blocks++;
+            words += laige_words_in_((size_t)all[i].value);
+            i += laige_words_in_((size_t)all[i].value);
+        }
+    }
+    if (!laige_reserve_(&b->list, blocks * sizeof(laige_block_)) || !laige_reserve_(&b->copies, 8 * words)) {
+        b->list.failed = b->copies.failed = false;
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const laige_cell_ cell = all[i];
+        all[kept++] = cell;
+        if (laige_kind_of_(&cell) == LAIGE_BYTES_ && cell.value >= LAIGE_LARGE_) {
+            const laige_block_ block = {cell.key, kept - 1, (size_t)cell.value, b->copies.size, 0, 0, 0, 0};
+            laige_append_(&b->list, &block, sizeof block);
+            for (size_t left = laige_words_in_(block.size); left > 0; left--, b->copies.size += 8) {
+                laige_put_(b->copies.data + b->copies.size, all[++i].value, 8);
+            }
+        }
+    }
+    cells->size = kept * sizeof *all;
+}
+
+/* laige_unfold_ puts the blocks back among the cells. It reports whether there was the memory for that. */
+LAIGE_APART_ bool laige_unfold_(laige_buffer_ *cells, laige_blocks_ *b) {
+    size_t end = laige_count_cells_(cells), hidden = b->copies.size / 8;
+    if (!laige_reserve_(cells, hidden * sizeof(laige_cell_))) {
+        return false;
+    }
+    laige_cell_ *all = laige_cells_in_(cells);
+    cells->size += hidden * sizeof *all;
+    for (size_t i = laige_count_blocks_(b); i-- > 0;) {
+        const laige_block_ *block = laige_block_at_(b, i);
+        size_t first = block->cell + 1, words = laige_words_in_(block->size);
+        memmove(all + first + hidden, all + first, (end - first) * sizeof *all);
+        hidden -= words;
+        end = first;
+        for (size_t word = 0; word < words; word++) {
+            const laige_cell_ cell = {LAIGE_MORE_, laige_get_word_(b->copies.data + block->copy + 8 * word)};
+            all[first + hidden + word] = cell;
+        }
+    }
+    b->list.size = b->copies.size = 0;
+    return true;
+}
 
 /* ---- Visitors ---- */
 
@@ -658,6 +900,7 @@ typedef struct {
     const laige_cell_ *target_, *target_end_;
 
     laige_mark_log_ *marks_; /* This is NULL unless a box records a step. */
+    laige_blocks_ *blocks_;  /* If this is NULL, large raw memory goes into the cells too. */
 } laige_visitor;
 
 /* A visit calls the functions below for each part of the state, in an order that
@@ -668,7 +911,7 @@ typedef void (*laige_visit)(laige_visitor *v, const void *state);
 enum { LAIGE_SECTION_ = 's', LAIGE_ADDRESS_ = '@' };
 
 static inline laige_visitor laige_new_visitor_(laige_buffer_ *records) {
-    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, NULL, NULL, NULL};
+    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, NULL, NULL, NULL, NULL};
     return v;
 }
 
@@ -783,7 +1026,7 @@ LAIGE_HOT_ void laige_take_(laige_visitor *v, int kind, const char *name, uint64
     laige_take_slowly_(v, kind, name, value, address, width);
 }
 
-static inline void laige_take_bytes_(laige_visitor *v, int kind, const char *name, const void *data, size_t size) {
+static inline void laige_take_bytes_(laige_visitor *v, int kind, const char *name, const void *data, size_t size, laige_changes *changes) {
     const unsigned char *bytes = (const unsigned char *)data;
     laige_take_(v, kind, name, size, data, 1);
     if (v->target_) {
@@ -794,7 +1037,11 @@ static inline void laige_take_bytes_(laige_visitor *v, int kind, const char *nam
         laige_emit_(v, data, size);
         return;
     }
-    if (!laige_make_room_(v, size / 8 + (size % 8 > 0))) {
+    if (v->blocks_ && kind == LAIGE_BYTES_ && size >= LAIGE_LARGE_ && !v->error_) {
+        laige_take_block_(v->blocks_, (size_t)(v->next_ - 1 - laige_cells_in_(v->cells_)), v->next_[-1].key, name, bytes, size, changes);
+        return;
+    }
+    if (!laige_make_room_(v, laige_words_in_(size))) {
         return;
     }
     for (; size >= 8; size -= 8, bytes += 8) {
@@ -843,12 +1090,24 @@ LAIGE_HOT_API_ void laige_double(laige_visitor *v, const char *name, double valu
 
 /* laige_text takes a string that ends in a 0, and counts NULL as an empty one. */
 LAIGE_API_ void laige_text(laige_visitor *v, const char *name, const char *value) {
-    laige_take_bytes_(v, LAIGE_TEXT_, name, value, value ? strlen(value) : 0);
+    laige_take_bytes_(v, LAIGE_TEXT_, name, value, value ? strlen(value) : 0, NULL);
+}
+
+/* laige_string takes one with a size, which may have any bytes. */
+LAIGE_API_ void laige_string(laige_visitor *v, const char *name, const char *value, size_t size) {
+    laige_take_bytes_(v, LAIGE_TEXT_, name, value, size, NULL);
 }
 
 /* laige_bytes takes raw memory. Do not use it for a struct, whose padding may hold anything. */
 LAIGE_API_ void laige_bytes(laige_visitor *v, const char *name, const void *data, size_t size) {
-    laige_take_bytes_(v, LAIGE_BYTES_, name, data, size);
+    laige_take_bytes_(v, LAIGE_BYTES_, name, data, size, NULL);
+}
+
+/* laige_changed_bytes is laige_bytes for large memory whose writes the game claims with laige_changed. A box compares
+ * only those parts, and a scenario under a check verifies that no other has changed. Visit it before anything that
+ * grows or shrinks: otherwise its part of the checksum is worked out again after each birth. */
+LAIGE_API_ void laige_changed_bytes(laige_visitor *v, const char *name, const void *data, size_t size, laige_changes *changes) {
+    laige_take_bytes_(v, LAIGE_BYTES_, name, data, size, changes);
 }
 
 LAIGE_HOT_ void laige_open_scope_(laige_visitor *v, int kind, const char *name, int64_t index) {
@@ -889,30 +1148,102 @@ static inline uint64_t laige_hash_(laige_visit visit, const void *state, bool is
  * every release, so peers can exchange it. */
 LAIGE_API_ uint64_t laige_hash(laige_visit visit, const void *state) { return laige_hash_(visit, state, false); }
 
-/* laige_capture_ fills a buffer with the cells of a state, or returns why it cannot. The log may be NULL. */
-LAIGE_APART_ const char *laige_capture_(laige_visit visit, const void *state, laige_dictionary_ *names, laige_buffer_ *cells, laige_mark_log_ *marks) {
+/* laige_capture_ fills a buffer with the cells of a state, or returns why it cannot. The log and the blocks may be NULL. */
+LAIGE_APART_ const char *laige_capture_(laige_visit visit, const void *state, laige_dictionary_ *names, laige_buffer_ *cells, laige_mark_log_ *marks, laige_blocks_ *blocks) {
     laige_visitor v = laige_new_visitor_(NULL);
     v.names_ = names;
     v.cells_ = cells;
     v.marks_ = marks;
+    v.blocks_ = blocks;
     if (laige_make_room_(&v, 1)) {
         visit(&v, state);
     }
     /* This sets the buffer's size. */
     laige_make_room_(&v, 0);
     if (!v.error_ && names->text.failed) {
-        return "there is no room for the names, of which there may be 4 MiB; give an object's ID to laige_enter_at, and not in a name";
+        return "there is no room for the names, of which there may be 4 MiB; give an object's ID to laige_enter_at, and not in a name or in the text key of a map";
     }
     return v.error_;
 }
 
+/* ---- Many calls at once ---- */
+
+/* A call into this library is slow from another language. So a binding lists the calls of a visit, and makes one. */
+typedef struct {
+    /* name is the address of a name that keeps its text for ever. If it is 0, the name is in the text, as the value says. */
+    uint64_t name;
+    /* value is a number's bits or a scope's index. For text it has the offset in the high half, and the size in the low. */
+    uint64_t value;
+    /* kind is the letter that a cell has. It cannot be that of raw memory. */
+    uint64_t kind;
+} laige_call;
+
+static inline void laige_take_call_(laige_visitor *v, const laige_call *call, const char *text) {
+    const char *name = (const char *)(uintptr_t)call->name;
+    if (!name) {
+        laige_enter(v, text + (call->value >> 32));
+    } else if (call->kind == LAIGE_TEXT_) {
+        laige_string(v, name, text + (call->value >> 32), (uint32_t)call->value);
+    } else if (call->kind == LAIGE_ENTER_ || call->kind == LAIGE_ENTER_AT_) {
+        laige_open_scope_(v, (int)call->kind, name, (int64_t)call->value);
+    } else if (call->kind == LAIGE_LEAVE_) {
+        laige_leave(v);
+    } else {
+        laige_take_(v, (int)call->kind, name, call->value, NULL, 0);
+    }
+}
+
+/* laige_calls makes some calls of a visit. The binding must keep its scopes under 256 deep. */
+LAIGE_API_ void laige_calls(laige_visitor *v, const laige_call *calls, size_t count, const char *text) {
+    for (const laige_call *call = calls; call < calls + count; call++) {
+        const char *name = (const char *)(uintptr_t)call->name;
+        if (v->next_ == v->end_ || !name || call->kind == LAIGE_TEXT_) {
+            v->depth_ = 0;
+            laige_take_call_(v, call, text);
+            continue;
+        }
+        laige_recent_name_ *recent = &v->names_->recent[(uintptr_t)name % LAIGE_RECENT_NAMES_];
+        if (recent->lasting != name) {
+            /* The text of a long name would not be replaced, and must not stay with another hash. */
+            recent->text[0] = 0;
+            recent->hash = laige_learn_name_(v->names_, name);
+            recent->lasting = name;
+        }
+        laige_add_cell_(v, (int)call->kind, recent->hash, call->value);
+    }
+}
 /* ---- Fields with addresses ---- */
 
 /* LAIGE_FIELD(v, unit, hp) visits unit->hp under the name "hp", as laige_int or the
  * function for its type would. It also gives the address, with which laige-detcheck
  * --locate finds the line that wrote the field. It takes numbers, enums and bools, but no
  * bit-fields, and needs C11, C++11, gcc or clang. */
+#ifdef __GNUC__
+#define LAIGE_FIELD(v, owner, member) __extension__({ \
+    typedef __typeof__(&*(owner)) laige_pointer_; \
+    LAIGE_LISTING_(laige_pointer_, laige_visited_, #member); \
+    LAIGE_VALUE(v, #member, (owner)->member); \
+})
+#else
 #define LAIGE_FIELD(v, owner, member) LAIGE_VALUE(v, #member, (owner)->member)
+#endif
+
+/* LAIGE_SKIP(Unit, sprite, frame); stands outside any function. It tells laige-detcheck --audit
+ * that those members are left out on purpose, or are visited under other names. */
+#define LAIGE_SKIP(type, ...) LAIGE_LISTING_(type *, LAIGE_JOIN_(laige_visited_, __COUNTER__), #__VA_ARGS__)
+
+/* A listing is a variable that nothing reads. The audit finds it in the debug information, which also has its type. */
+#ifdef __GNUC__
+#define LAIGE_LISTING_(pointer, variable, text) \
+    static const struct { \
+        pointer laige_owner_; \
+        char laige_members_[sizeof text]; \
+    } variable __attribute__((used)) = {0, text}
+#else
+#define LAIGE_LISTING_(pointer, variable, text) typedef pointer variable
+#endif
+#define LAIGE_JOIN_(a, b) LAIGE_JOIN_TOKENS_(a, b)
+#define LAIGE_JOIN_TOKENS_(a, b) a##b
 
 /* LAIGE_VALUE(v, "rng", rng_index) does the same for any variable or element. */
 #define LAIGE_VALUE(v, name, variable) LAIGE_TAKER_(variable)((v), (name), (variable), &(variable), sizeof(variable))
@@ -1684,6 +2015,8 @@ typedef struct {
     /* The last splice ends at this new cell, and the last patch at this offset. */
     const laige_cell_ *spliced;
     size_t patched;
+    /* The blocks so far hide so many bytes of cells, of which the last lie after that splice. */
+    size_t hidden, hidden_since_splice;
 
     /* searched counts the cells that were looked ahead, so that the work stays linear. */
     size_t searched;
@@ -1713,7 +2046,7 @@ static inline void laige_patch_(laige_differ_ *d, size_t offset, uint64_t old, u
 
 /* laige_patch_cell_ makes the next new cell from an old one. */
 static inline void laige_patch_cell_(laige_differ_ *d, laige_cell_ old) {
-    size_t offset = (size_t)(d->now.next - d->first) * sizeof old;
+    size_t offset = (size_t)(d->now.next - d->first) * sizeof old + d->hidden;
     laige_patch_(d, offset, old.key, d->now.next->key);
     laige_patch_(d, offset + 8, old.value, d->now.next->value);
     d->now.next++;
@@ -1725,7 +2058,8 @@ static inline void laige_splice_(laige_differ_ *d, size_t count, bool removes) {
         return;
     }
     laige_append_varint_(d->splices, 2 * count * sizeof zero + removes);
-    laige_append_varint_(d->splices, (size_t)(d->now.next - d->spliced) * sizeof zero);
+    laige_append_varint_(d->splices, (size_t)(d->now.next - d->spliced) * sizeof zero + d->hidden_since_splice);
+    d->hidden_since_splice = 0;
     for (; count > 0 && removes; count--, d->old.next++) {
         laige_append_word_(d->splices, d->old.next->key);
         laige_append_word_(d->splices, d->old.next->value);
@@ -1762,22 +2096,48 @@ static inline void laige_skip_equal_(laige_differ_ *d) {
     d->now.next += i;
 }
 
-/* laige_append_change_ appends nothing if the cells are equal. The scratch buffer is for the patches. */
-static inline void laige_append_change_(laige_buffer_ *out, const laige_buffer_ *old, const laige_buffer_ *now, laige_buffer_ *scratch) {
-    laige_differ_ d = {laige_side_of_(old), laige_side_of_(now), laige_cells_in_(now), out, scratch, laige_cells_in_(now), 0, 0};
+/* laige_differ_up_to_ goes through both sides, until each has come to a cell. */
+static inline void laige_differ_up_to_(laige_differ_ *d, const laige_cell_ *old_end, const laige_cell_ *new_end) {
+    d->old.end = old_end;
+    d->now.end = new_end;
+    for (laige_skip_equal_(d); laige_left_(d->old) > 0 && laige_left_(d->now) > 0; laige_skip_equal_(d)) {
+        if (laige_corresponds_(d->old.next, d->now.next) || !laige_realign_(d)) {
+            laige_patch_cell_(d, *d->old.next++);
+        }
+    }
+    laige_splice_(d, laige_left_(d->old), true);
+    laige_splice_(d, laige_left_(d->now), false);
+}
+
+/* laige_differ_over_ passes a block, at whose first cell both sides stand. Its edits start at first. */
+static inline void laige_differ_over_(laige_differ_ *d, const laige_blocks_ *b, const laige_block_ *block, size_t first) {
+    const laige_edit_ *edits = (const laige_edit_ *)(const void *)b->edits.data;
+    size_t start = (block->new_cell + 1) * sizeof(laige_cell_) + d->hidden, size = laige_words_in_(block->size) * sizeof(laige_cell_);
+    for (size_t i = first; i < block->edits_end; i++) {
+        size_t offset = (size_t)edits[i].offset;
+        laige_patch_(d, start + 2 * offset + 8, laige_get_word_(b->copies.data + block->copy + offset), edits[i].value);
+    }
+    d->old.next++;
+    d->now.next++;
+    d->hidden += size;
+    d->hidden_since_splice += size;
+}
+
+/* laige_append_change_ appends nothing if the cells are equal. Both lack the same blocks. The scratch buffer is for the patches. */
+static inline void laige_append_change_(laige_buffer_ *out, const laige_buffer_ *old, const laige_buffer_ *now, const laige_blocks_ *b, laige_buffer_ *scratch) {
+    laige_differ_ d = {laige_side_of_(old), laige_side_of_(now), laige_cells_in_(now), out, scratch, laige_cells_in_(now), 0, 0, 0, 0};
     size_t start = out->size;
     scratch->size = 0;
     laige_append_varint_(out, LAIGE_SPLICED_CELLS_REGION_);
-    laige_append_varint_(out, old->size);
-    laige_append_varint_(out, now->size);
+    laige_append_varint_(out, old->size + 2 * b->copies.size);
+    laige_append_varint_(out, now->size + 2 * b->copies.size);
     size_t empty = out->size;
-    for (laige_skip_equal_(&d); laige_left_(d.old) > 0 && laige_left_(d.now) > 0; laige_skip_equal_(&d)) {
-        if (laige_corresponds_(d.old.next, d.now.next) || !laige_realign_(&d)) {
-            laige_patch_cell_(&d, *d.old.next++);
-        }
+    for (size_t i = 0; i < laige_count_blocks_(b); i++) {
+        const laige_block_ *block = laige_block_at_(b, i);
+        laige_differ_up_to_(&d, laige_cells_in_(old) + block->cell, laige_cells_in_(now) + block->new_cell);
+        laige_differ_over_(&d, b, block, i > 0 ? block[-1].edits_end : 0);
     }
-    laige_splice_(&d, laige_left_(d.old), true);
-    laige_splice_(&d, laige_left_(d.now), false);
+    laige_differ_up_to_(&d, laige_side_of_(old).end, laige_side_of_(now).end);
     out->failed = out->failed || scratch->failed;
     if (out->size == empty && scratch->size == 0) {
         out->size = start;
@@ -1859,6 +2219,8 @@ typedef struct {
 
     /* shadow has the cells after the latest step. spare and scratch hold nothing for long. */
     laige_buffer_ shadow, spare, scratch;
+    /* blocks has the large raw memory that the shadow lacks. */
+    laige_blocks_ blocks;
 
     /* steps has those that changed something since the last tick. So many bytes came before this one's input. */
     laige_buffer_ steps;
@@ -1878,12 +2240,13 @@ static inline void laige_open_journal_(laige_journal_ *j, laige_visit visit, con
     j->visit = visit;
     j->state = state;
     j->names.text = j->names.table = j->marks.sites = j->marks.table = j->marks.runs = j->marks.ended = laige_new_buffer_(allocator);
+    j->blocks.list = j->blocks.copies = j->blocks.edits = laige_new_buffer_(allocator);
     j->shadow = j->spare = j->scratch = j->steps = j->input = j->labels = laige_new_buffer_(allocator);
 }
 
 static inline void laige_close_journal_(laige_journal_ *j) {
     laige_buffer_ *buffers[] = {&j->names.text, &j->names.table, &j->shadow, &j->spare, &j->scratch, &j->steps, &j->input, &j->labels,
-                                &j->marks.sites, &j->marks.table, &j->marks.runs, &j->marks.ended};
+                                &j->marks.sites, &j->marks.table, &j->marks.runs, &j->marks.ended, &j->blocks.list, &j->blocks.copies, &j->blocks.edits};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) {
         laige_free_buffer_(buffers[i]);
     }
@@ -1900,13 +2263,42 @@ static inline void laige_swap_(laige_buffer_ *a, laige_buffer_ *b) {
     *b = first;
 }
 
+static inline size_t laige_state_size_(const laige_journal_ *j) { return j->shadow.size + 2 * j->blocks.copies.size; }
+static inline uint64_t laige_state_checksum_(laige_journal_ *j) { return laige_checksum_with_(&j->shadow, &j->blocks); }
+
+/* laige_capture_whole_ puts all the cells of the state in the spare buffer. */
+static inline const char *laige_capture_whole_(laige_journal_ *j) { return laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks, NULL); }
+
+/* laige_keep_whole_ makes those the shadow, without a change. */
+static inline void laige_keep_whole_(laige_journal_ *j) {
+    laige_swap_(&j->shadow, &j->spare);
+    j->blocks.list.size = j->blocks.copies.size = 0;
+    laige_forget_tick_(j);
+}
+
+/* laige_capture_step_ leaves out of the spare buffer the same blocks that the shadow lacks. If
+ * the state has other blocks by now, both buffers get all their cells, and is_other stays set. */
+static inline const char *laige_capture_step_(laige_journal_ *j) {
+    laige_blocks_ *b = &j->blocks;
+    b->seen = b->edits.size = 0;
+    b->is_other = false;
+    const char *error = laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks, b);
+    if (error || b->edits.failed || b->complaint[0]) {
+        return error ? error : b->edits.failed ? "out of memory" : b->complaint;
+    }
+    b->is_other = b->is_other || b->seen != laige_count_blocks_(b) || j->spare.size + 2 * b->copies.size > LAIGE_MAX_CELL_BYTES_;
+    if (!b->is_other) {
+        return NULL;
+    }
+    return laige_unfold_(&j->shadow, b) ? laige_capture_whole_(j) : "out of memory";
+}
+
 /* laige_restart_journal_ takes the state as it is, or returns why it cannot and changes nothing. */
 static inline const char *laige_restart_journal_(laige_journal_ *j) {
-    const char *error = laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks);
+    const char *error = laige_capture_whole_(j);
     laige_restart_marks_(&j->marks, NULL, 0);
     if (!error) {
-        laige_swap_(&j->shadow, &j->spare);
-        laige_forget_tick_(j);
+        laige_keep_whole_(j);
     }
     return error;
 }
@@ -1930,7 +2322,7 @@ static inline void laige_tell_names_(laige_journal_ *j) {
 /* laige_record_step_ adds a step if the state has changed, or returns why it cannot and changes nothing. */
 LAIGE_APART_ const char *laige_record_step_(laige_journal_ *j, size_t label) {
     j->marks.label = label < LAIGE_WHOLE_TICK_ ? (size_t)LAIGE_BETWEEN_TICKS_ : label;
-    const char *error = laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks);
+    const char *error = laige_capture_step_(j);
     if (error) {
         return error;
     }
@@ -1939,13 +2331,22 @@ LAIGE_APART_ const char *laige_record_step_(laige_journal_ *j, size_t label) {
     laige_append_(&j->steps, "\0\0\0", 4);
     size_t empty = j->steps.size;
     laige_tell_names_(j);
-    laige_append_change_(&j->steps, &j->shadow, &j->spare, &j->scratch);
-    if (j->steps.failed || j->steps.size == empty) {
+    laige_append_change_(&j->steps, &j->shadow, &j->spare, &j->blocks, &j->scratch);
+    if (j->steps.failed) {
         j->steps.size = start;
-        return j->steps.failed ? "out of memory" : NULL;
+        return "out of memory";
+    }
+    laige_swap_(&j->shadow, &j->spare);
+    if (j->blocks.is_other) {
+        laige_fold_(&j->shadow, &j->blocks);
+    } else {
+        laige_keep_edits_(&j->blocks);
+    }
+    if (j->steps.size == empty) {
+        j->steps.size = start;
+        return NULL;
     }
     laige_put_(j->steps.data + empty - 4, j->steps.size - empty, 4);
-    laige_swap_(&j->shadow, &j->spare);
     if (label < LAIGE_WHOLE_TICK_) {
         j->writes_size = j->steps.size;
     }
@@ -2159,7 +2560,7 @@ static inline const laige_checkpoint_ *laige_checkpoint_of_(const laige_match_ *
     return m->first <= tick && tick <= m->now.tick && checkpoint->tick == tick ? checkpoint : NULL;
 }
 
-/* laige_log_start_ adds a start from the journal's state, which the game may have loaded
+/* laige_log_start_ adds a start from the journal's whole state, which the game may have loaded
  * from a save. If that does not fit, all that came before it goes. */
 static inline void laige_log_start_(laige_match_ *m, int origin, uint64_t tick, const laige_journal_ *j, const void *save, size_t save_size) {
     size_t size = 1 + 8 + (origin == LAIGE_FROM_LOAD_ ? 5 * LAIGE_MAX_VARINT_ + save_size + j->names.text.size + j->shadow.size : 0);
@@ -2480,10 +2881,10 @@ LAIGE_API_ void laige_box_begin(laige_box *box, const void *input, size_t size) 
         return;
     }
     laige_journal_ *j = &box->journal_;
-    box->largest_ = j->shadow.size;
+    box->largest_ = laige_state_size_(j);
     laige_catch_up_(box);
     laige_append_(&j->input, input, size);
-    box->start_checksum_ = j->writes_size > 0 ? laige_checksum_(&j->shadow) : 0;
+    box->start_checksum_ = j->writes_size > 0 ? laige_state_checksum_(j) : 0;
     if (j->writes_size > 0 && j->steps.data[0] == LAIGE_BETWEEN_TICKS_) {
         box->match_.checkpoints[box->match_.now.tick % LAIGE_CHECKPOINTS_].written = box->start_checksum_;
     }
@@ -2492,7 +2893,7 @@ LAIGE_API_ void laige_box_begin(laige_box *box, const void *input, size_t size) 
 }
 
 static inline void laige_note_size_(laige_box *box) {
-    size_t size = box->journal_.shadow.size;
+    size_t size = laige_state_size_(&box->journal_);
     box->largest_ = size > box->largest_ ? size : box->largest_;
 }
 
@@ -2522,7 +2923,7 @@ static inline uint64_t laige_end_box_tick_(laige_box *box, bool names_end) {
         return 0;
     }
     /* A reader checks the state once, and moves it for each step at an eighth of that cost. */
-    uint64_t checksum = laige_checksum_(&j->shadow), state_size = box->largest_ + j->names.text.size;
+    uint64_t checksum = laige_state_checksum_(j), state_size = box->largest_ + j->names.text.size;
     laige_swap_(&j->marks.runs, &j->marks.ended);
     laige_restart_marks_(&j->marks, NULL, 0);
     laige_push_(&box->window_, &j->marks.ended, &box->record_, steps_offset, 2 * (uint64_t)box->record_.size + state_size * (12 + j->label_count) / 8);
@@ -2608,7 +3009,7 @@ static inline void laige_undo_window_(laige_box *box, uint64_t tick) {
 
 /* laige_has_checksum_ looks at the state, and leaves its cells in the spare buffer. */
 static inline bool laige_has_checksum_(laige_journal_ *j, uint64_t checksum) {
-    return checksum != 0 && !laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks) && laige_checksum_(&j->spare) == checksum;
+    return checksum != 0 && !laige_capture_whole_(j) && laige_checksum_(&j->spare) == checksum;
 }
 
 /* To go far behind the confirmed ticks is a load. So is to go behind a desync, whose ticks must stay. */
@@ -2642,14 +3043,17 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     }
     const laige_entry_ *next = NULL;
     bool is_in_window = checkpoint && box->match_.now.tick - tick <= box->window_.count;
+    if (is_in_window && !laige_unfold_(&j->shadow, &j->blocks)) {
+        box->error_ = "out of memory";
+        return;
+    }
     if (is_in_window) {
         size_t dropped = (size_t)(box->match_.now.tick - tick);
         next = dropped > 0 ? laige_entry_at_(&box->window_, box->window_.count - dropped) : NULL;
         laige_undo_window_(box, tick);
     } else if (checkpoint && laige_has_checksum_(j, checkpoint->checksum)) {
         /* The window is too short, but the match can go on. */
-        laige_swap_(&j->shadow, &j->spare);
-        laige_forget_tick_(j);
+        laige_keep_whole_(j);
         laige_empty_window_(&box->window_);
         laige_restart_marks_(&j->marks, NULL, 0);
     } else {
@@ -2695,6 +3099,29 @@ static inline bool laige_heap_is_filled_(void) {
     free(fresh);
     return is_filled;
 }
+
+/* laige_heap_falls_ reports whether each new block lies below the one before. */
+static inline bool laige_heap_falls_(void) {
+    enum { LAIGE_TRIED_ = 16 };
+    void *volatile blocks[LAIGE_TRIED_];
+    bool falls = true;
+    for (size_t i = 0; i < LAIGE_TRIED_; i++) {
+        blocks[i] = malloc(1000 + 100 * i);
+        falls = falls && (i == 0 || (uintptr_t)blocks[i] < (uintptr_t)blocks[i - 1]);
+    }
+    for (size_t i = 0; i < LAIGE_TRIED_; i++) {
+        free(blocks[i]);
+    }
+    return falls;
+}
+
+#if defined(__SANITIZE_ADDRESS__)
+#define LAIGE_SANITIZED_
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define LAIGE_SANITIZED_
+#endif
+#endif
 #endif
 
 /* laige_build_fact_ goes through what is known of the file that includes this one, as far as it
@@ -2745,13 +3172,24 @@ static inline const char *laige_build_fact_(size_t index) {
 #if defined(__FLT_EVAL_METHOD__) && __FLT_EVAL_METHOD__ == 2
         "x87", "true",
 #endif
-#ifdef __FAST_MATH__
+#if defined(_LIBCPP_VERSION)
+        "cxx_library", "libc++",
+#elif defined(__GLIBCXX__)
+        "cxx_library", "libstdc++",
+#elif defined(_MSVC_STL_VERSION)
+        "cxx_library", "msvc",
+#endif
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
         "fast_math", "true",
 #endif
 
 #ifdef LAIGE_MATRIX_TARGET
         "matrix_target", LAIGE_TEXT_OF_(LAIGE_MATRIX_TARGET),
         "heap_filled", laige_heap_is_filled_() ? "true" : "false",
+        "heap_falls", laige_heap_falls_() ? "true" : "false",
+#endif
+#ifdef LAIGE_SANITIZED_
+        "sanitized", "true",
 #endif
         NULL,
     };
@@ -2846,6 +3284,9 @@ static inline const char *laige_prepare_file_(laige_box *box, size_t ticks) {
     /* What failed for want of memory may work now. */
     j->spare.failed = box->record_.failed = false;
     j->spare.size = 0;
+    if (!laige_unfold_(&j->shadow, &j->blocks)) {
+        return "out of memory";
+    }
     laige_append_(&j->spare, j->shadow.data, j->shadow.size);
     laige_undo_steps_(&j->spare, j->steps.data, 0, j->steps.size);
     for (size_t i = 1; i <= ticks; i++) {
@@ -3037,6 +3478,17 @@ typedef size_t (*laige_save_function_)(void *context, void *to, size_t room);
 /* A load puts the game in the state of a save, which may be from another process, and reports whether it could. */
 typedef bool (*laige_load_function_)(void *context, const void *from, size_t size);
 
+/* A take makes a snapshot, which has to live only in this process, and returns its handle. The
+ * handle old is NULL or one that is no longer needed, which it may fill again or must free. */
+typedef void *(*laige_take_function_)(void *context, void *old);
+/* A restore puts the game back in the state of a snapshot, which may be restored again. */
+typedef void (*laige_restore_function_)(void *context, void *snapshot);
+
+typedef struct {
+    void *snapshot;
+    uint64_t tick;
+} laige_slot_;
+
 /* The mode of a run says who listens. */
 typedef enum {
     LAIGE_PLAIN_,      /* It only prints its hashes. */
@@ -3077,6 +3529,9 @@ typedef struct {
     laige_save_function_ save_;
     laige_load_function_ load_;
     void *saves_context_;
+    laige_take_function_ take_;
+    laige_restore_function_ restore_;
+    void *snapshots_context_;
 
     /* The ticks before this one are of no interest to the checker. */
     uint64_t first_wanted_;
@@ -3087,11 +3542,18 @@ typedef struct {
     laige_box *box_;
     laige_reader reader_;
     laige_writer writer_;
-    laige_buffer_ records_, input_, payload_;
+    laige_buffer_ records_, input_, payload_, slots_;
 } laige_run;
 
-/* laige_run_size lets a binding in another language set aside the memory for a run. */
+/* These are for a binding in another language, which does not know how the structs are laid out. */
 LAIGE_API_ size_t laige_run_size(void) { return sizeof(laige_run); }
+LAIGE_API_ size_t laige_marks_size(void) { return sizeof(laige_marks); }
+LAIGE_API_ uint64_t laige_run_seed(const laige_run *run) { return run->identity.seed; }
+LAIGE_API_ uint64_t laige_run_tick(const laige_run *run) { return run->tick; }
+LAIGE_API_ const unsigned char *laige_run_input(const laige_run *run, size_t *size) {
+    *size = run->input_size;
+    return run->input;
+}
 
 LAIGE_APART_ void laige_fail_(laige_run *run, const char *subject, const char *error) {
     if (!run->failed_) {
@@ -3114,7 +3576,19 @@ static inline bool laige_is_skipping_(const laige_run *run) { return run->tick <
 /* laige_check_box_ ends a run whose box has stopped. Unlike a shipped game, a check must not go on without it. */
 static inline void laige_check_box_(laige_run *run) {
     if (laige_box_error(run->box_)) {
-        laige_fail_(run, "the state cannot be recorded", laige_box_error(run->box_));
+        char subject[64] = "the state cannot be recorded";
+        if (run->box_ && run->box_->journal_.blocks.complaint[0]) {
+            snprintf(subject, sizeof subject, "by tick %" PRIu64, run->tick);
+        }
+        laige_fail_(run, subject, laige_box_error(run->box_));
+    }
+}
+
+/* laige_open_box_ gives a run a box that takes no claim of the game's on trust. */
+static inline void laige_open_box_(laige_run *run, const laige_box_options *options) {
+    run->box_ = laige_box_new(run->visit_, run->state_, options);
+    if (run->box_) {
+        run->box_->journal_.blocks.verifies = true;
     }
 }
 
@@ -3248,7 +3722,7 @@ static inline void laige_tell_fields_(laige_run *run, FILE *dump) {
 /* laige_tell_boundary_ does not return if it ends an experiment. */
 static inline void laige_tell_boundary_(laige_run *run, const char *label, bool is_last) {
     if (laige_hook_is_experiment_()) {
-        FILE *dump = laige_hook_boundary_(label, run->box_ ? laige_checksum_(&run->box_->journal_.shadow) : 0, is_last);
+        FILE *dump = laige_hook_boundary_(label, run->box_ ? laige_state_checksum_(&run->box_->journal_) : 0, is_last);
         if (dump) {
             laige_tell_fields_(run, dump);
             laige_hook_end_();
@@ -3352,18 +3826,54 @@ static inline void laige_export_(laige_run *run) {
     laige_print_data_(run, "data ", save);
 }
 
-static inline void laige_import_(laige_run *run, uint64_t tick) {
+/* laige_see_load_ records what has changed, though the game has claimed none of it. */
+static inline void laige_see_load_(laige_run *run) {
+    laige_journal_ *j = &run->box_->journal_;
+    if (laige_unfold_(&j->shadow, &j->blocks)) {
+        laige_catch_up_(run->box_);
+    } else {
+        run->box_->error_ = "out of memory";
+    }
+    laige_check_box_(run);
+}
+
+/* laige_import_ loads the save in the payload, or else a snapshot. Either is of the end of a tick. */
+static inline void laige_import_(laige_run *run, uint64_t tick, const laige_slot_ *slot) {
+    bool is_loaded = true;
     laige_hook_tick_(tick);
     laige_hook_listen_(true);
-    bool is_loaded = run->load_(run->saves_context_, run->payload_.data, run->payload_.size);
+    if (slot) {
+        run->restore_(run->snapshots_context_, slot->snapshot);
+    } else {
+        is_loaded = run->load_(run->saves_context_, run->payload_.data, run->payload_.size);
+    }
     laige_hook_listen_(false);
     if (!is_loaded) {
         fprintf(run->out_, "error the game's load has refused its own save of tick %" PRIu64 "\n", tick);
         return;
     }
     run->tick = tick;
-    laige_catch_up_(run->box_);
-    laige_check_box_(run);
+    laige_see_load_(run);
+}
+
+/* laige_use_slot_ obeys "save N" or "load N". The checker counts its slots up from 0. */
+static inline void laige_use_slot_(laige_run *run, const char *command) {
+    const laige_slot_ empty = {NULL, 0};
+    size_t number = (size_t)strtoull(command + 5, NULL, 10);
+    while (command[0] == 's' && number < 4096 && number >= run->slots_.size / sizeof empty && !run->slots_.failed) {
+        laige_append_(&run->slots_, &empty, sizeof empty);
+    }
+    if (number >= run->slots_.size / sizeof empty) {
+        fputs("error there is no such snapshot\n", run->out_);
+        return;
+    }
+    laige_slot_ *slot = (laige_slot_ *)(void *)run->slots_.data + number;
+    if (command[0] == 's') {
+        slot->snapshot = run->take_(run->snapshots_context_, slot->snapshot);
+        slot->tick = run->tick;
+    } else {
+        laige_import_(run, slot->tick, slot);
+    }
 }
 
 /* laige_rewrite_ gives the fields the values of the cells in the payload, as a write between ticks
@@ -3371,8 +3881,7 @@ static inline void laige_import_(laige_run *run, uint64_t tick) {
 static inline void laige_rewrite_(laige_run *run) {
     laige_cell_ *cells = laige_cells_in_(&run->payload_);
     size_t count = laige_count_cells_(&run->payload_);
-    const laige_buffer_ *now = &run->box_->journal_.shadow;
-    if (count != laige_count_cells_(now) || count == 0) {
+    if (count != laige_state_size_(&run->box_->journal_) / sizeof *cells || count == 0) {
         fputs("error it adds or removes objects, which only the game's own code can do\n", run->out_);
         return;
     }
@@ -3384,8 +3893,7 @@ static inline void laige_rewrite_(laige_run *run) {
     v.target_ = cells;
     v.target_end_ = cells + count;
     run->visit_(&v, run->state_);
-    laige_catch_up_(run->box_);
-    laige_check_box_(run);
+    laige_see_load_(run);
 }
 
 /* laige_print_marks_ prints those of the latest tick, with the sites after a number of known ones. */
@@ -3400,10 +3908,10 @@ static inline void laige_print_marks_(laige_run *run, size_t known) {
 }
 
 /* laige_obey_ takes commands until one wants a tick. A C game has one world, and only its own
- * saves. So the checker keeps those, and starts another process for another world. */
+ * saves and snapshots. So the checker keeps the saves, and starts another process for another world. */
 static inline void laige_obey_(laige_run *run) {
     char command[LAIGE_MAX_LINE_];
-    bool has_saves = run->save_ && run->load_;
+    bool has_saves = run->save_ && run->load_, has_snapshots = run->take_ && run->restore_;
     while (laige_read_line_(run, command)) {
         bool is_import = strncmp(command, "import ", 7) == 0;
         run->has_given_input_ = strcmp(command, "step") == 0;
@@ -3419,14 +3927,17 @@ static inline void laige_obey_(laige_run *run) {
         } else if (strcmp(command, "export") == 0 && has_saves) {
             laige_export_(run);
         } else if (is_import && has_saves) {
-            laige_import_(run, strtoull(command + 7, NULL, 10));
+            laige_import_(run, strtoull(command + 7, NULL, 10), NULL);
+        } else if ((strncmp(command, "save ", 5) == 0 || strncmp(command, "load ", 5) == 0) && has_snapshots) {
+            laige_use_slot_(run, command);
         } else if (is_rewrite) {
             laige_rewrite_(run);
         } else if (strncmp(command, "marks ", 6) == 0) {
             laige_print_marks_(run, (size_t)strtoull(command + 6, NULL, 10));
         } else if (strcmp(command, "traits") == 0) {
             fprintf(run->out_, "length %" PRIu64 "\n", run->last_tick_);
-            fputs(has_saves ? "" : "cannot-load the program has not given its save and load to laige_saves\n", run->out_);
+            fputs(has_snapshots ? "snapshots yes\n" : "", run->out_);
+            fputs(has_saves ? "" : "cannot-load the program has not given its save and load to laige_saves, or its snapshots to laige_snapshots\n", run->out_);
         } else {
             fputs(has_saves ? "error laige.h does not know that command\n" : "error the program has not given its save and load to laige_saves\n", run->out_);
         }
@@ -3457,7 +3968,7 @@ static inline void laige_greet_(laige_run *run) {
     if (run->mode_ == LAIGE_BOX_STEPS_) {
         laige_box_options options = {run->identity.seed, 200, (size_t)48 << 20, {NULL, NULL, NULL}, true};
         laige_variable_("LAIGE_STEP_SEED", &options.seed);
-        run->box_ = laige_box_new(run->visit_, run->state_, &options);
+        laige_open_box_(run, &options);
     }
     if (run->box_) {
         laige_catch_up_(run->box_);
@@ -3665,6 +4176,14 @@ LAIGE_API_ void laige_saves(laige_run *run, laige_save_function_ save, laige_loa
     run->saves_context_ = context;
 }
 
+/* laige_snapshots gives the run the game's own snapshots, as a rollback game has them. The sync test then
+ * checks its rollbacks. Call it after laige_open. The last snapshots are not freed. */
+LAIGE_API_ void laige_snapshots(laige_run *run, laige_take_function_ take, laige_restore_function_ restore, void *context) {
+    run->take_ = take;
+    run->restore_ = restore;
+    run->snapshots_context_ = context;
+}
+
 /* laige_step marks the end of one step of the tick, such as a system. A report
  * names the first step after which two runs differ. It costs nothing unless the
  * checker is looking for that. */
@@ -3692,7 +4211,7 @@ static inline void laige_start_(laige_run *run) {
     }
     if (run->box_path_) {
         laige_box_options options = {run->identity.seed, 0, 0, {NULL, NULL, NULL}, false};
-        run->box_ = laige_box_new(run->visit_, run->state_, &options);
+        laige_open_box_(run, &options);
         laige_check_box_(run);
     }
     if (run->mode_ == LAIGE_TEXT_STEPS_ || run->mode_ == LAIGE_BOX_STEPS_) {
@@ -3807,6 +4326,7 @@ LAIGE_API_ int laige_close(laige_run *run) {
     laige_free_buffer_(&run->records_);
     laige_free_buffer_(&run->input_);
     laige_free_buffer_(&run->payload_);
+    laige_free_buffer_(&run->slots_);
     return run->failed_ ? 2 : 0;
 }
 

@@ -136,10 +136,10 @@ LAIGE_API_ void laige_box_begin(laige_box *box, const void *input, size_t size) 
         return;
     }
     laige_journal_ *j = &box->journal_;
-    box->largest_ = j->shadow.size;
+    box->largest_ = laige_state_size_(j);
     laige_catch_up_(box);
     laige_append_(&j->input, input, size);
-    box->start_checksum_ = j->writes_size > 0 ? laige_checksum_(&j->shadow) : 0;
+    box->start_checksum_ = j->writes_size > 0 ? laige_state_checksum_(j) : 0;
     if (j->writes_size > 0 && j->steps.data[0] == LAIGE_BETWEEN_TICKS_) {
         box->match_.checkpoints[box->match_.now.tick % LAIGE_CHECKPOINTS_].written = box->start_checksum_;
     }
@@ -148,7 +148,7 @@ LAIGE_API_ void laige_box_begin(laige_box *box, const void *input, size_t size) 
 }
 
 static inline void laige_note_size_(laige_box *box) {
-    size_t size = box->journal_.shadow.size;
+    size_t size = laige_state_size_(&box->journal_);
     box->largest_ = size > box->largest_ ? size : box->largest_;
 }
 
@@ -178,7 +178,7 @@ static inline uint64_t laige_end_box_tick_(laige_box *box, bool names_end) {
         return 0;
     }
     /* A reader checks the state once, and moves it for each step at an eighth of that cost. */
-    uint64_t checksum = laige_checksum_(&j->shadow), state_size = box->largest_ + j->names.text.size;
+    uint64_t checksum = laige_state_checksum_(j), state_size = box->largest_ + j->names.text.size;
     laige_swap_(&j->marks.runs, &j->marks.ended);
     laige_restart_marks_(&j->marks, NULL, 0);
     laige_push_(&box->window_, &j->marks.ended, &box->record_, steps_offset, 2 * (uint64_t)box->record_.size + state_size * (12 + j->label_count) / 8);
@@ -264,7 +264,7 @@ static inline void laige_undo_window_(laige_box *box, uint64_t tick) {
 
 /* laige_has_checksum_ looks at the state, and leaves its cells in the spare buffer. */
 static inline bool laige_has_checksum_(laige_journal_ *j, uint64_t checksum) {
-    return checksum != 0 && !laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks) && laige_checksum_(&j->spare) == checksum;
+    return checksum != 0 && !laige_capture_whole_(j) && laige_checksum_(&j->spare) == checksum;
 }
 
 /* To go far behind the confirmed ticks is a load. So is to go behind a desync, whose ticks must stay. */
@@ -298,14 +298,17 @@ LAIGE_API_ void laige_box_rewind(laige_box *box, uint64_t tick) {
     }
     const laige_entry_ *next = NULL;
     bool is_in_window = checkpoint && box->match_.now.tick - tick <= box->window_.count;
+    if (is_in_window && !laige_unfold_(&j->shadow, &j->blocks)) {
+        box->error_ = "out of memory";
+        return;
+    }
     if (is_in_window) {
         size_t dropped = (size_t)(box->match_.now.tick - tick);
         next = dropped > 0 ? laige_entry_at_(&box->window_, box->window_.count - dropped) : NULL;
         laige_undo_window_(box, tick);
     } else if (checkpoint && laige_has_checksum_(j, checkpoint->checksum)) {
         /* The window is too short, but the match can go on. */
-        laige_swap_(&j->shadow, &j->spare);
-        laige_forget_tick_(j);
+        laige_keep_whole_(j);
         laige_empty_window_(&box->window_);
         laige_restart_marks_(&j->marks, NULL, 0);
     } else {

@@ -9,6 +9,9 @@ static inline const char *laige_prepare_file_(laige_box *box, size_t ticks) {
     /* What failed for want of memory may work now. */
     j->spare.failed = box->record_.failed = false;
     j->spare.size = 0;
+    if (!laige_unfold_(&j->shadow, &j->blocks)) {
+        return "out of memory";
+    }
     laige_append_(&j->spare, j->shadow.data, j->shadow.size);
     laige_undo_steps_(&j->spare, j->steps.data, 0, j->steps.size);
     for (size_t i = 1; i <= ticks; i++) {

@@ -13,6 +13,29 @@ static inline bool laige_heap_is_filled_(void) {
     free(fresh);
     return is_filled;
 }
+
+/* laige_heap_falls_ reports whether each new block lies below the one before. */
+static inline bool laige_heap_falls_(void) {
+    enum { LAIGE_TRIED_ = 16 };
+    void *volatile blocks[LAIGE_TRIED_];
+    bool falls = true;
+    for (size_t i = 0; i < LAIGE_TRIED_; i++) {
+        blocks[i] = malloc(1000 + 100 * i);
+        falls = falls && (i == 0 || (uintptr_t)blocks[i] < (uintptr_t)blocks[i - 1]);
+    }
+    for (size_t i = 0; i < LAIGE_TRIED_; i++) {
+        free(blocks[i]);
+    }
+    return falls;
+}
+
+#if defined(__SANITIZE_ADDRESS__)
+#define LAIGE_SANITIZED_
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define LAIGE_SANITIZED_
+#endif
+#endif
 #endif
 
 /* laige_build_fact_ goes through what is known of the file that includes this one, as far as it
@@ -63,13 +86,24 @@ static inline const char *laige_build_fact_(size_t index) {
 #if defined(__FLT_EVAL_METHOD__) && __FLT_EVAL_METHOD__ == 2
         "x87", "true",
 #endif
-#ifdef __FAST_MATH__
+#if defined(_LIBCPP_VERSION)
+        "cxx_library", "libc++",
+#elif defined(__GLIBCXX__)
+        "cxx_library", "libstdc++",
+#elif defined(_MSVC_STL_VERSION)
+        "cxx_library", "msvc",
+#endif
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
         "fast_math", "true",
 #endif
 
 #ifdef LAIGE_MATRIX_TARGET
         "matrix_target", LAIGE_TEXT_OF_(LAIGE_MATRIX_TARGET),
         "heap_filled", laige_heap_is_filled_() ? "true" : "false",
+        "heap_falls", laige_heap_falls_() ? "true" : "false",
+#endif
+#ifdef LAIGE_SANITIZED_
+        "sanitized", "true",
 #endif
         NULL,
     };

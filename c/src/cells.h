@@ -18,17 +18,60 @@ static inline size_t laige_count_cells_(const laige_buffer_ *b) { return b->size
 
 static inline int laige_kind_of_(const laige_cell_ *cell) { return (int)(cell->key & 0xff); }
 
-/* laige_checksum_ mixes each cell by itself, so that the CPU can work on several at once. It is never 0. */
-static inline uint64_t laige_checksum_(const laige_buffer_ *b) {
-    const laige_cell_ *cells = laige_cells_in_(b);
-    uint64_t sum = 0, place = 0;
-    for (size_t i = 0; i < laige_count_cells_(b); i++) {
-        place += UINT64_C(0x9e3779b97f4a7c15);
-        uint64_t x = (cells[i].key + place) ^ cells[i].value;
+/* laige_mix_ returns what a cell adds to the checksum. Its number counts from 1. Each is mixed by itself, so that the CPU can work on several at once. */
+LAIGE_HOT_ uint64_t laige_mix_(uint64_t number, uint64_t key, uint64_t value) {
+    uint64_t x = (key + number * UINT64_C(0x9e3779b97f4a7c15)) ^ value;
+    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+    return x ^ x >> 31;
+}
+
+/* laige_sum_cells_ adds up some that follow a number of others. */
+static inline uint64_t laige_sum_cells_(const laige_cell_ *cells, size_t count, uint64_t before) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += laige_mix_(before + 1 + i, cells[i].key, cells[i].value);
+    }
+    return sum;
+}
+
+#if defined(__x86_64__) && defined(__linux__) && (__GNUC__ >= 7 || defined(__clang__)) && !defined(LAIGE_NO_POSIX)
+#define LAIGE_AVX512_
+/* laige_sum_eights_ is laige_sum_words_ for a count that eight divides. It is three times as fast. */
+static __attribute__((noinline, unused, target("avx512f,avx512dq"))) uint64_t laige_sum_eights_(const unsigned char *bytes, size_t count, uint64_t before) {
+    typedef uint64_t laige_eight_ __attribute__((vector_size(64)));
+    const laige_eight_ first = {1, 2, 3, 4, 5, 6, 7, 8};
+    laige_eight_ sum = first - first, keys = (first + before) * UINT64_C(0x9e3779b97f4a7c15) + (uint64_t)LAIGE_MORE_, x;
+    for (size_t i = 0; i < count; i += 8, keys += 8 * UINT64_C(0x9e3779b97f4a7c15)) {
+        memcpy(&x, bytes + 8 * i, sizeof x);
+        x ^= keys;
         x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
         x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
         sum += x ^ x >> 31;
     }
+    return sum[0] + sum[1] + sum[2] + sum[3] + sum[4] + sum[5] + sum[6] + sum[7];
+}
+#endif
+
+/* laige_sum_words_ is laige_sum_cells_ for the cells that some raw memory would take. */
+LAIGE_APART_ uint64_t laige_sum_words_(const unsigned char *bytes, size_t count, uint64_t before) {
+    uint64_t sum = 0;
+    size_t done = 0;
+#ifdef LAIGE_AVX512_
+    if (__builtin_cpu_supports("avx512dq")) {
+        done = count - count % 8;
+        sum = laige_sum_eights_(bytes, done, before);
+    }
+#endif
+    for (size_t i = done; i < count; i++) {
+        sum += laige_mix_(before + 1 + i, LAIGE_MORE_, laige_get_word_(bytes + 8 * i));
+    }
+    return sum;
+}
+
+/* laige_checksum_ is never 0. */
+static inline uint64_t laige_checksum_(const laige_buffer_ *b) {
+    uint64_t sum = laige_sum_cells_(laige_cells_in_(b), laige_count_cells_(b), 0);
     return sum > 0 ? sum : 1;
 }
 
@@ -41,6 +84,8 @@ enum { LAIGE_MAX_DEPTH_ = 256 };
  * text, because a game may build many names in one buffer. */
 typedef struct {
     uint64_t hash;
+    /* lasting is the address of the name, if that is known to keep its text. */
+    const char *lasting;
     char text[40];
 } laige_recent_name_;
 
@@ -113,6 +158,7 @@ static inline uint64_t laige_learn_name_(laige_dictionary_ *d, const char *name)
     if (size <= sizeof recent->text) {
         memcpy(recent->text, name, size);
         recent->hash = hash;
+        recent->lasting = NULL;
     }
     return hash;
 }

@@ -62,6 +62,8 @@ typedef struct {
     /* The last splice ends at this new cell, and the last patch at this offset. */
     const laige_cell_ *spliced;
     size_t patched;
+    /* The blocks so far hide so many bytes of cells, of which the last lie after that splice. */
+    size_t hidden, hidden_since_splice;
 
     /* searched counts the cells that were looked ahead, so that the work stays linear. */
     size_t searched;
@@ -91,7 +93,7 @@ static inline void laige_patch_(laige_differ_ *d, size_t offset, uint64_t old, u
 
 /* laige_patch_cell_ makes the next new cell from an old one. */
 static inline void laige_patch_cell_(laige_differ_ *d, laige_cell_ old) {
-    size_t offset = (size_t)(d->now.next - d->first) * sizeof old;
+    size_t offset = (size_t)(d->now.next - d->first) * sizeof old + d->hidden;
     laige_patch_(d, offset, old.key, d->now.next->key);
     laige_patch_(d, offset + 8, old.value, d->now.next->value);
     d->now.next++;
@@ -103,7 +105,8 @@ static inline void laige_splice_(laige_differ_ *d, size_t count, bool removes) {
         return;
     }
     laige_append_varint_(d->splices, 2 * count * sizeof zero + removes);
-    laige_append_varint_(d->splices, (size_t)(d->now.next - d->spliced) * sizeof zero);
+    laige_append_varint_(d->splices, (size_t)(d->now.next - d->spliced) * sizeof zero + d->hidden_since_splice);
+    d->hidden_since_splice = 0;
     for (; count > 0 && removes; count--, d->old.next++) {
         laige_append_word_(d->splices, d->old.next->key);
         laige_append_word_(d->splices, d->old.next->value);
@@ -140,22 +143,48 @@ static inline void laige_skip_equal_(laige_differ_ *d) {
     d->now.next += i;
 }
 
-/* laige_append_change_ appends nothing if the cells are equal. The scratch buffer is for the patches. */
-static inline void laige_append_change_(laige_buffer_ *out, const laige_buffer_ *old, const laige_buffer_ *now, laige_buffer_ *scratch) {
-    laige_differ_ d = {laige_side_of_(old), laige_side_of_(now), laige_cells_in_(now), out, scratch, laige_cells_in_(now), 0, 0};
+/* laige_differ_up_to_ goes through both sides, until each has come to a cell. */
+static inline void laige_differ_up_to_(laige_differ_ *d, const laige_cell_ *old_end, const laige_cell_ *new_end) {
+    d->old.end = old_end;
+    d->now.end = new_end;
+    for (laige_skip_equal_(d); laige_left_(d->old) > 0 && laige_left_(d->now) > 0; laige_skip_equal_(d)) {
+        if (laige_corresponds_(d->old.next, d->now.next) || !laige_realign_(d)) {
+            laige_patch_cell_(d, *d->old.next++);
+        }
+    }
+    laige_splice_(d, laige_left_(d->old), true);
+    laige_splice_(d, laige_left_(d->now), false);
+}
+
+/* laige_differ_over_ passes a block, at whose first cell both sides stand. Its edits start at first. */
+static inline void laige_differ_over_(laige_differ_ *d, const laige_blocks_ *b, const laige_block_ *block, size_t first) {
+    const laige_edit_ *edits = (const laige_edit_ *)(const void *)b->edits.data;
+    size_t start = (block->new_cell + 1) * sizeof(laige_cell_) + d->hidden, size = laige_words_in_(block->size) * sizeof(laige_cell_);
+    for (size_t i = first; i < block->edits_end; i++) {
+        size_t offset = (size_t)edits[i].offset;
+        laige_patch_(d, start + 2 * offset + 8, laige_get_word_(b->copies.data + block->copy + offset), edits[i].value);
+    }
+    d->old.next++;
+    d->now.next++;
+    d->hidden += size;
+    d->hidden_since_splice += size;
+}
+
+/* laige_append_change_ appends nothing if the cells are equal. Both lack the same blocks. The scratch buffer is for the patches. */
+static inline void laige_append_change_(laige_buffer_ *out, const laige_buffer_ *old, const laige_buffer_ *now, const laige_blocks_ *b, laige_buffer_ *scratch) {
+    laige_differ_ d = {laige_side_of_(old), laige_side_of_(now), laige_cells_in_(now), out, scratch, laige_cells_in_(now), 0, 0, 0, 0};
     size_t start = out->size;
     scratch->size = 0;
     laige_append_varint_(out, LAIGE_SPLICED_CELLS_REGION_);
-    laige_append_varint_(out, old->size);
-    laige_append_varint_(out, now->size);
+    laige_append_varint_(out, old->size + 2 * b->copies.size);
+    laige_append_varint_(out, now->size + 2 * b->copies.size);
     size_t empty = out->size;
-    for (laige_skip_equal_(&d); laige_left_(d.old) > 0 && laige_left_(d.now) > 0; laige_skip_equal_(&d)) {
-        if (laige_corresponds_(d.old.next, d.now.next) || !laige_realign_(&d)) {
-            laige_patch_cell_(&d, *d.old.next++);
-        }
+    for (size_t i = 0; i < laige_count_blocks_(b); i++) {
+        const laige_block_ *block = laige_block_at_(b, i);
+        laige_differ_up_to_(&d, laige_cells_in_(old) + block->cell, laige_cells_in_(now) + block->new_cell);
+        laige_differ_over_(&d, b, block, i > 0 ? block[-1].edits_end : 0);
     }
-    laige_splice_(&d, laige_left_(d.old), true);
-    laige_splice_(&d, laige_left_(d.now), false);
+    laige_differ_up_to_(&d, laige_side_of_(old).end, laige_side_of_(now).end);
     out->failed = out->failed || scratch->failed;
     if (out->size == empty && scratch->size == 0) {
         out->size = start;

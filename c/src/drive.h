@@ -80,18 +80,54 @@ static inline void laige_export_(laige_run *run) {
     laige_print_data_(run, "data ", save);
 }
 
-static inline void laige_import_(laige_run *run, uint64_t tick) {
+/* laige_see_load_ records what has changed, though the game has claimed none of it. */
+static inline void laige_see_load_(laige_run *run) {
+    laige_journal_ *j = &run->box_->journal_;
+    if (laige_unfold_(&j->shadow, &j->blocks)) {
+        laige_catch_up_(run->box_);
+    } else {
+        run->box_->error_ = "out of memory";
+    }
+    laige_check_box_(run);
+}
+
+/* laige_import_ loads the save in the payload, or else a snapshot. Either is of the end of a tick. */
+static inline void laige_import_(laige_run *run, uint64_t tick, const laige_slot_ *slot) {
+    bool is_loaded = true;
     laige_hook_tick_(tick);
     laige_hook_listen_(true);
-    bool is_loaded = run->load_(run->saves_context_, run->payload_.data, run->payload_.size);
+    if (slot) {
+        run->restore_(run->snapshots_context_, slot->snapshot);
+    } else {
+        is_loaded = run->load_(run->saves_context_, run->payload_.data, run->payload_.size);
+    }
     laige_hook_listen_(false);
     if (!is_loaded) {
         fprintf(run->out_, "error the game's load has refused its own save of tick %" PRIu64 "\n", tick);
         return;
     }
     run->tick = tick;
-    laige_catch_up_(run->box_);
-    laige_check_box_(run);
+    laige_see_load_(run);
+}
+
+/* laige_use_slot_ obeys "save N" or "load N". The checker counts its slots up from 0. */
+static inline void laige_use_slot_(laige_run *run, const char *command) {
+    const laige_slot_ empty = {NULL, 0};
+    size_t number = (size_t)strtoull(command + 5, NULL, 10);
+    while (command[0] == 's' && number < 4096 && number >= run->slots_.size / sizeof empty && !run->slots_.failed) {
+        laige_append_(&run->slots_, &empty, sizeof empty);
+    }
+    if (number >= run->slots_.size / sizeof empty) {
+        fputs("error there is no such snapshot\n", run->out_);
+        return;
+    }
+    laige_slot_ *slot = (laige_slot_ *)(void *)run->slots_.data + number;
+    if (command[0] == 's') {
+        slot->snapshot = run->take_(run->snapshots_context_, slot->snapshot);
+        slot->tick = run->tick;
+    } else {
+        laige_import_(run, slot->tick, slot);
+    }
 }
 
 /* laige_rewrite_ gives the fields the values of the cells in the payload, as a write between ticks
@@ -99,8 +135,7 @@ static inline void laige_import_(laige_run *run, uint64_t tick) {
 static inline void laige_rewrite_(laige_run *run) {
     laige_cell_ *cells = laige_cells_in_(&run->payload_);
     size_t count = laige_count_cells_(&run->payload_);
-    const laige_buffer_ *now = &run->box_->journal_.shadow;
-    if (count != laige_count_cells_(now) || count == 0) {
+    if (count != laige_state_size_(&run->box_->journal_) / sizeof *cells || count == 0) {
         fputs("error it adds or removes objects, which only the game's own code can do\n", run->out_);
         return;
     }
@@ -112,8 +147,7 @@ static inline void laige_rewrite_(laige_run *run) {
     v.target_ = cells;
     v.target_end_ = cells + count;
     run->visit_(&v, run->state_);
-    laige_catch_up_(run->box_);
-    laige_check_box_(run);
+    laige_see_load_(run);
 }
 
 /* laige_print_marks_ prints those of the latest tick, with the sites after a number of known ones. */
@@ -128,10 +162,10 @@ static inline void laige_print_marks_(laige_run *run, size_t known) {
 }
 
 /* laige_obey_ takes commands until one wants a tick. A C game has one world, and only its own
- * saves. So the checker keeps those, and starts another process for another world. */
+ * saves and snapshots. So the checker keeps the saves, and starts another process for another world. */
 static inline void laige_obey_(laige_run *run) {
     char command[LAIGE_MAX_LINE_];
-    bool has_saves = run->save_ && run->load_;
+    bool has_saves = run->save_ && run->load_, has_snapshots = run->take_ && run->restore_;
     while (laige_read_line_(run, command)) {
         bool is_import = strncmp(command, "import ", 7) == 0;
         run->has_given_input_ = strcmp(command, "step") == 0;
@@ -147,14 +181,17 @@ static inline void laige_obey_(laige_run *run) {
         } else if (strcmp(command, "export") == 0 && has_saves) {
             laige_export_(run);
         } else if (is_import && has_saves) {
-            laige_import_(run, strtoull(command + 7, NULL, 10));
+            laige_import_(run, strtoull(command + 7, NULL, 10), NULL);
+        } else if ((strncmp(command, "save ", 5) == 0 || strncmp(command, "load ", 5) == 0) && has_snapshots) {
+            laige_use_slot_(run, command);
         } else if (is_rewrite) {
             laige_rewrite_(run);
         } else if (strncmp(command, "marks ", 6) == 0) {
             laige_print_marks_(run, (size_t)strtoull(command + 6, NULL, 10));
         } else if (strcmp(command, "traits") == 0) {
             fprintf(run->out_, "length %" PRIu64 "\n", run->last_tick_);
-            fputs(has_saves ? "" : "cannot-load the program has not given its save and load to laige_saves\n", run->out_);
+            fputs(has_snapshots ? "snapshots yes\n" : "", run->out_);
+            fputs(has_saves ? "" : "cannot-load the program has not given its save and load to laige_saves, or its snapshots to laige_snapshots\n", run->out_);
         } else {
             fputs(has_saves ? "error laige.h does not know that command\n" : "error the program has not given its save and load to laige_saves\n", run->out_);
         }

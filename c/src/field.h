@@ -4,7 +4,32 @@
  * function for its type would. It also gives the address, with which laige-detcheck
  * --locate finds the line that wrote the field. It takes numbers, enums and bools, but no
  * bit-fields, and needs C11, C++11, gcc or clang. */
+#ifdef __GNUC__
+#define LAIGE_FIELD(v, owner, member) __extension__({ \
+    typedef __typeof__(&*(owner)) laige_pointer_; \
+    LAIGE_LISTING_(laige_pointer_, laige_visited_, #member); \
+    LAIGE_VALUE(v, #member, (owner)->member); \
+})
+#else
 #define LAIGE_FIELD(v, owner, member) LAIGE_VALUE(v, #member, (owner)->member)
+#endif
+
+/* LAIGE_SKIP(Unit, sprite, frame); stands outside any function. It tells laige-detcheck --audit
+ * that those members are left out on purpose, or are visited under other names. */
+#define LAIGE_SKIP(type, ...) LAIGE_LISTING_(type *, LAIGE_JOIN_(laige_visited_, __COUNTER__), #__VA_ARGS__)
+
+/* A listing is a variable that nothing reads. The audit finds it in the debug information, which also has its type. */
+#ifdef __GNUC__
+#define LAIGE_LISTING_(pointer, variable, text) \
+    static const struct { \
+        pointer laige_owner_; \
+        char laige_members_[sizeof text]; \
+    } variable __attribute__((used)) = {0, text}
+#else
+#define LAIGE_LISTING_(pointer, variable, text) typedef pointer variable
+#endif
+#define LAIGE_JOIN_(a, b) LAIGE_JOIN_TOKENS_(a, b)
+#define LAIGE_JOIN_TOKENS_(a, b) a##b
 
 /* LAIGE_VALUE(v, "rng", rng_index) does the same for any variable or element. */
 #define LAIGE_VALUE(v, name, variable) LAIGE_TAKER_(variable)((v), (name), (variable), &(variable), sizeof(variable))

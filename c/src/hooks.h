@@ -38,7 +38,7 @@ static inline void laige_tell_fields_(laige_run *run, FILE *dump) {
 /* laige_tell_boundary_ does not return if it ends an experiment. */
 static inline void laige_tell_boundary_(laige_run *run, const char *label, bool is_last) {
     if (laige_hook_is_experiment_()) {
-        FILE *dump = laige_hook_boundary_(label, run->box_ ? laige_checksum_(&run->box_->journal_.shadow) : 0, is_last);
+        FILE *dump = laige_hook_boundary_(label, run->box_ ? laige_state_checksum_(&run->box_->journal_) : 0, is_last);
         if (dump) {
             laige_tell_fields_(run, dump);
             laige_hook_end_();

@@ -14,6 +14,8 @@ typedef struct {
 
     /* shadow has the cells after the latest step. spare and scratch hold nothing for long. */
     laige_buffer_ shadow, spare, scratch;
+    /* blocks has the large raw memory that the shadow lacks. */
+    laige_blocks_ blocks;
 
     /* steps has those that changed something since the last tick. So many bytes came before this one's input. */
     laige_buffer_ steps;
@@ -33,12 +35,13 @@ static inline void laige_open_journal_(laige_journal_ *j, laige_visit visit, con
     j->visit = visit;
     j->state = state;
     j->names.text = j->names.table = j->marks.sites = j->marks.table = j->marks.runs = j->marks.ended = laige_new_buffer_(allocator);
+    j->blocks.list = j->blocks.copies = j->blocks.edits = laige_new_buffer_(allocator);
     j->shadow = j->spare = j->scratch = j->steps = j->input = j->labels = laige_new_buffer_(allocator);
 }
 
 static inline void laige_close_journal_(laige_journal_ *j) {
     laige_buffer_ *buffers[] = {&j->names.text, &j->names.table, &j->shadow, &j->spare, &j->scratch, &j->steps, &j->input, &j->labels,
-                                &j->marks.sites, &j->marks.table, &j->marks.runs, &j->marks.ended};
+                                &j->marks.sites, &j->marks.table, &j->marks.runs, &j->marks.ended, &j->blocks.list, &j->blocks.copies, &j->blocks.edits};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) {
         laige_free_buffer_(buffers[i]);
     }
@@ -55,13 +58,42 @@ static inline void laige_swap_(laige_buffer_ *a, laige_buffer_ *b) {
     *b = first;
 }
 
+static inline size_t laige_state_size_(const laige_journal_ *j) { return j->shadow.size + 2 * j->blocks.copies.size; }
+static inline uint64_t laige_state_checksum_(laige_journal_ *j) { return laige_checksum_with_(&j->shadow, &j->blocks); }
+
+/* laige_capture_whole_ puts all the cells of the state in the spare buffer. */
+static inline const char *laige_capture_whole_(laige_journal_ *j) { return laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks, NULL); }
+
+/* laige_keep_whole_ makes those the shadow, without a change. */
+static inline void laige_keep_whole_(laige_journal_ *j) {
+    laige_swap_(&j->shadow, &j->spare);
+    j->blocks.list.size = j->blocks.copies.size = 0;
+    laige_forget_tick_(j);
+}
+
+/* laige_capture_step_ leaves out of the spare buffer the same blocks that the shadow lacks. If
+ * the state has other blocks by now, both buffers get all their cells, and is_other stays set. */
+static inline const char *laige_capture_step_(laige_journal_ *j) {
+    laige_blocks_ *b = &j->blocks;
+    b->seen = b->edits.size = 0;
+    b->is_other = false;
+    const char *error = laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks, b);
+    if (error || b->edits.failed || b->complaint[0]) {
+        return error ? error : b->edits.failed ? "out of memory" : b->complaint;
+    }
+    b->is_other = b->is_other || b->seen != laige_count_blocks_(b) || j->spare.size + 2 * b->copies.size > LAIGE_MAX_CELL_BYTES_;
+    if (!b->is_other) {
+        return NULL;
+    }
+    return laige_unfold_(&j->shadow, b) ? laige_capture_whole_(j) : "out of memory";
+}
+
 /* laige_restart_journal_ takes the state as it is, or returns why it cannot and changes nothing. */
 static inline const char *laige_restart_journal_(laige_journal_ *j) {
-    const char *error = laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks);
+    const char *error = laige_capture_whole_(j);
     laige_restart_marks_(&j->marks, NULL, 0);
     if (!error) {
-        laige_swap_(&j->shadow, &j->spare);
-        laige_forget_tick_(j);
+        laige_keep_whole_(j);
     }
     return error;
 }
@@ -85,7 +117,7 @@ static inline void laige_tell_names_(laige_journal_ *j) {
 /* laige_record_step_ adds a step if the state has changed, or returns why it cannot and changes nothing. */
 LAIGE_APART_ const char *laige_record_step_(laige_journal_ *j, size_t label) {
     j->marks.label = label < LAIGE_WHOLE_TICK_ ? (size_t)LAIGE_BETWEEN_TICKS_ : label;
-    const char *error = laige_capture_(j->visit, j->state, &j->names, &j->spare, &j->marks);
+    const char *error = laige_capture_step_(j);
     if (error) {
         return error;
     }
@@ -94,13 +126,22 @@ LAIGE_APART_ const char *laige_record_step_(laige_journal_ *j, size_t label) {
     laige_append_(&j->steps, "\0\0\0", 4);
     size_t empty = j->steps.size;
     laige_tell_names_(j);
-    laige_append_change_(&j->steps, &j->shadow, &j->spare, &j->scratch);
-    if (j->steps.failed || j->steps.size == empty) {
+    laige_append_change_(&j->steps, &j->shadow, &j->spare, &j->blocks, &j->scratch);
+    if (j->steps.failed) {
         j->steps.size = start;
-        return j->steps.failed ? "out of memory" : NULL;
+        return "out of memory";
+    }
+    laige_swap_(&j->shadow, &j->spare);
+    if (j->blocks.is_other) {
+        laige_fold_(&j->shadow, &j->blocks);
+    } else {
+        laige_keep_edits_(&j->blocks);
+    }
+    if (j->steps.size == empty) {
+        j->steps.size = start;
+        return NULL;
     }
     laige_put_(j->steps.data + empty - 4, j->steps.size - empty, 4);
-    laige_swap_(&j->shadow, &j->spare);
     if (label < LAIGE_WHOLE_TICK_) {
         j->writes_size = j->steps.size;
     }

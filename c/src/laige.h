@@ -90,9 +90,11 @@
 #include "cells.h"
 
 #include "marks.h"
+#include "blocks.h"
 
 #include "visitor.h"
 
+#include "batch.h"
 #include "field.h"
 
 #include "float.h"

@@ -72,7 +72,7 @@ static inline const laige_checkpoint_ *laige_checkpoint_of_(const laige_match_ *
     return m->first <= tick && tick <= m->now.tick && checkpoint->tick == tick ? checkpoint : NULL;
 }
 
-/* laige_log_start_ adds a start from the journal's state, which the game may have loaded
+/* laige_log_start_ adds a start from the journal's whole state, which the game may have loaded
  * from a save. If that does not fit, all that came before it goes. */
 static inline void laige_log_start_(laige_match_ *m, int origin, uint64_t tick, const laige_journal_ *j, const void *save, size_t save_size) {
     size_t size = 1 + 8 + (origin == LAIGE_FROM_LOAD_ ? 5 * LAIGE_MAX_VARINT_ + save_size + j->names.text.size + j->shadow.size : 0);

@@ -19,7 +19,7 @@ static inline void laige_greet_(laige_run *run) {
     if (run->mode_ == LAIGE_BOX_STEPS_) {
         laige_box_options options = {run->identity.seed, 200, (size_t)48 << 20, {NULL, NULL, NULL}, true};
         laige_variable_("LAIGE_STEP_SEED", &options.seed);
-        run->box_ = laige_box_new(run->visit_, run->state_, &options);
+        laige_open_box_(run, &options);
     }
     if (run->box_) {
         laige_catch_up_(run->box_);

@@ -57,6 +57,14 @@ LAIGE_API_ void laige_saves(laige_run *run, laige_save_function_ save, laige_loa
     run->saves_context_ = context;
 }
 
+/* laige_snapshots gives the run the game's own snapshots, as a rollback game has them. The sync test then
+ * checks its rollbacks. Call it after laige_open. The last snapshots are not freed. */
+LAIGE_API_ void laige_snapshots(laige_run *run, laige_take_function_ take, laige_restore_function_ restore, void *context) {
+    run->take_ = take;
+    run->restore_ = restore;
+    run->snapshots_context_ = context;
+}
+
 /* laige_step marks the end of one step of the tick, such as a system. A report
  * names the first step after which two runs differ. It costs nothing unless the
  * checker is looking for that. */
@@ -84,7 +92,7 @@ static inline void laige_start_(laige_run *run) {
     }
     if (run->box_path_) {
         laige_box_options options = {run->identity.seed, 0, 0, {NULL, NULL, NULL}, false};
-        run->box_ = laige_box_new(run->visit_, run->state_, &options);
+        laige_open_box_(run, &options);
         laige_check_box_(run);
     }
     if (run->mode_ == LAIGE_TEXT_STEPS_ || run->mode_ == LAIGE_BOX_STEPS_) {
@@ -199,5 +207,6 @@ LAIGE_API_ int laige_close(laige_run *run) {
     laige_free_buffer_(&run->records_);
     laige_free_buffer_(&run->input_);
     laige_free_buffer_(&run->payload_);
+    laige_free_buffer_(&run->slots_);
     return run->failed_ ? 2 : 0;
 }

@@ -7,6 +7,17 @@ typedef size_t (*laige_save_function_)(void *context, void *to, size_t room);
 /* A load puts the game in the state of a save, which may be from another process, and reports whether it could. */
 typedef bool (*laige_load_function_)(void *context, const void *from, size_t size);
 
+/* A take makes a snapshot, which has to live only in this process, and returns its handle. The
+ * handle old is NULL or one that is no longer needed, which it may fill again or must free. */
+typedef void *(*laige_take_function_)(void *context, void *old);
+/* A restore puts the game back in the state of a snapshot, which may be restored again. */
+typedef void (*laige_restore_function_)(void *context, void *snapshot);
+
+typedef struct {
+    void *snapshot;
+    uint64_t tick;
+} laige_slot_;
+
 /* The mode of a run says who listens. */
 typedef enum {
     LAIGE_PLAIN_,      /* It only prints its hashes. */
@@ -47,6 +58,9 @@ typedef struct {
     laige_save_function_ save_;
     laige_load_function_ load_;
     void *saves_context_;
+    laige_take_function_ take_;
+    laige_restore_function_ restore_;
+    void *snapshots_context_;
 
     /* The ticks before this one are of no interest to the checker. */
     uint64_t first_wanted_;
@@ -57,11 +71,18 @@ typedef struct {
     laige_box *box_;
     laige_reader reader_;
     laige_writer writer_;
-    laige_buffer_ records_, input_, payload_;
+    laige_buffer_ records_, input_, payload_, slots_;
 } laige_run;
 
-/* laige_run_size lets a binding in another language set aside the memory for a run. */
+/* These are for a binding in another language, which does not know how the structs are laid out. */
 LAIGE_API_ size_t laige_run_size(void) { return sizeof(laige_run); }
+LAIGE_API_ size_t laige_marks_size(void) { return sizeof(laige_marks); }
+LAIGE_API_ uint64_t laige_run_seed(const laige_run *run) { return run->identity.seed; }
+LAIGE_API_ uint64_t laige_run_tick(const laige_run *run) { return run->tick; }
+LAIGE_API_ const unsigned char *laige_run_input(const laige_run *run, size_t *size) {
+    *size = run->input_size;
+    return run->input;
+}
 
 LAIGE_APART_ void laige_fail_(laige_run *run, const char *subject, const char *error) {
     if (!run->failed_) {
@@ -84,6 +105,18 @@ static inline bool laige_is_skipping_(const laige_run *run) { return run->tick <
 /* laige_check_box_ ends a run whose box has stopped. Unlike a shipped game, a check must not go on without it. */
 static inline void laige_check_box_(laige_run *run) {
     if (laige_box_error(run->box_)) {
-        laige_fail_(run, "the state cannot be recorded", laige_box_error(run->box_));
+        char subject[64] = "the state cannot be recorded";
+        if (run->box_ && run->box_->journal_.blocks.complaint[0]) {
+            snprintf(subject, sizeof subject, "by tick %" PRIu64, run->tick);
+        }
+        laige_fail_(run, subject, laige_box_error(run->box_));
+    }
+}
+
+/* laige_open_box_ gives a run a box that takes no claim of the game's on trust. */
+static inline void laige_open_box_(laige_run *run, const laige_box_options *options) {
+    run->box_ = laige_box_new(run->visit_, run->state_, options);
+    if (run->box_) {
+        run->box_->journal_.blocks.verifies = true;
     }
 }

@@ -34,7 +34,7 @@
 #endif
 
 /* laige_version goes up when a function or a field of a struct is added, so that a binding can check its library. */
-LAIGE_API_ int laige_version(void) { return 4; }
+LAIGE_API_ int laige_version(void) { return 5; }
 
 /* The system's own headers hide these functions from strict C99, and would take
  * names that games use, such as link, pause and close. So they get names of ours. */

@@ -22,6 +22,7 @@ typedef struct {
     const laige_cell_ *target_, *target_end_;
 
     laige_mark_log_ *marks_; /* This is NULL unless a box records a step. */
+    laige_blocks_ *blocks_;  /* If this is NULL, large raw memory goes into the cells too. */
 } laige_visitor;
 
 /* A visit calls the functions below for each part of the state, in an order that
@@ -32,7 +33,7 @@ typedef void (*laige_visit)(laige_visitor *v, const void *state);
 enum { LAIGE_SECTION_ = 's', LAIGE_ADDRESS_ = '@' };
 
 static inline laige_visitor laige_new_visitor_(laige_buffer_ *records) {
-    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, NULL, NULL, NULL};
+    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, NULL, NULL, NULL, NULL};
     return v;
 }
 
@@ -147,7 +148,7 @@ LAIGE_HOT_ void laige_take_(laige_visitor *v, int kind, const char *name, uint64
     laige_take_slowly_(v, kind, name, value, address, width);
 }
 
-static inline void laige_take_bytes_(laige_visitor *v, int kind, const char *name, const void *data, size_t size) {
+static inline void laige_take_bytes_(laige_visitor *v, int kind, const char *name, const void *data, size_t size, laige_changes *changes) {
     const unsigned char *bytes = (const unsigned char *)data;
     laige_take_(v, kind, name, size, data, 1);
     if (v->target_) {
@@ -158,7 +159,11 @@ static inline void laige_take_bytes_(laige_visitor *v, int kind, const char *nam
         laige_emit_(v, data, size);
         return;
     }
-    if (!laige_make_room_(v, size / 8 + (size % 8 > 0))) {
+    if (v->blocks_ && kind == LAIGE_BYTES_ && size >= LAIGE_LARGE_ && !v->error_) {
+        laige_take_block_(v->blocks_, (size_t)(v->next_ - 1 - laige_cells_in_(v->cells_)), v->next_[-1].key, name, bytes, size, changes);
+        return;
+    }
+    if (!laige_make_room_(v, laige_words_in_(size))) {
         return;
     }
     for (; size >= 8; size -= 8, bytes += 8) {
@@ -207,12 +212,24 @@ LAIGE_HOT_API_ void laige_double(laige_visitor *v, const char *name, double valu
 
 /* laige_text takes a string that ends in a 0, and counts NULL as an empty one. */
 LAIGE_API_ void laige_text(laige_visitor *v, const char *name, const char *value) {
-    laige_take_bytes_(v, LAIGE_TEXT_, name, value, value ? strlen(value) : 0);
+    laige_take_bytes_(v, LAIGE_TEXT_, name, value, value ? strlen(value) : 0, NULL);
+}
+
+/* laige_string takes one with a size, which may have any bytes. */
+LAIGE_API_ void laige_string(laige_visitor *v, const char *name, const char *value, size_t size) {
+    laige_take_bytes_(v, LAIGE_TEXT_, name, value, size, NULL);
 }
 
 /* laige_bytes takes raw memory. Do not use it for a struct, whose padding may hold anything. */
 LAIGE_API_ void laige_bytes(laige_visitor *v, const char *name, const void *data, size_t size) {
-    laige_take_bytes_(v, LAIGE_BYTES_, name, data, size);
+    laige_take_bytes_(v, LAIGE_BYTES_, name, data, size, NULL);
+}
+
+/* laige_changed_bytes is laige_bytes for large memory whose writes the game claims with laige_changed. A box compares
+ * only those parts, and a scenario under a check verifies that no other has changed. Visit it before anything that
+ * grows or shrinks: otherwise its part of the checksum is worked out again after each birth. */
+LAIGE_API_ void laige_changed_bytes(laige_visitor *v, const char *name, const void *data, size_t size, laige_changes *changes) {
+    laige_take_bytes_(v, LAIGE_BYTES_, name, data, size, changes);
 }
 
 LAIGE_HOT_ void laige_open_scope_(laige_visitor *v, int kind, const char *name, int64_t index) {
@@ -253,19 +270,20 @@ static inline uint64_t laige_hash_(laige_visit visit, const void *state, bool is
  * every release, so peers can exchange it. */
 LAIGE_API_ uint64_t laige_hash(laige_visit visit, const void *state) { return laige_hash_(visit, state, false); }
 
-/* laige_capture_ fills a buffer with the cells of a state, or returns why it cannot. The log may be NULL. */
-LAIGE_APART_ const char *laige_capture_(laige_visit visit, const void *state, laige_dictionary_ *names, laige_buffer_ *cells, laige_mark_log_ *marks) {
+/* laige_capture_ fills a buffer with the cells of a state, or returns why it cannot. The log and the blocks may be NULL. */
+LAIGE_APART_ const char *laige_capture_(laige_visit visit, const void *state, laige_dictionary_ *names, laige_buffer_ *cells, laige_mark_log_ *marks, laige_blocks_ *blocks) {
     laige_visitor v = laige_new_visitor_(NULL);
     v.names_ = names;
     v.cells_ = cells;
     v.marks_ = marks;
+    v.blocks_ = blocks;
     if (laige_make_room_(&v, 1)) {
         visit(&v, state);
     }
     /* This sets the buffer's size. */
     laige_make_room_(&v, 0);
     if (!v.error_ && names->text.failed) {
-        return "there is no room for the names, of which there may be 4 MiB; give an object's ID to laige_enter_at, and not in a name";
+        return "there is no room for the names, of which there may be 4 MiB; give an object's ID to laige_enter_at, and not in a name or in the text key of a map";
     }
     return v.error_;
 }

@@ -41,15 +41,19 @@ func (s Situation) forForeignStep(step string, clues diff.Clues) string {
 // compilerSuspects lists what differs between two programs that say how they were built.
 func (s Situation) compilerSuspects(clues diff.Clues) (suspects []string) {
 	a, b := s.Sides[0].Build, s.Sides[1].Build
-	differs := func(fact string) bool { return a.Get(fact) != b.Get(fact) }
+	// Some facts are given only where they hold. The others may be unknown: MSVC does not say whether it optimises.
+	onlyOneHas := func(fact string) bool { return (a.Get(fact) == "true") != (b.Get(fact) == "true") }
+	differs := func(fact string) bool { return a.Get(fact) != b.Get(fact) && a.Get(fact) != "" && b.Get(fact) != "" }
 	for _, suspect := range []struct {
 		applies bool
 		text    string
 	}{
-		{a.Get(platform.HeapFilled) == "true" != (b.Get(platform.HeapFilled) == "true"), "One side fills fresh memory with a pattern: look for a variable, or a field of a new object, that is read before it is set."},
-		{differs(platform.FastMath), "Only one build has -ffast-math, which lets the compiler reorder arithmetic: build the simulation without it."},
-		{differs(platform.X87), "One build calculates with the x87's 80 bits, and rounds wherever the compiler likes: build with -msse2 -mfpmath=sse."},
-		{differs(platform.CanFuse) && clues.Floats, "Only one build can fuse x*y+z, which then rounds once: build with -ffp-contract=off."},
+		{onlyOneHas(platform.HeapFalls), "One side's heap hands out falling addresses: look for a set or a map of pointers, a sort by pointer, or a hash of one."},
+		{onlyOneHas(platform.HeapFilled), "One side fills fresh memory with a pattern: look for a variable, or a field of a new object, that is read before it is set."},
+		{onlyOneHas(platform.FastMath), "Only one build has -ffast-math, which lets the compiler reorder arithmetic: build the simulation without it."},
+		{onlyOneHas(platform.X87), "One build calculates with the x87's 80 bits, and rounds wherever the compiler likes: build with -msse2 -mfpmath=sse."},
+		{onlyOneHas(platform.CanFuse) && clues.Floats, "Only one build can fuse x*y+z, which then rounds once: build with -ffp-contract=off."},
+		{differs(platform.CxxLibrary), "The standard libraries differ: look for a loop over an unordered container, std::sort with ties, std::shuffle or a random distribution."},
 		{differs(platform.Arch) || differs(platform.OS), "The platforms differ: look for a call of libm, the sign of char, the width of long, or a float out of range converted to an integer."},
 		{differs(platform.Compiler) || differs(platform.Arch), "The builds may evaluate in another order: look for two calls with side effects in one expression or list of arguments, and for undefined behaviour."},
 		{differs(platform.Optimized), "Only one build is optimised: look for undefined behaviour, such as signed overflow or an uninitialised variable."},

@@ -35,6 +35,10 @@ type succession struct {
 
 	// stderr takes what the later processes print, which mostly repeats the first.
 	stderr *proc.Transcript
+
+	// If the game has snapshots, past is the latest deed that has led to the present state.
+	hasSnapshots bool
+	past         *deed
 }
 
 // A cellsEngine is an [Engine] for such a program.
@@ -48,6 +52,8 @@ func newCellsEngine(ctx context.Context, p Program, e *Engine) cellsEngine {
 	r := &succession{link: e.link, traits: e.Traits(), stderr: proc.NewTranscript()}
 	p.Stderr = r.stderr.File()
 	r.traits.HasOwnLoad = true
+	traits, _ := e.ask(Traits, nil)
+	r.hasSnapshots = traits.Fact(SnapshotsFact) != ""
 	r.start = func() (*Process, error) { return p.Start(ctx, 0) }
 	e.lifeline = r
 	return cellsEngine{e, r}
@@ -79,6 +85,7 @@ func (r *succession) handOver() error {
 	}
 	r.state, r.id = next.state, next.id
 	r.ended, r.hasLeft = "", false
+	r.slots, r.past = 0, nil
 	return nil
 }
 
@@ -112,9 +119,9 @@ func (r *succession) ending(command string) error {
 	switch name := strings.Fields(command)[0]; {
 	case name == Play && r.hasLeft:
 		return io.EOF
-	case name == Export:
+	case name == Export || name == Save:
 		failure.Tick, failure.Err = r.state.Tick, fmt.Errorf("in its save, %w", failure.Err)
-	case name == Import:
+	case name == Import || name == Load:
 		failure.Tick, failure.Step, failure.Err = r.state.Tick, explain.StepLoad, fmt.Errorf("in its load, %w", failure.Err)
 	default:
 		failure.Err = fmt.Errorf("in tick %d, %w", failure.Tick, failure.Err)
@@ -175,10 +182,27 @@ func (e cellsEngine) Rewrite(state *canon.State) error {
 	return e.rewrite(append([]byte{}, state.Cells()[cells.Cells]...))
 }
 
-func (e cellsEngine) New() (engine.Engine, error) {
+func (e cellsEngine) New() (engine.Engine, error) { return e.inNewProcess() }
+
+func (e cellsEngine) inNewProcess() (cellsEngine, error) {
 	return cellsEngine{&Engine{link: e.link, Build: e.Build, world: new(world)}, e.processes}, e.processes.handOver()
 }
 
+// OwnSaves gives the snapshots of a game that has both those and saves.
+func (e cellsEngine) OwnSaves() engine.Engine {
+	if !e.processes.hasSnapshots {
+		return nil
+	}
+	return snapshotEngine{e}
+}
+
+// player goes by the game's snapshots if it has no saves.
+func (e cellsEngine) player() Player {
+	if e.processes.hasSnapshots && e.processes.traits.CannotLoad != nil {
+		return snapshotEngine{e}
+	}
+	return e
+}
+
 func (e cellsEngine) Traits() engine.Traits      { return e.processes.traits }
-func (cellsEngine) OwnSaves() engine.Engine      { return nil }
 func (cellsEngine) ChangedConstant() fields.Thaw { return fields.Thaw{} }

@@ -26,7 +26,7 @@ func (p Program) Run(ctx context.Context, check func(Player) error) error {
 	if e.state.Schema.HasCells {
 		c := newCellsEngine(ctx, p, e)
 		defer c.processes.close()
-		player = c
+		player = c.player()
 	}
 	err = check(player)
 	return cmp.Or(ctx.Err(), e.Err(), err)

@@ -76,6 +76,7 @@ const (
 	DisplacedFact = "displaced"
 
 	OwnSavesFact   = "own-saves"
+	SnapshotsFact  = "snapshots"
 	CannotLoadFact = "cannot-load"
 	ExportedFact   = "exported"
 	UndeclaredFact = "undeclared"

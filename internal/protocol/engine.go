@@ -216,8 +216,8 @@ func (e *Engine) Save(reuse engine.Snapshot) (engine.Snapshot, error) {
 		e.slots++
 	}
 	s.tick = e.Tick()
-	a, _ := e.ask(e.slotCommand(Save, s), nil)
-	return s, e.outcome(a)
+	a, err := e.ask(e.slotCommand(Save, s), nil)
+	return s, cmp.Or(err, e.outcome(a))
 }
 
 func (e *Engine) Load(s engine.Snapshot) error {

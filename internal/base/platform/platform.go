@@ -37,14 +37,17 @@ const (
 	FMA       = "cpu_fma"
 )
 
-// Only laige.h gives these facts. The last two are for a build of the compiler matrix.
+// Only laige.h gives these facts. The last three are for a build of the compiler matrix.
 const (
 	Compiler     = "compiler"
 	CanFuse      = "can_fuse"
 	X87          = "x87"
 	FastMath     = "fast_math"
+	CxxLibrary   = "cxx_library"
+	Sanitized    = "sanitized"
 	MatrixTarget = "matrix_target"
 	HeapFilled   = "heap_filled"
+	HeapFalls    = "heap_falls"
 )
 
 // FloatMode is a fact of laige.h too. It has "mode@tick" for each of the first changes of the floating-point mode, with commas between them.

@@ -31,7 +31,11 @@ type Compilers struct {
 	// Dir is the temporary folder of the builds.
 	Dir string
 
+	// Own has the targets that there are besides [CompilerTargets].
+	Own []Target
+
 	command string
+	began   time.Time
 	timeout time.Duration
 	native  program
 }
@@ -40,6 +44,9 @@ type Compilers struct {
 type program struct {
 	locate.Side
 	facts platform.Build
+
+	// shortfall says what the target does not cover. stderrPath is the file of its stderr, if it has one.
+	shortfall, stderrPath string
 }
 
 // A BuildError is a command that has failed.
@@ -63,7 +70,7 @@ func NewCompilers(ctx context.Context, command string, args []string, timeout ti
 	if err != nil {
 		return nil, fault.IO.Wrap(err)
 	}
-	c := &Compilers{Dir: dir, command: command, timeout: cmp.Or(timeout, detcheck.DefaultTimeout)}
+	c := &Compilers{Dir: dir, command: command, began: time.Now(), timeout: cmp.Or(timeout, detcheck.DefaultTimeout)}
 	c.native.Scenario.Args = args
 	if c.native, err = c.build(ctx, "native", nativeToolchain()); err != nil {
 		c.Close()
@@ -78,32 +85,58 @@ func (c *Compilers) Native() *locate.Side { return &c.native.Side }
 // Close deletes the builds.
 func (c *Compilers) Close() { os.RemoveAll(c.Dir) }
 
-// Check compares the native build with one of [CompilerTargets].
+// Check compares the native build with a target. The error may be a [*Fault].
 func (c *Compilers) Check(ctx context.Context, target string, opts detcheck.Options) (Check, error) {
-	t, err := toolchainFor(target, c.native.facts)
-	if err != nil {
-		return Check{}, err
-	}
-	other, err := c.build(ctx, target, t)
-	if failed, ok := errors.AsType[*BuildError](err); ok {
-		reason := failed.Error()
-		if _, err := exec.LookPath(t.cxx); err != nil && !strings.Contains(t.cxx, " ") {
-			reason += "; if it needs C++, install " + t.cxx
-		}
-		return Check{}, &SkipError{Reason: reason, Output: failed.Output}
-	}
-	if err == nil {
-		err = checkRebuilt(c.native.Scenario.Path, other.Scenario.Path)
-	}
+	other, err := c.programFor(ctx, target)
 	if err != nil {
 		return Check{}, err
 	}
 	check := Check{Sides: [2]locate.Side{c.native.Side, other.Side}}
 	err = check.run(ctx, c.Prepare, opts)
-	if other.facts == nil && check.Warning == "" {
-		check.Warning = "the program does not use this release's laige.h, so nothing shows that the target's flags took effect"
+	if other.facts == nil {
+		other.shortfall = "the program does not use this release's laige.h, so nothing shows that the target's flags took effect"
+	}
+	check.Warning = cmp.Or(check.Warning, other.shortfall)
+	switch complaint := firstComplaint(other.stderrPath); {
+	case complaint == "" || ctx.Err() != nil:
+	case check.Diverged:
+		check.Warning = "a sanitizer has found a fault: " + complaint
+	default:
+		err = &Fault{complaint}
 	}
 	return check, err
+}
+
+func (c *Compilers) programFor(ctx context.Context, target string) (program, error) {
+	t, err := toolchainFor(target, c.native.facts)
+	if i := slices.IndexFunc(c.Own, func(own Target) bool { return own.Name == target }); i >= 0 {
+		t = c.Own[i].toolchain()
+	}
+	stderrPath := ""
+	switch {
+	case err != nil:
+		return program{}, err
+	case target == "addresses":
+		return c.withFallingHeap(ctx)
+	case target == "sanitize":
+		stderrPath = filepath.Join(c.Dir, "sanitizers.txt")
+		t.launcher = sanitizerLauncher(stderrPath)
+	}
+	p, err := c.build(ctx, target, t)
+	if failed, ok := errors.AsType[*BuildError](err); ok {
+		reason := failed.Error()
+		if _, err := exec.LookPath(t.cxx); t.needs != "" {
+			reason += "; it needs " + t.needs
+		} else if err != nil && !strings.Contains(t.cxx, " ") {
+			reason += "; if it needs C++, install " + t.cxx
+		}
+		return p, &SkipError{Reason: reason, Output: failed.Output}
+	}
+	if err == nil {
+		p.stderrPath = stderrPath
+		p.shortfall, err = checkRebuilt(c.native.Scenario.Path, p.Scenario.Path, c.began)
+	}
+	return p, err
 }
 
 // build makes the program of a target, and checks that its flags have taken effect.

@@ -18,7 +18,26 @@ import (
 )
 
 // CompilerTargets lists the names that [Compilers.Check] takes.
-var CompilerTargets = []string{"noopt", "clang", "fma", "x87", "arm64", "memory"}
+var CompilerTargets = []string{"noopt", "clang", "fma", "x87", "arm64", "memory", "addresses", "libcxx", "sanitize"}
+
+// A Target is a user's own: the native build with more flags.
+type Target struct{ Name, Flags string }
+
+var targetName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+
+// ParseTarget reads NAME=FLAGS.
+func ParseTarget(s string) (Target, bool) {
+	name, flags, _ := strings.Cut(s, "=")
+	isNew := name != "native" && !slices.Contains(CompilerTargets, name)
+	return Target{name, flags}, isNew && targetName.MatchString(name) && strings.TrimSpace(flags) != ""
+}
+
+func (own Target) toolchain() toolchain {
+	t := nativeToolchain()
+	// The last flag changes nothing, but the debug information has it, and so shows that a file was compiled again.
+	t.flags, t.linkFlags = t.flags+" "+own.Flags+" -fmessage-length=0", own.Flags
+	return t
+}
 
 // A toolchain says how to build and run one target of a C or C++ program.
 type toolchain struct {
@@ -27,6 +46,9 @@ type toolchain struct {
 
 	// defaults are flags that the game's own override, wherever in the command those stand.
 	defaults string
+
+	// needs names the packages that the build may have lacked, if it fails.
+	needs string
 
 	// proof is what the program must say of itself, if the flags have taken effect.
 	proof platform.Fact
@@ -77,6 +99,18 @@ func toolchainFor(target string, native platform.Build) (toolchain, error) {
 		t.flags += " -ftrivial-auto-var-init=pattern"
 		// The first two are for glibc, which leaves small blocks as they are unless its cache is off. The last is for macOS.
 		t.launcher = []string{"env", "MALLOC_PERTURB_=165", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0", "MallocScribble=1"}
+	case "libcxx":
+		switch library := native.Get(platform.CxxLibrary); {
+		case library == "libc++":
+			return t, skip("the native build has libc++ already")
+		case library == "" && native != nil:
+			return t, skip("the scenario is not C++")
+		}
+		t.cc, t.cxx, t.proof = "clang", "clang++ -stdlib=libc++", platform.Fact{Name: platform.CxxLibrary, Value: "libc++"}
+		t.needs = "clang and libc++-dev"
+		return t, needProgram(t.cc, t.needs)
+	case "sanitize":
+		t.flags, t.linkFlags, t.proof = "-O1 -g"+sanitizerFlags, sanitizerFlags, platform.Fact{Name: platform.Sanitized, Value: "true"}
 	}
 	return t, nil
 }
@@ -108,7 +142,11 @@ func (t toolchain) variables(target, program string) []string {
 	after := func(name, flags string) string { return name + "=" + strings.TrimSpace(os.Getenv(name)+" "+flags) }
 	// Clang notes its flags in the program only if it is asked to.
 	flags := t.flags + " -grecord-gcc-switches -DLAIGE_MATRIX_TARGET=" + target
-	return []string{"CC=" + t.cc, "CXX=" + t.cxx, after("CFLAGS", flags), after("CXXFLAGS", flags), after("LDFLAGS", t.linkFlags), "LAIGE_OUT=" + program}
+	linkFlags := t.linkFlags
+	if runtime.GOOS == "linux" {
+		linkFlags += " -Wl,-Map=" + linkMapOf(program)
+	}
+	return []string{"CC=" + t.cc, "CXX=" + t.cxx, after("CFLAGS", flags), after("CXXFLAGS", flags), after("LDFLAGS", linkFlags), "LAIGE_OUT=" + program}
 }
 
 // checkEffect reports a program that has not been built as its target asks.

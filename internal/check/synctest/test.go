@@ -52,7 +52,7 @@ type pass struct {
 }
 
 // Each pass does more to the game than the one before, so the first that
-// diverges has the simplest cause.
+// diverges has the simplest cause. In both lists, only the first takes a save to another world.
 var passes = []pass{
 	{explain.FreshWorld, (*test).playInFreshWorlds},
 	{explain.Rollback, (*test).playWithRollbacks},
@@ -69,11 +69,17 @@ var ownPasses = []pass{
 
 // passes returns those that the game allows.
 func (r *Reference) passes() (all []pass) {
-	if r.engine.Traits().CannotLoad == nil {
-		all = passes
+	add := func(e engine.Engine, passes []pass) {
+		switch traits := e.Traits(); {
+		case traits.SavesAreLocal:
+			all = append(all, passes[1:]...)
+		case traits.CannotLoad == nil || e != r.engine:
+			all = append(all, passes...)
+		}
 	}
-	if r.engine.OwnSaves() != nil {
-		all = slices.Concat(all, ownPasses)
+	add(r.engine, passes)
+	if own := r.engine.OwnSaves(); own != nil {
+		add(own, ownPasses)
 	}
 	return all
 }
@@ -101,7 +107,8 @@ func (r *Reference) Test(opts Options) (*explain.Report, error) {
 		"a new process cannot load a save that holds these, unless sim.Types or sim.TypeNames lists them: "+strings.Join(traits.Undeclared, ", "))
 	warn("replay/unused_options", len(traits.Unused) > 0, "these applied to nothing in this run, and may be misspelt: "+strings.Join(traits.Unused, ", "))
 	warn("replay/own_saves_only", traits.CannotLoad != nil, "the engine's snapshots cannot be restored, so only the game's own saves are tested")
-	warn("replay/fewer_fresh_worlds", opts.FreshEvery == 0 && r.freshEvery() > 1,
+	warn("replay/snapshots_only", traits.SavesAreLocal, "the game has snapshots and no saves, so its rollbacks are tested, and what a late joiner loads is not")
+	warn("replay/fewer_fresh_worlds", !traits.SavesAreLocal && opts.FreshEvery == 0 && r.freshEvery() > 1,
 		fmt.Sprintf("the run is long for the size of its state, so only one tick in %d gets a fresh world", r.freshEvery()))
 	report, err := r.test(opts, passes)
 	if err == nil {

@@ -38,7 +38,7 @@ const wholeBox = 60
 
 // Run adds the boxes of the job's shard to a report, using every core.
 func (j Job) Run(ctx context.Context, report *Report) error {
-	files, err := j.list()
+	files, err := List(j.Dir, j.Shard, j.Shards)
 	if err != nil {
 		return err
 	}
@@ -75,25 +75,25 @@ func (r *Report) AddAll(ctx context.Context, files []string, judge func(context.
 	return context.Cause(ctx)
 }
 
-// list returns the shard's files. A file counts if it is named like a box, or starts like one.
-func (j Job) list() (files []string, err error) {
+// List returns the boxes of one shard of a folder. A file counts if it is named like a box, or starts like one.
+func List(dir string, shard, shards uint64) (files []string, err error) {
 	var count uint64
-	err = fs.WalkDir(os.DirFS(j.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			return fault.At(j.Dir, fault.IO.Wrap(err))
+			return fault.At(dir, fault.IO.Wrap(err))
 		}
-		path := filepath.Join(j.Dir, name)
+		path := filepath.Join(dir, name)
 		if entry.IsDir() || (filepath.Ext(path) != ".lgbox" && safefile.KindAt(path) != safefile.Box) {
 			return nil
 		}
-		if count%j.Shards == j.Shard {
+		if count%shards == shard {
 			files = append(files, path)
 		}
 		count++
 		return nil
 	})
 	if err == nil && count == 0 {
-		err = fault.Invalid.Errorf("%s has no black box; give the folder with the .lgbox files", j.Dir)
+		err = fault.Invalid.Errorf("%s has no black box; give the folder with the .lgbox files", dir)
 	}
 	return files, err
 }

@@ -89,11 +89,11 @@ func judge(path string, replaysOf func(*boxfile.File) (boxcheck.Runner, error), 
 			return Outcome{Reason: OtherGame, Why: fmt.Sprintf("its %s is %s, and this game's is %s", d.Name, d.B, d.A)}
 		}
 	}
-	return OutcomeOf(box, result, err)
+	return outcomeOf(box, result, err)
 }
 
-// OutcomeOf takes what the check of a box has returned.
-func OutcomeOf(box *boxfile.File, result boxcheck.Result, err error) Outcome {
+// outcomeOf takes what the check of a box has returned.
+func outcomeOf(box *boxfile.File, result boxcheck.Result, err error) Outcome {
 	switch {
 	case err != nil:
 		return Outcome{Reason: NoVerdict, Why: fault.Detail(err)}

@@ -20,9 +20,14 @@ import (
 
 // This file has the modes that drive one program.
 
-// drivenFlags returns the flags of such a mode, after its own.
+// programFlags returns the flags that give such a mode its program, after its own.
+func programFlags(own ...cli.Flag) []cli.Flag {
+	return append(own, packageFlag, buildFlag, sideA.program, sideA.argument, sideA.launcher, cli.Timeout)
+}
+
+// drivenFlags is programFlags for a mode that explains a desync.
 func drivenFlags(own ...cli.Flag) []cli.Flag {
-	return reportFlags(append(own, packageFlag, buildFlag, locateFlag, sideA.program, sideA.argument, sideA.launcher, cli.Timeout, htmlFlag)...)
+	return reportFlags(programFlags(append(own, locateFlag, htmlFlag)...)...)
 }
 
 func needProgram(t *cli.Tool) error {

@@ -125,6 +125,9 @@ func checkTarget(ctx context.Context, t *cli.Tool, m matrix.Builds, target strin
 	if ctx.Err() != nil && !check.Diverged {
 		return verdictJSON{}, check.Result, cli.ExitTrouble
 	}
+	if found, ok := errors.AsType[*matrix.Fault](err); ok {
+		return reportFault(t, target, found), check.Result, cli.ExitFailure
+	}
 	code := cli.ExitFailure
 	if parted := partedBefore(t, err); parted != nil {
 		t.Say("matrix: target %s: %s", target, cli.Message(err))
@@ -176,11 +179,22 @@ func proveFusion(ctx context.Context, t *cli.Tool, m *matrix.Matrix, target stri
 	return result
 }
 
+func reportFault(t *cli.Tool, target string, found *matrix.Fault) verdictJSON {
+	verdict := verdictJSON{Result: "FAULT", Reason: found.Complaint}
+	if !cli.JSON.Get(t) {
+		t.Printf("matrix target=%s result=%s reason=%s\n", target, verdict.Result, text.Word(verdict.Reason))
+		t.Stdout.Flush()
+	}
+	t.Say("No tick differed under the sanitizers, but another compiler or machine may give another result at that fault.")
+	return verdict
+}
+
 func skipTarget(t *cli.Tool, target string, err error) (verdictJSON, cli.ExitCode) {
 	verdict := verdictJSON{Result: skipped, Reason: cli.Message(err)}
 	code := cli.ExitOK
+	isAskedFor := targetsFlag.Given(t) || slices.ContainsFunc(ownTargetFlag.All(t), func(own matrix.Target) bool { return own.Name == target })
 	// A target that nobody asked for may be out of reach, but no scenario may break.
-	if skip, outOfReach := errors.AsType[*matrix.SkipError](err); !outOfReach || targetsFlag.Given(t) {
+	if skip, outOfReach := errors.AsType[*matrix.SkipError](err); !outOfReach || isAskedFor {
 		if outOfReach {
 			sayBuildOutput(t, skip.Output)
 		}

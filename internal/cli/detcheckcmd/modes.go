@@ -48,10 +48,11 @@ var modes = []cli.Mode{
 		Name:     "--build",
 		Chosen:   buildsMatrix,
 		Check:    checkEntries,
-		Flags:    scenarioFlags(buildFlag, targetsFlag, locateFlag),
+		Flags:    scenarioFlags(buildFlag, targetsFlag, ownTargetFlag, locateFlag),
 		Trailing: true,
 		Help: `  --build=COMMAND [--targets=L]   compare a C or C++ program's native build with
-                                  ` + strings.Join(matrix.CompilerTargets, ",") + "\n",
+      [--target NAME=FLAGS]       ` + strings.Join(matrix.CompilerTargets[:6], ",") + `,
+                                  ` + strings.Join(matrix.CompilerTargets[6:], ",") + ", and one's own\n",
 		Run: cli.Supervised(runBuild),
 	},
 	{
@@ -62,6 +63,24 @@ var modes = []cli.Mode{
 		Trailing: true,
 		Help:     "  --box=FILE                      compare a box with --package, --build, --run-a\n",
 		Run:      cli.Supervised(withProgram(checkBox)),
+	},
+	{
+		Name:     "--triage",
+		Chosen:   triageFlag.Given,
+		Check:    needProgram,
+		Flags:    programFlags(triageFlag, cli.Shard, cli.JSON),
+		Trailing: true,
+		Help:     "  --triage=DIR [--shard I/N]      sort a folder of such a game's boxes\n",
+		Run:      cli.Supervised(withProgram(triageFolder)),
+	},
+	{
+		Name:     "--audit",
+		Chosen:   auditFlag.Get,
+		Check:    needProgram,
+		Flags:    programFlags(auditFlag, maxTicksFlag, cli.JSON),
+		Trailing: true,
+		Help:     "  --audit                         list the members that its visit leaves out\n",
+		Run:      cli.Supervised(withProgram(audit)),
 	},
 	{
 		Name:     "--sync-test",

@@ -65,11 +65,7 @@ func runTriage(t *cli.Tool) error {
 	if err := fill(t, report); err != nil {
 		return cli.InStage("triage", err)
 	}
-	printTriage(t, report)
-	if report.Boxes > 0 && report.Unreadable == report.Boxes {
-		return cli.InStage("triage", fault.Invalid.Errorf("no box could be checked; run this with the build that made them"))
-	}
-	return cli.FailIf(report.Diverged > 0)
+	return t.ConcludeTriage(report)
 }
 
 func replayFolder(t *cli.Tool, report *triage.Report) error {
@@ -108,32 +104,3 @@ func mergeShards(t *cli.Tool, report *triage.Report) error {
 	return nil
 }
 
-func printTriage(t *cli.Tool, r *triage.Report) {
-	term := func(s string) string {
-		if s == "" {
-			return "-"
-		}
-		return text.Term(s)
-	}
-	if cli.JSON.Get(t) {
-		cli.PrintJSON(t, r)
-	} else {
-		t.Printf("triage boxes=%d ok=%d diverged=%d unreadable=%d\n", r.Boxes, r.OK, r.Diverged, r.Unreadable)
-		for _, g := range r.Groups {
-			t.Printf("group boxes=%d step=%s cause=%s field=%s example=%s\n", g.Boxes, term(g.Step), term(g.Cause), term(g.Field), term(g.Example))
-		}
-	}
-	t.Stdout.Flush()
-	for _, g := range r.Groups {
-		t.Say("the group of %s has in common:", g.Example)
-		for _, name := range slices.Sorted(maps.Keys(g.Common)) {
-			t.Detail("%s=%s", text.Word(name), text.Word(g.Common[name]))
-		}
-	}
-	for _, s := range r.PassedOver {
-		t.Say("passed over %d as %s, such as %s: %s", s.Boxes, s.Reason, s.Example, s.Why)
-	}
-	if len(r.Groups) > 0 {
-		t.SayWhy([]string{r.Groups[0].Example}, nil)
-	}
-}

@@ -43,8 +43,12 @@ func (q *inquiry) explainReports(mayBePeers bool) error {
 		q.warn("%d of the boxes, such as %s, are of other revisions and are passed over; give them by themselves", len(others), others[0])
 	}
 	report := triage.NewReport(q.Game)
+	var program *protocol.Program
+	if g != nil {
+		program = new(q.program(g))
+	}
 	judge := func(ctx context.Context, path string) (triage.Outcome, error) {
-		return q.judge(ctx, g, path), ctx.Err()
+		return triage.Drive(ctx, program, path), ctx.Err()
 	}
 	if err := report.AddAll(q.ctx, paths, judge, q.Stderr.Progress("checking the boxes")); err != nil {
 		return err
@@ -70,24 +74,6 @@ func (q *inquiry) explainReports(mayBePeers bool) error {
 
 func (q *inquiry) hasAlarm() bool {
 	return slices.ContainsFunc(q.boxes, func(b boxInfo) bool { return b.hasAlarm })
-}
-
-// judge checks one box against a game, or by itself if that is nil. Several calls may run at once.
-func (q *inquiry) judge(ctx context.Context, g *game, path string) triage.Outcome {
-	box, err := boxfile.Open(path, 0)
-	if err != nil {
-		return triage.Outcome{Reason: triage.Damaged, Why: message(err)}
-	}
-	defer box.Close()
-	opts := boxcheck.Options{Limit: 1, Progress: func(_, _ uint64) {}}
-	if g == nil {
-		result, err := boxcheck.Alone(box, opts)
-		return triage.OutcomeOf(box, result, err)
-	}
-	program := q.program(g).ForBox(box)
-	program.Stderr = nil
-	result, err := boxcheck.Check(box, program.Repeatedly(ctx), opts)
-	return triage.OutcomeOf(box, result, err)
 }
 
 func (q *inquiry) explainLargest(g *game, report *triage.Report) error {

@@ -166,6 +166,10 @@ func (q *inquiry) target(name string) check {
 			labels: [2]string{"native", name}, opts: q.pairOptions("target " + name),
 		}
 		c.Check, c.err = g.builds.Check(q.ctx, name, c.opts)
+		if found, ok := errors.AsType[*matrix.Fault](c.err); ok {
+			q.note("no tick differed under the sanitizers, but they found a fault: %s", found.Complaint)
+			return nil
+		}
 		if _, isOfRun := errors.AsType[*detcheck.ScenarioError](c.err); c.err != nil && !isOfRun {
 			q.note("target %s was not checked: %s", name, message(c.err))
 			return nil

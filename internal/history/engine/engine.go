@@ -73,6 +73,9 @@ type Traits struct {
 	// HasOwnLoad is set if Load is the game's own code, which may lose anything without a word.
 	HasOwnLoad bool
 
+	// SavesAreLocal is set if a save is good only in the world that made it.
+	SavesAreLocal bool
+
 	// Exported names the tracked values that go through the game's Export and Import.
 	Exported []string
 

@@ -18,11 +18,11 @@ type Frame struct {
 	Line, Column   int
 }
 
-// IsSystem reports whether a file belongs to the compiler, to the standard library or to laige.h, wherever those are installed.
+// IsSystem reports whether a file belongs to the compiler, to the standard library or to Laige's headers, wherever those are installed.
 func IsSystem(file string) bool {
 	file = filepath.ToSlash(filepath.Clean(file))
 	isIn := func(folder string) bool { return strings.Contains(file, folder) }
-	return filepath.Base(file) == "laige.h" || slices.ContainsFunc([]string{"/usr/include/", "/include/c++/", "/lib/gcc/", "/lib/gcc-cross/", "/lib/clang/"}, isIn)
+	return filepath.Base(file) == "laige.h" || filepath.Base(file) == "laige.hpp" || slices.ContainsFunc([]string{"/usr/include/", "/include/c++/", "/lib/gcc/", "/lib/gcc-cross/", "/lib/clang/"}, isIn)
 }
 
 // Symbols is the debug information of a program.

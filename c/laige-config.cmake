@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/laige-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/laige-scenario.cmake")
