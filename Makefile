@@ -5,7 +5,7 @@ BUILD   := -trimpath -ldflags '-X github.com/laige-go/laige/internal/cli.version
 STATICCHECK := go run honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
-.PHONY: build demo test sweep next-toolchain next extra soak web race lint cross fuzz bench install dist header clean
+.PHONY: build demo test sweep next-toolchain next extra soak web race lint cross fuzz bench install dist nuget header clean
 
 build: ## the tools and the Go examples, in bin/
 	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
@@ -84,7 +84,9 @@ bench: ## each speed target; needs a C compiler
 	$(CC) -O3 -o .cache/bench/simtick internal/dev/bench/testdata/simtick.c
 	$(CC) -O2 -I include -o .cache/bench/cbox internal/dev/bench/testdata/cbox.c
 	$(CC) -O2 -I include -o .cache/bench/cmarks internal/dev/bench/testdata/cmarks.c
+	$(CC) -O2 -I include -o .cache/bench/units csharp/test/units.c
 	go run ./internal/dev/bench .cache/bench $(TABLES)
+	if command -v dotnet >/dev/null; then scripts/nuget.sh && echo "µs for 10,000 fields in C: $$(.cache/bench/units), in C#: $$(dotnet .cache/dotnet/tests/Tests.dll bench)"; fi
 	go test -run '^$$' -bench Experiment ./internal/locate/golang
 	go test -C extra -run '^$$' -bench . ./examples/physics
 
@@ -93,6 +95,9 @@ install: ## the tools, in GOBIN or ~/go/bin
 
 dist: ## archives for Linux, macOS and Windows, in dist/
 	go run ./internal/dev/dist '$(VERSION)' dist
+
+nuget: ## the package for C#, in dist/, and its tests on .NET; needs dotnet
+	scripts/nuget.sh $(NUGET_VERSION)
 
 header: ## include/laige.h, from its parts
 	go run ./c > include/laige.h

@@ -1230,17 +1230,26 @@ LAIGE_API_ void laige_calls(laige_visitor *v, const laige_call *calls, size_t co
 
 /* LAIGE_SKIP(Unit, sprite, frame); stands outside any function. It tells laige-detcheck --audit
  * that those members are left out on purpose, or are visited under other names. */
-#define LAIGE_SKIP(type, ...) LAIGE_LISTING_(type *, LAIGE_JOIN_(laige_visited_, __COUNTER__), #__VA_ARGS__)
+#define LAIGE_SKIP(type, ...) \
+    static struct { \
+        type *laige_owner_; \
+        struct { char __VA_ARGS__; } laige_skipped_; \
+    } LAIGE_JOIN_(laige_exempt_, __COUNTER__) LAIGE_USED_
 
-/* A listing is a variable that nothing reads. The audit finds it in the debug information, which also has its type. */
+/* A listing is a variable that nothing reads. The audit finds it in the debug information, which also has its type.
+ * A linker may drop its text, unless LAIGE_KEEP_ refers to it. */
 #ifdef __GNUC__
+#define LAIGE_USED_ __attribute__((used))
+#define LAIGE_KEEP_(variable) __asm__ volatile("" : : "r"(&variable))
 #define LAIGE_LISTING_(pointer, variable, text) \
     static const struct { \
         pointer laige_owner_; \
         char laige_members_[sizeof text]; \
-    } variable __attribute__((used)) = {0, text}
+    } variable LAIGE_USED_ = {0, text}
 #else
-#define LAIGE_LISTING_(pointer, variable, text) typedef pointer variable
+#define LAIGE_USED_
+#define LAIGE_KEEP_(variable) (void)0
+#define LAIGE_LISTING_(pointer, variable, text) (void)0
 #endif
 #define LAIGE_JOIN_(a, b) LAIGE_JOIN_TOKENS_(a, b)
 #define LAIGE_JOIN_TOKENS_(a, b) a##b
@@ -2650,7 +2659,7 @@ typedef struct {
 /* laige_fit_note_ copies text, or its start, its size and its hash. There is room for LAIGE_MAX_NOTE_ bytes and a 0. */
 static inline void laige_fit_note_(char *to, const char *text) {
     enum { LAIGE_DIGEST_ROOM_ = 48 };
-    size_t size = strlen(text), kept = LAIGE_MAX_NOTE_ - LAIGE_DIGEST_ROOM_;
+    size_t size = strlen(text), kept = (size_t)LAIGE_MAX_NOTE_ - (size_t)LAIGE_DIGEST_ROOM_;
     if (size <= LAIGE_MAX_NOTE_) {
         memcpy(to, text, size + 1);
         return;

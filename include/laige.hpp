@@ -116,6 +116,7 @@ template <class T> using engine = decltype(std::declval<T &>().discard(T::max() 
 template <class T> using named = decltype(std::enable_if_t<std::is_same_v<decltype(T::name), const char *>>(), some<T>().value);
 template <class T> using base = decltype(*some<T>().base_ptr);
 template <class T> using binary = decltype(static_cast<const void *>(some<T>().data), some<T>().size + 0);
+template <class T> using size_tag = std::enable_if_t<std::is_integral_v<std::remove_reference_t<decltype(T::size)>> && sizeof(T) <= 8>;
 template <class T> using own_save = decltype(some<T>().save(std::declval<archive &>()));
 template <class T> using own_save_of = decltype(some<T>().save(std::declval<archive &>(), 0u));
 template <class T> using own_serialize = decltype(std::declval<T &>().serialize(std::declval<archive &>()));
@@ -188,6 +189,8 @@ private:
             take_as(value.name, value.value);
         } else if constexpr (has<base, T>) {
             run(*value.base_ptr);
+        } else if constexpr (has<size_tag, T> && !has<listed, T> && !has_serializer<T>) {
+            laige_uint(v_, "size", value.size);
         } else {
             laige_enter_at(v_, "value", unnamed_++);
             take_as("", value);
@@ -444,6 +447,7 @@ void visit_if(laige_visitor *v, const char *name, const Range &range, Predicate 
 #define LAIGE_FIELDS(Type, ...) \
     inline void laige_fields(laige_visitor *laige_visitor_, const Type &laige_object_, ::laige::exactly<Type>) { \
         LAIGE_LISTING_(Type *, laige_listed_, #__VA_ARGS__); \
+        LAIGE_KEEP_(laige_listed_); \
         LAIGE_EXPAND_(LAIGE_JOIN_(LAIGE_JOIN_(LAIGE_EACH_, LAIGE_COUNT_(__VA_ARGS__)), _)(__VA_ARGS__)) \
     } \
     static_assert(true, "")
@@ -451,7 +455,8 @@ void visit_if(laige_visitor *v, const char *name, const Range &range, Predicate 
 // LAIGE_ID names the member that tells the objects of a type apart. It must be a whole number.
 #define LAIGE_ID(Type, member) \
     inline auto laige_id(laige_visitor *, const Type &laige_object_) { \
-        LAIGE_LISTING_(Type *, laige_visited_, #member); \
+        LAIGE_LISTING_(Type *, laige_exempt_, #member); \
+        LAIGE_KEEP_(laige_exempt_); \
         return laige_object_.member; \
     } \
     static_assert(true, "")

@@ -23,5 +23,6 @@ for tools in "$scratch/installed" "$scratch/$unpacked"; do
   "$tools/laige-vet" --version | grep '^laige-vet check '
   { "$tools/laige-why" "$checkout/examples/desync" -- map-order || true; } | grep '// BUG'
   (cd "$checkout" && go vet -vettool="$tools/laige-vet" ./examples/hello)
-  test -f "$scratch/$unpacked/include/laige.h"
 done
+cmake -S "$scratch/$unpacked" -B "$scratch/cmake" >/dev/null
+cmake --install "$scratch/cmake" --prefix "$scratch/prefix" | grep laige.hpp

@@ -16,17 +16,26 @@
 
 /* LAIGE_SKIP(Unit, sprite, frame); stands outside any function. It tells laige-detcheck --audit
  * that those members are left out on purpose, or are visited under other names. */
-#define LAIGE_SKIP(type, ...) LAIGE_LISTING_(type *, LAIGE_JOIN_(laige_visited_, __COUNTER__), #__VA_ARGS__)
+#define LAIGE_SKIP(type, ...) \
+    static struct { \
+        type *laige_owner_; \
+        struct { char __VA_ARGS__; } laige_skipped_; \
+    } LAIGE_JOIN_(laige_exempt_, __COUNTER__) LAIGE_USED_
 
-/* A listing is a variable that nothing reads. The audit finds it in the debug information, which also has its type. */
+/* A listing is a variable that nothing reads. The audit finds it in the debug information, which also has its type.
+ * A linker may drop its text, unless LAIGE_KEEP_ refers to it. */
 #ifdef __GNUC__
+#define LAIGE_USED_ __attribute__((used))
+#define LAIGE_KEEP_(variable) __asm__ volatile("" : : "r"(&variable))
 #define LAIGE_LISTING_(pointer, variable, text) \
     static const struct { \
         pointer laige_owner_; \
         char laige_members_[sizeof text]; \
-    } variable __attribute__((used)) = {0, text}
+    } variable LAIGE_USED_ = {0, text}
 #else
-#define LAIGE_LISTING_(pointer, variable, text) typedef pointer variable
+#define LAIGE_USED_
+#define LAIGE_KEEP_(variable) (void)0
+#define LAIGE_LISTING_(pointer, variable, text) (void)0
 #endif
 #define LAIGE_JOIN_(a, b) LAIGE_JOIN_TOKENS_(a, b)
 #define LAIGE_JOIN_TOKENS_(a, b) a##b

@@ -15,7 +15,7 @@ typedef struct {
 /* laige_fit_note_ copies text, or its start, its size and its hash. There is room for LAIGE_MAX_NOTE_ bytes and a 0. */
 static inline void laige_fit_note_(char *to, const char *text) {
     enum { LAIGE_DIGEST_ROOM_ = 48 };
-    size_t size = strlen(text), kept = LAIGE_MAX_NOTE_ - LAIGE_DIGEST_ROOM_;
+    size_t size = strlen(text), kept = (size_t)LAIGE_MAX_NOTE_ - (size_t)LAIGE_DIGEST_ROOM_;
     if (size <= LAIGE_MAX_NOTE_) {
         memcpy(to, text, size + 1);
         return;

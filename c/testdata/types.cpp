@@ -54,10 +54,14 @@ struct Named {
     const char *name;
     T &value;
 };
+// Count has the member of cereal's SizeTag.
+struct Count {
+    std::uint64_t size;
+};
 struct Saved {
     int gold = 5, luck = 6, forgotten = 0;
     template <class Archive>
-    void serialize(Archive &archive) { archive(Named<int>{"gold", gold}, Named<int>{"luck", luck}, 9); }
+    void serialize(Archive &archive) { archive(Named<int>{"gold", gold}, Named<int>{"luck", luck}, 9, Count{2}); }
 };
 
 struct State {

@@ -2,15 +2,13 @@
 #
 #   laige-detcheck --build='cmake -B "$LAIGE_OUT.build" && cmake --build "$LAIGE_OUT.build"'
 #
-# CMake reads CC, CFLAGS and LDFLAGS when it first fills a build folder, so each target
-# has its own. Give no CMAKE_BUILD_TYPE, whose level of optimisation would override the target's.
-cmake_minimum_required(VERSION 3.13)
+# CMake reads CC, CFLAGS and LDFLAGS when it first fills a build folder, so each target has its own.
+cmake_minimum_required(VERSION 3.14)
 project(scenario C)
 
-add_executable(scenario scenario.c)
-target_include_directories(scenario PRIVATE ../../include)
+# A game of yours has find_package or FetchContent here.
+add_subdirectory(../.. laige)
 
-if(DEFINED ENV{LAIGE_OUT})
-  add_custom_command(TARGET scenario POST_BUILD
-    COMMAND "${CMAKE_COMMAND}" -E copy "$<TARGET_FILE:scenario>" "$ENV{LAIGE_OUT}" VERBATIM)
-endif()
+add_executable(scenario scenario.c)
+target_link_libraries(scenario PRIVATE laige::laige)
+laige_scenario(scenario)

@@ -72,6 +72,13 @@ impl<S: State> Slot<S> {
     }
 }
 
+/// This is a `laige_box_options`. Zeros stand for the defaults.
+#[repr(C)]
+struct BoxOptions {
+    seed: u64,
+    rest: [usize; 6],
+}
+
 /// A black box keeps the recent past of a shipped game.
 pub struct BlackBox<S> {
     raw: *mut c_void,
@@ -80,9 +87,11 @@ pub struct BlackBox<S> {
 
 // SAFETY: In each method, raw is a box that has not been freed, or null, which the library takes too.
 impl<S: State> BlackBox<S> {
-    pub fn new() -> Self {
+    /// Takes the seed of the match, which a replay gets from `Run::seed`.
+    pub fn new(seed: u64) -> Self {
         let slot = Slot::new();
-        let raw = unsafe { laige_box_new(Slot::<S>::visit, slot.address(), std::ptr::null()) };
+        let options = BoxOptions { seed, rest: [0; 6] };
+        let raw = unsafe { laige_box_new(Slot::<S>::visit, slot.address(), &options) };
         BlackBox { raw, slot }
     }
 
@@ -174,6 +183,11 @@ impl<S: State> Run<S> {
         self.memory.as_mut_ptr().cast()
     }
 
+    /// Returns the seed to set the match up with.
+    pub fn seed(&mut self) -> u64 {
+        unsafe { (*self.raw()).seed }
+    }
+
     /// Ends a tick or the set-up, and returns the input of the next tick, if there is one.
     pub fn next(&mut self, state: &S) -> Option<Vec<u8>> {
         let raw = self.raw();
@@ -212,7 +226,7 @@ extern "C" {
     fn laige_enter_at(visitor: *mut c_void, name: *const c_char, index: i64);
     fn laige_leave(visitor: *mut c_void);
 
-    fn laige_box_new(visit: Visit, state: *const c_void, options: *const c_void) -> *mut c_void;
+    fn laige_box_new(visit: Visit, state: *const c_void, options: *const BoxOptions) -> *mut c_void;
     fn laige_box_begin(raw: *mut c_void, input: *const u8, size: usize);
     fn laige_box_step(raw: *mut c_void, name: *const c_char);
     fn laige_box_end(raw: *mut c_void) -> u64;

@@ -10,8 +10,8 @@ mod laige;
 
 use laige::{BlackBox, Run, State, Visitor};
 
-#[derive(Default)]
 struct Sky {
+    breeze: f32,
     tick: i64,
     kites: Vec<Kite>,
 }
@@ -22,12 +22,20 @@ struct Kite {
 }
 
 impl Sky {
+    fn new(seed: u64) -> Self {
+        Sky {
+            breeze: (seed % 8) as f32,
+            tick: 0,
+            kites: Vec::new(),
+        }
+    }
+
     fn launch(&mut self, input: &[u8]) {
         self.tick += 1;
         if input == [1] {
             self.kites.push(Kite {
                 id: self.tick,
-                height: 0.0,
+                height: self.breeze,
             });
         }
     }
@@ -57,8 +65,9 @@ impl State for Kite {
 
 /// This is the shipped game.
 fn play(path: &str) -> Result<(), String> {
-    let mut sky = Sky::default();
-    let mut black_box = BlackBox::new();
+    let seed = 2;
+    let mut sky = Sky::new(seed);
+    let mut black_box = BlackBox::new(seed);
     for tick in 1..=100 {
         let input = [u8::from(tick % 20 == 0)];
         black_box.begin(&sky, &input);
@@ -73,8 +82,8 @@ fn play(path: &str) -> Result<(), String> {
 
 /// This is the same game for laige-detcheck to run.
 fn scenario() -> i32 {
-    let mut sky = Sky::default();
     let mut run = Run::open(100);
+    let mut sky = Sky::new(run.seed());
     while let Some(input) = run.next(&sky) {
         sky.launch(&input);
         run.step(&sky, "launch");

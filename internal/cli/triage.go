@@ -1,5 +1,14 @@
 package cli
 
+import (
+	"maps"
+	"slices"
+
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/check/triage"
+)
+
 // ConcludeTriage prints a report, and returns the exit code.
 func (t *Tool) ConcludeTriage(report *triage.Report) error {
 	printTriage(t, report)

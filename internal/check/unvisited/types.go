@@ -1,9 +1,12 @@
 package unvisited
 
 import (
+	"bytes"
 	"debug/dwarf"
 	"debug/elf"
+	"encoding/binary"
 	"errors"
+	"io"
 	"strings"
 )
 
@@ -21,7 +24,7 @@ type program struct {
 	records     map[dwarf.Offset]*record
 	definitions map[string]*record
 
-	variables []variable
+	variables map[dwarf.Offset]variable
 
 	// unit is the compiled file that is being read.
 	unit *dwarf.Entry
@@ -65,7 +68,7 @@ func readProgram(file *elf.File) (*program, error) {
 	}
 	p := &program{
 		file: file, unit: new(dwarf.Entry), targets: map[dwarf.Offset]dwarf.Offset{}, pointers: map[dwarf.Offset]dwarf.Offset{},
-		records: map[dwarf.Offset]*record{}, definitions: map[string]*record{},
+		records: map[dwarf.Offset]*record{}, definitions: map[string]*record{}, variables: map[dwarf.Offset]variable{},
 	}
 	scopes := []scope{{}}
 	for entries := data.Reader(); ; {
@@ -113,11 +116,7 @@ func (p *program) add(entry *dwarf.Entry, outer scope) scope {
 	case dwarf.TagPointerType:
 		p.pointers[entry.Offset] = typeAt
 	case dwarf.TagVariable:
-		if strings.HasPrefix(name, wholeList) || strings.HasPrefix(name, partList) {
-			location, _ := entry.Val(dwarf.AttrLocation).([]byte)
-			addresses, _ := p.unit.Val(dwarf.AttrAddrBase).(int64)
-			p.variables = append(p.variables, variable{name, typeAt, location, addresses})
-		}
+		p.addVariable(entry, variable{name: name, typeAt: typeAt})
 	case dwarf.TagInheritance:
 		if outer.record != nil {
 			outer.record.bases = append(outer.record.bases, typeAt)
@@ -129,6 +128,18 @@ func (p *program) add(entry *dwarf.Entry, outer scope) scope {
 		}
 	}
 	return scope{prefix: outer.prefix}
+}
+
+// addVariable keeps a listing. In a namespace, one entry may declare it and another give its address.
+func (p *program) addVariable(entry *dwarf.Entry, v variable) {
+	if declaration, ok := entry.Val(dwarf.AttrSpecification).(dwarf.Offset); ok {
+		v = p.variables[declaration]
+	}
+	if strings.HasPrefix(v.name, wholeList) || strings.HasPrefix(v.name, partList) || strings.HasPrefix(v.name, exemptList) {
+		v.location, _ = entry.Val(dwarf.AttrLocation).([]byte)
+		v.addresses, _ = p.unit.Val(dwarf.AttrAddrBase).(int64)
+		p.variables[entry.Offset] = v
+	}
 }
 
 // resolve looks through typedefs, qualifiers and arrays.
@@ -180,7 +191,7 @@ func (p *program) textOf(v variable) (string, bool) {
 	// The names follow the pointer.
 	address := binary.LittleEndian.Uint64(encoded) + uint64(size)
 	for _, section := range p.file.Sections {
-		if section.Flags&elf.SHF_ALLOC != 0 && address-section.Addr < section.Size {
+		if section.Flags&elf.SHF_ALLOC != 0 && section.Addr > 0 && address-section.Addr < section.Size {
 			const longest = 1 << 14
 			text, _, _ := bytes.Cut(read(section, int64(address-section.Addr), longest), []byte{0})
 			return string(text), true

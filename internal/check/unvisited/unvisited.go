@@ -2,7 +2,7 @@
 //
 // Each use of LAIGE_FIELD, LAIGE_FIELDS, LAIGE_ID or LAIGE_SKIP leaves a listing in the program: a
 // variable with a pointer to the type, and the names of some members. The debug information has
-// the type's other members. A type that no listing names is not audited.
+// the type's other members. Only the types that are visited by one of the first two, or by a serializer, are audited.
 //
 // Only LAIGE_FIELDS is known to list all that is visited. In any other type a member also counts as
 // visited if a run has shown a field of its name, or if it is a struct that is itself audited. So
@@ -34,13 +34,16 @@ type Result struct {
 const (
 	wholeList = "laige_listed_"
 	partList  = "laige_visited_"
+
+	// An id or a skip does not make a type a visited one. It may be a row of a table that the state only points to.
+	exemptList = "laige_exempt_"
 )
 
 // An auditor has what the listings say of each type.
 type auditor struct {
 	*program
-	inWholeList, inPartList map[*record]set
-	seen                    set
+	inWholeList, inPartList, exempt map[*record]set
+	seen                            set
 }
 
 type set map[string]bool
@@ -58,7 +61,7 @@ func Audit(path string, names []string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	a := auditor{program: p, inWholeList: map[*record]set{}, inPartList: map[*record]set{}, seen: set{}}
+	a := auditor{program: p, inWholeList: map[*record]set{}, inPartList: map[*record]set{}, exempt: map[*record]set{}, seen: set{}}
 	for _, name := range identifier.FindAllString(strings.Join(names, " "), -1) {
 		a.seen[name] = true
 	}
@@ -73,17 +76,26 @@ func Audit(path string, names []string) (Result, error) {
 
 func (a *auditor) addListing(v variable) {
 	listing := a.recordAt(v.typeAt)
-	if listing == nil || len(listing.members) == 0 {
+	if listing == nil || len(listing.members) != 2 {
 		return
 	}
 	owner := a.recordAt(a.pointers[a.resolve(listing.members[0].typeAt)])
-	text, ok := a.textOf(v)
-	if owner == nil || !ok {
-		return
+	text, hasText := a.textOf(v)
+	// LAIGE_SKIP has its names as the members of a struct.
+	if skipped := a.recordAt(listing.members[1].typeAt); skipped != nil {
+		text = ""
+		for _, m := range skipped.members {
+			text += m.name + ","
+		}
 	}
-	lists := a.inPartList
-	if strings.HasPrefix(v.name, wholeList) {
+	lists, isWhole := a.inPartList, strings.HasPrefix(v.name, wholeList)
+	if isWhole {
 		lists = a.inWholeList
+	} else if strings.HasPrefix(v.name, exemptList) {
+		lists = a.exempt
+	}
+	if owner == nil || (isWhole && !hasText) {
+		return
 	}
 	for entry := range strings.SplitSeq(text, ",") {
 		a.addEntry(lists, owner, entry)
@@ -133,7 +145,7 @@ func (a *auditor) result() (r Result) {
 // The part is the type, a base of it, or an anonymous member. The lists are of the parts around it.
 func (a *auditor) sort(owner, part *record, lists []set) (left []string, visited int) {
 	whole, hasWholeList := a.inWholeList[owner]
-	lists = append(slices.Clip(lists), whole, a.inPartList[part])
+	lists = append(slices.Clip(lists), whole, a.inPartList[part], a.exempt[part])
 	if !hasWholeList {
 		lists = append(lists, a.seen, a.inWholeList[part])
 	}

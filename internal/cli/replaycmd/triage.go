@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -103,4 +101,3 @@ func mergeShards(t *cli.Tool, report *triage.Report) error {
 	}
 	return nil
 }
-

@@ -9,9 +9,8 @@ import (
 
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/check/triage"
-	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/protocol"
 )
 
 // listedGroups is how many groups of reports an answer names.

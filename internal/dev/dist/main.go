@@ -78,14 +78,17 @@ func build(version, platform string) (name string, archive []byte, err error) {
 	return name + ".tar.gz", b.Bytes(), cmp.Or(addErr, tarErr, gzipErr)
 }
 
-// stage fills a directory with the tools, the manual and the header for C.
+// stage fills a directory with the tools, the manual, the headers with their CMake package, and the binding for C#.
 func stage(dir, version, goos, goarch string) error {
-	for _, name := range []string{"docs", "include"} {
+	for _, name := range []string{"docs", "include", "csharp/src"} {
 		if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(name)); err != nil {
 			return err
 		}
 	}
-	for _, name := range []string{"LICENSE", "README.md"} {
+	if err := os.Mkdir(filepath.Join(dir, "c"), 0o777); err != nil {
+		return err
+	}
+	for _, name := range []string{"LICENSE", "README.md", "CMakeLists.txt", "c/CMakeLists.txt", "c/laige-config.cmake", "c/laige-scenario.cmake"} {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			return err
