@@ -1212,6 +1212,9 @@ LAIGE_API_ void laige_calls(laige_visitor *v, const laige_call *calls, size_t co
         laige_add_cell_(v, (int)call->kind, recent->hash, call->value);
     }
 }
+
+/* laige_give_up stops the box of a visit that cannot go on. The box keeps what it has, and its file says why. The text must last. */
+LAIGE_API_ void laige_give_up(laige_visitor *v, const char *why) { v->error_ = why; }
 /* ---- Fields with addresses ---- */
 
 /* LAIGE_FIELD(v, unit, hp) visits unit->hp under the name "hp", as laige_int or the

@@ -73,12 +73,7 @@ namespace Laige
         }
 
         /// <summary>Comes after each tick, and returns the checksum for the peers. A box that has stopped returns 0.</summary>
-        public ulong End()
-        {
-            ulong checksum = IsOn ? Native.laige_box_end(box) : 0;
-            // The visit may have failed just now.
-            return IsOn ? checksum : 0;
-        }
+        public ulong End() => IsOn ? Native.laige_box_end(box) : 0;
 
         /// <summary>Says, in a rollback game, that a tick has run on every player's true input. It returns the checksum of that run, or 0.</summary>
         public ulong Confirm(ulong tick) => IsOn ? Native.laige_box_confirm(box, tick) : 0;
@@ -113,14 +108,14 @@ namespace Laige
             }
         }
 
-        /// <summary>Writes a file, which appears whole or not at all, and replaces no file but another box. If this returns false, see <see cref="Error"/>.</summary>
+        /// <summary>Writes a file, which appears whole or not at all, and replaces no file but another box. A box that has stopped saves what it has. If this returns false, see <see cref="Error"/>.</summary>
         public bool Save(string path)
         {
             saveFailure = null;
             try
             {
                 // On Windows, the library may have another working directory than the runtime.
-                return IsOn && Native.laige_box_save(box, Native.Encode(Path.GetFullPath(path))) != 0;
+                return box != IntPtr.Zero && Native.laige_box_save(box, Native.Encode(Path.GetFullPath(path))) != 0;
             }
             catch (Exception exception)
             {

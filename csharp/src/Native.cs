@@ -71,6 +71,7 @@ namespace Laige
         }
 
         [DllImport(Library, CallingConvention = C)] public static extern void laige_calls(IntPtr visitor, Call* calls, UIntPtr count, byte* text);
+        [DllImport(Library, CallingConvention = C)] public static extern void laige_give_up(IntPtr visitor, IntPtr why);
         [DllImport(Library, CallingConvention = C)] public static extern void laige_bytes(IntPtr visitor, IntPtr name, byte* data, UIntPtr size);
 
         [DllImport(Library, CallingConvention = C)] public static extern UIntPtr laige_marks_size();

@@ -37,7 +37,7 @@ namespace Laige
             return this;
         }
 
-        /// <summary>Lets another value stand for each value of a type, such as one that the game cannot mark.</summary>
+        /// <summary>Lets another value stand for each value of a type, such as one that the game cannot mark. An object with an id keeps that.</summary>
         public Options As<T, TStandIn>(Func<T, TStandIn> standIn)
         {
             StandIns[typeof(T)] = standIn;

@@ -23,7 +23,7 @@ namespace Laige
         public Plan<object> PlanOfState(object state)
         {
             Type type = state.GetType();
-            if (type.IsValueType || (IsPlainClass(type) && MarkedMembers(type).Count == 0))
+            if (type.IsValueType || (IsPlainClass(type) && IsEmpty(type)))
             {
                 throw new StateException($"the state must be an object with members that are marked {Mark}, and {type.Name} is none; " +
                     "a game that has its own attribute names it in Options.Attribute");
@@ -50,7 +50,7 @@ namespace Laige
             {
                 plan = new ClassPlan(type, IdOf(type));
                 classes[type] = plan;
-                plan.Members = IsPlainClass(type) ? Compiler.OfClass(type, MarkedMembers(type), this) : VisitOfBoxed(type);
+                plan.Members = VisitOfMembers(type);
             }
             return plan;
         }
@@ -82,17 +82,35 @@ namespace Laige
             plan.Members(walk, state);
         };
 
-        Action<Walk, object> VisitOfBoxed(Type type)
+        Action<Walk, object> VisitOfMembers(Type type)
         {
-            var boxed = (Plan<object>)Make(typeof(BoxedPlan<>), new[] { type }, PlanOf(type, type.Name));
+            Type replaced = ReplacedBaseOf(type);
+            if (replaced == null && IsPlainClass(type))
+            {
+                return Compiler.OfClass(type, MarkedMembers(type), this);
+            }
+            object plan = replaced == null ? PlanOf(type, type.Name) : NewStandInPlan(replaced);
+            var boxed = (Plan<object>)Make(typeof(BoxedPlan<>), new[] { replaced ?? type }, plan);
             return (walk, value) => boxed.Visit(walk, Walk.NoName, value);
         }
 
-        /// <summary>Reports whether a type is visited by its marked members.</summary>
+        /// <summary>Returns the type or a base of it that has a stand-in, or null.</summary>
+        Type ReplacedBaseOf(Type type) => HasStandIn(type) ? type : options.StandIns.Keys.LastOrDefault(other => other.IsAssignableFrom(type));
+
+        bool IsEmpty(Type type) => MarkedMembers(type).Count == 0 && ReplacedBaseOf(type) == null;
+
+        /// <summary>Reports whether a type's values are objects that a <see cref="ReferencePlan{T}"/> visits.</summary>
         bool IsPlainClass(Type type)
         {
             bool isCollection = type.IsArray || ArgumentsOf(type, typeof(IEnumerable<>)) != null;
-            return !type.IsValueType && !HasStandIn(type) && (!isCollection || MarkedMembers(type).Count > 0);
+            return IdOf(type) != null || (!type.IsValueType && !HasStandIn(type) && (!isCollection || MarkedMembers(type).Count > 0));
+        }
+
+        object NewStandInPlan(Type type)
+        {
+            Delegate convert = options.StandIns[type];
+            Type[] types = convert.GetType().GetGenericArguments();
+            return Make(typeof(StandInPlan<,>), types, convert, PlanOf(types[1], "the stand-in for " + type.Name));
         }
 
         object NewPlan(Type type, string place)
@@ -101,14 +119,13 @@ namespace Laige
             {
                 throw new StateException($"{place} is an address or a function, which differs between players; take it out of the state, or see Options.As");
             }
-            if (options.StandIns.TryGetValue(type, out Delegate convert))
-            {
-                Type[] types = convert.GetType().GetGenericArguments();
-                return Make(typeof(StandInPlan<,>), types, convert, PlanOf(types[1], "the stand-in for " + type.Name));
-            }
             if (IsPlainClass(type))
             {
                 return NewReferencePlan(type, place);
+            }
+            if (HasStandIn(type))
+            {
+                return NewStandInPlan(type);
             }
             return NewLibraryPlan(type, place) ?? Make(typeof(CompiledPlan<>), new[] { type }, Compiler.OfValue(type, this), Compiler.ToIndex(type));
         }
@@ -152,14 +169,13 @@ namespace Laige
 
         object NewReferencePlan(Type type, string place)
         {
-            bool hasIds = IdOf(type) != null;
             bool isOnlyABase = type.IsAbstract || type == typeof(object);
             // Such a member would pass for checked, and hold nothing.
-            if (!isOnlyABase && !hasIds && MarkedMembers(type).Count == 0)
+            if (!isOnlyABase && IsEmpty(type))
             {
                 throw new StateException($"{place} is a part of the state, but no member of its class {type.Name} is marked {Mark}; mark some, or see Options.As");
             }
-            object plan = Make(typeof(ReferencePlan<>), new[] { type }, this, hasIds);
+            object plan = Make(typeof(ReferencePlan<>), new[] { type }, this, IdOf(type) != null);
             plans[type] = plan;
             if (!isOnlyABase)
             {

@@ -85,6 +85,8 @@ namespace Laige
             }
             catch (Exception exception)
             {
+                // The file goes to the developer, and a stack might tell of the player's folders.
+                Native.laige_give_up(visitor, new IntPtr(Native.Name(exception is StateException ? exception.Message : "a getter has thrown " + exception.GetType().Name)));
                 recorder.Fail(exception);
             }
         }

@@ -3,6 +3,7 @@
 // tests bench       prints the microseconds of a tick of Units.cs
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Linq;
 using System.Reflection;
 using Laige;
@@ -72,7 +73,30 @@ static class Tests
         ExpectStopped(new BlackBox(knot), "give them ids");
     }
 
-    public static void AGetterThatThrowsStopsOnlyTheBox() => ExpectStopped(new BlackBox(new Broken()), "no world yet");
+    public static void AGetterThatThrowsStopsOnlyTheBox()
+    {
+        var state = new Fragile();
+        var box = new BlackBox(state);
+        Tick(box);
+        state.IsBroken = true;
+        ExpectStopped(box, "no world");
+        string path = Path.Combine(Path.GetTempPath(), Path.GetRandomFileName());
+        Expect(box.Save(path), "what it has is lost");
+        File.Delete(path);
+    }
+
+    public static void AnObjectWithAStandInKeepsItsId()
+    {
+        var ann = new Outsider { Number = 1 };
+        ann.Rival = new Outsider { Number = 2, Rival = ann };
+        var state = new Holder<Outsider[]> { Value = new[] { ann } };
+        Options options = new Options().Id<Outsider>(o => o.Number);
+        ExpectRefused(state, "no member of its class Outsider is marked", options);
+        options.As<Outsider, Outsider[]>(o => new[] { o.Rival });
+        ulong before = ChecksumOf(state, options);
+        ann.Rival.Rival = null;
+        Expect(before != ChecksumOf(state, options), "the rival's stand-in does not count");
+    }
 
     public static void AMistakeIsRefusedAtOnce()
     {
@@ -160,14 +184,14 @@ static class Tests
         }
     }
 
-    static void ExpectStopped(BlackBox box, string why) => Expect(Tick(box) == 0 && !box.Save("never.lgbox") && box.Error.Contains(why), box.Error);
+    static void ExpectStopped(BlackBox box, string why) => Expect(Tick(box) == 0 && box.Error.Contains(why), box.Error);
 
-    static void ExpectRefused(object state, string why)
+    static void ExpectRefused(object state, string why, Options options = null)
     {
         string message = "it was accepted";
         try
         {
-            new BlackBox(state).Dispose();
+            new BlackBox(state, options).Dispose();
         }
         catch (StateException exception)
         {
@@ -181,9 +205,17 @@ static class Tests
         [Sync] public T Value;
     }
 
-    sealed class Broken
+    sealed class Fragile
     {
-        [Sync] public int Height => throw new InvalidOperationException("no world yet");
+        public bool IsBroken;
+
+        [Sync] public int Height => IsBroken ? throw new InvalidOperationException("no world") : 1;
+    }
+
+    sealed class Outsider
+    {
+        public int Number;
+        public Outsider Rival;
     }
 
     [AttributeUsage(AttributeTargets.Field)]

@@ -130,12 +130,12 @@ func TestLookingAtADiff(t *testing.T) {
 	b.open(path + "#tick=170&field=entity[126].Position.Y")
 	b.sees("#now", "Tick 170, after reap")
 	b.sees("#chosen", "entity[126].Position.Y")
-	b.sees("#axes", "by Position")
+	b.sees("#axes", "is by Position")
 	picked := b.eval(`(() => {
 		const map = document.getElementById("map"), box = map.getBoundingClientRect(), found = new Set();
 		for (let x = 0; x < box.width; x += 25) for (let y = 0; y < box.height; y += 25) {
 			map.dispatchEvent(new MouseEvent("click", {clientX: box.x + x, clientY: box.y + y}));
-			found.add(document.getElementById("search").value);
+			found.add(document.getElementById("chosen").innerText.split(".")[0]);
 		}
 		return [...found].sort();
 	})()`)
@@ -167,24 +167,24 @@ func TestAGamesTextStaysText(t *testing.T) {
 }
 
 func TestALargeWorld(t *testing.T) {
-	path, b := pageOf(t, "rts", 300, "150 01"), newTab(t)
+	path, b := pageOf(t, "rts", 200, "150 01"), newTab(t)
 	info, err := os.Stat(path)
 	if err != nil || info.Size() > 10e6 {
 		t.Fatalf("got %v, %v", info, err)
 	}
-	b.open(path + "#tick=300")
-	b.sees("#now", "Tick 300, after turn: 10000 fields differ")
-	b.sees("body", "are shown only if they change or differ: entity.")
+	b.open(path + "#tick=160")
+	b.sees("#now", "Tick 160, after turn: 10000 fields differ")
+	b.sees("body", "fields that neither change nor differ in its ticks: entity.")
 
 	// The cap on rows hides neither the chosen unit nor the way to more.
-	b.open(path + "#tick=300&field=entity[4000].Position.X")
+	b.open(path + "#tick=160&field=entity[4000].Position.X")
 	b.sees("#fields", "entity[4000].Position.Y")
 	b.holds(`(row => row.cells[0].innerText === "entity[4000].Position.X" && row.getBoundingClientRect().bottom <= row.closest(".scroll").getBoundingClientRect().bottom + 1)(fields.querySelector("[aria-current=true]"))`)
 	b.click("#more")
 	b.holds("fields.rows.length > 200")
 	b.click("#search")
 	b.do(chromedp.KeyEvent("tiles[5]"))
-	b.sees("#missing", "only if they change or differ")
+	b.sees("#missing", "neither change nor differ")
 	b.do(chromedp.KeyEvent(kb.Escape))
 	t.Logf("%d bytes; ms to draw a tick: %s", info.Size(), b.eval(`(() => {
 		const start = performance.now();

@@ -90,14 +90,31 @@ func (b tab) resize(width, height int64) {
 	must(chromedp.Call(b.ctx, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: width, Height: height, DeviceScaleFactor: 1}))
 }
 
+func (b tab) middleOf(selector string) (x, y float64) {
+	fmt.Sscan(b.eval(fmt.Sprintf("(r => `${r.x + r.width / 2} ${r.y + r.height / 2}`)(document.querySelector(%q).getBoundingClientRect())", selector)), &x, &y)
+	return x, y
+}
+
 // mouse presses or releases the button over the middle of an element.
 func (b tab) mouse(action input.DispatchMouseEventType, selector string) {
-	var x, y float64
-	fmt.Sscan(b.eval(fmt.Sprintf("(r => `${r.x + r.width / 2} ${r.y + r.height / 2}`)(document.querySelector(%q).getBoundingClientRect())", selector)), &x, &y)
+	x, y := b.middleOf(selector)
 	must(chromedp.Call(b.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: action, X: x, Y: y, Button: input.MouseButtonLeft, ClickCount: 1}))
 }
 
 // isInView is an expression for whether all of an element shows, below the controls.
 func isInView(id string) string {
 	return fmt.Sprintf("(r => r.top >= transport.getBoundingClientRect().bottom - 1 && r.bottom <= innerHeight + 1)(document.getElementById(%q).getBoundingClientRect())", id)
+}
+
+// swipe moves a finger from the middle of an element.
+func (b tab) swipe(selector string, right, down float64) {
+	x, y := b.middleOf(selector)
+	touch := func(action input.DispatchTouchEventType, points ...*input.TouchPoint) {
+		must(chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: action, TouchPoints: append([]*input.TouchPoint{}, points...)}))
+	}
+	touch(input.DispatchTouchEventTypeTouchStart, &input.TouchPoint{X: x, Y: y})
+	for part := 0.1; part <= 1; part += 0.1 {
+		touch(input.DispatchTouchEventTypeTouchMove, &input.TouchPoint{X: x + part*right, Y: y + part*down})
+	}
+	touch(input.DispatchTouchEventTypeTouchEnd)
 }

@@ -33,7 +33,7 @@ func TestAPhoneShowsWholeNamesAndValues(t *testing.T) {
 func TestAPageSaysWhatItLacks(t *testing.T) {
 	path, b := pageBy(t, "arena", 3000, "", "--log ann.lgrp --from 2000 --to 2300 --ignore *.Hull.*"), newTab(t)
 	b.open(path + "#field=entity[126].Ship.Player")
-	b.sees("h1", "Ticks 1999 to 2300")
+	b.sees("h1", "Ticks 2000 to 2300")
 	b.sees("#now", "Tick 1999, at its end")
 	b.holds(`[...steps.children].every((button) => button.disabled) && notice.innerText === ""`)
 	b.sees("#changes", "1999\t(before this page)")
@@ -44,11 +44,11 @@ func TestAPageSaysWhatItLacks(t *testing.T) {
 	b.holds(`plot.ariaLabel.includes("ticks 2000, 2050, 2100")`)
 
 	b.open(path + "#tick=50&step=stear&field=entity[126].Hull.Health")
-	b.sees("#notice", "has the ticks 1999 to 2300, and not tick 50.", "has no step stear.", "has no field entity[126].Hull.Health.", "--ignore")
+	b.sees("#notice", "has the ticks 2000 to 2300, and not tick 50.", "has no step stear.", "has no field entity[126].Hull.Health.", "--ignore")
 	b.click("#search")
 	b.do(chromedp.KeyEvent("[126].hull.rad"))
 	b.sees("#listing", "0 found")
-	b.sees("#missing", "entity.Hull.Radius has ", "--ignore")
+	b.sees("#missing", "fields of the kind entity.Hull.Radius.", "--ignore")
 }
 
 func TestAFollowedUnitEndsWithItsDeath(t *testing.T) {
@@ -59,6 +59,10 @@ func TestAFollowedUnitEndsWithItsDeath(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.ArrowRight + kb.ArrowRight))
 	b.sees("#gone", "The unit that you follow left entity[0] in tick 20. Another is there now.")
 	b.holds(`changes.innerText.trim().endsWith("20\trun\t–") && !map.ariaLabel.includes("marked") && !fields.innerText.includes("2001")`)
+
+	b.eval("search.focus()")
+	b.do(chromedp.KeyEvent("position.x"))
+	b.sees("#fields", "entity[0].Position.X (another unit)")
 
 	// The link keeps to that unit too.
 	b.await(`location.hash.includes("tick=21")`)
@@ -95,6 +99,7 @@ func TestOnALaptop(t *testing.T) {
 	b.eval("search.focus()")
 	b.do(chromedp.KeyEvent("[126].Ship"))
 	b.click("#play")
+	b.eval(`fields.scrollIntoView({block: "nearest"})`)
 	b.mouse(input.DispatchMouseEventTypeMousePressed, "#fields tr:nth-child(3)")
 	b.await(`Number(new URLSearchParams(location.hash.slice(1)).get("tick")) > 130`)
 	b.mouse(input.DispatchMouseEventTypeMouseReleased, "#fields tr:nth-child(3)")
@@ -116,4 +121,51 @@ func TestTheMapAndThePlotShowOneUnit(t *testing.T) {
 	})()`)
 	b.click("#answer tbody tr")
 	b.holds(`map.ariaLabel.includes("entity[126] marked") && chosen.innerText.startsWith("entity[126]")`)
+}
+
+func TestAPhoneScrollsOverAPlot(t *testing.T) {
+	b := newTab(t)
+	b.resize(375, 700)
+	b.open(pageOf(t, "arena", 200, "170 010d") + "#tick=190")
+	b.holds("map.getBoundingClientRect().top - slider.getBoundingClientRect().bottom < 40")
+	b.holds(`(row => row.getBoundingClientRect().bottom <= row.closest("div").getBoundingClientRect().bottom + 1)(changes.querySelector("[aria-current=true]"))`)
+	b.eval(`plot.scrollIntoView({block: "center"}), window.before = scrollY`)
+	b.swipe("#plot", 0, 120)
+	b.await("scrollY < before")
+	b.sees("#now", "Tick 190")
+	b.swipe("#plot", -100, 0)
+	b.await(`!now.innerText.includes("Tick 190")`)
+}
+
+func TestThePlotMarksWhereTheSidesPart(t *testing.T) {
+	b := newTab(t)
+	b.open(pageOf(t, "arena", 200, "170 010d"))
+	b.holds(`/Parts at tick 170, by up to [\d.]+$/.test(plot.ariaLabel)`)
+	b.sees("#answer", "entity[126].Velocity.X")
+}
+
+func TestTheControlsDoWhatTheySay(t *testing.T) {
+	path, b := pageBy(t, "arena", 200, "", "--log ann.lgrp --ignore *.Hull.*"), newTab(t)
+	b.resize(1366, 650)
+	b.open(path + "#tick=200")
+
+	// The search comes out from under the controls.
+	b.eval("scrollTo(0, search.getBoundingClientRect().top + scrollY - 20)")
+	b.do(chromedp.KeyEvent("/"))
+	b.holds(isInView("search"))
+	b.do(chromedp.KeyEvent(kb.Escape))
+
+	// No click on the map moves it.
+	b.holds(`(() => {
+		const box = map.getBoundingClientRect();
+		for (let x = 0; x < box.width; x += 25) for (let y = 0; y < box.height; y += 25) {
+			map.dispatchEvent(new MouseEvent("click", {clientX: box.x + x, clientY: box.y + y}));
+			if (map.getBoundingClientRect().y !== box.y || missing.innerText !== "") return false;
+		}
+		return true;
+	})()`)
+
+	// Play starts again after the last tick.
+	b.click("#play")
+	b.await("Number(slider.value) < 100")
 }

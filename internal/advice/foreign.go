@@ -25,7 +25,7 @@ func (s Situation) forForeignStep(step string, clues diff.Clues) string {
 		return movedBetweenTicks
 	case step == explain.StepBetweenTicks:
 		return "Something wrote to the state between two ticks: look in the renderer, the sound, the UI or the network code for a write to this field. " +
-			"A rollback looks the same if laige_box_rewind does not follow it."
+			"A rollback looks the same if the box is not told of it, by laige_box_rewind or Rewind."
 	case s.Cause == explain.FreshWorld:
 		return step + " gives another result in a new process that has loaded a save. So it depends on something that is neither saved nor visited, such as a static variable, a cache or a pointer."
 	case s.Cause == explain.Rollback:

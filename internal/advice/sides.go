@@ -32,12 +32,16 @@ func (s Situation) forSteadySides(step string, clues diff.Clues) string {
 	if s.Foreign && s.Sides[0].Build != nil && s.Sides[1].Build != nil {
 		suspects = s.compilerSuspects(clues)
 	}
+	reader := step
+	if step == explain.StepWholeTick {
+		reader = "the tick"
+	}
 	if s.Cause == explain.Live && s.Foreign {
-		suspects = append(suspects, "The state and the input were equal, so look for what "+step+
+		suspects = append(suspects, "The state and the input were equal, so look for what "+reader+
 			" reads outside the visited state, such as uninitialised memory, a data file, a setting, the sound or the camera, or the order of addresses. "+
 			"If the game rolls back, run the sync test, which finds a static variable that the save forgets.")
 	} else if s.Cause == explain.Live {
-		suspects = append(suspects, "The state and the input were equal, so look for what "+step+
+		suspects = append(suspects, "The state and the input were equal, so look for what "+reader+
 			" reads outside the world, such as a data file, a setting, a cache that the UI also fills, the clock or a map's order.")
 	}
 	if len(sentences) == 0 && s.Cause != explain.Live {

@@ -68,6 +68,7 @@ class Clock {
 
 	togglePlay() {
 		if (this.playing) return this.pause();
+		if (this.tick === this.film.last) this.goTo(this.film.first);
 		this.playing = setInterval(() => (this.tick < this.film.last ? this.goTo(this.tick + 1) : this.pause()), 1000 / 30);
 		setText(part("play"), "Pause");
 	}
@@ -83,10 +84,23 @@ class Clock {
 		part("back").onclick = () => this.goTo(this.tick - 1);
 		part("forward").onclick = () => this.goTo(this.tick + 1);
 		part("play").onclick = () => this.togglePlay();
-		for (const canvas of [canvasOf("strip"), canvasOf("plot")]) {
-			canvas.onpointerdown = (event) => this.goTo(tickAt(film, canvas, event.offsetX));
-			canvas.onpointermove = (event) => event.buttons === 1 && this.goTo(tickAt(film, canvas, event.offsetX));
-		}
+		this.scrubWith(canvasOf("strip"));
+		this.scrubWith(canvasOf("plot"));
+	}
+
+	/** scrubWith lets a click or a drag choose the tick. A finger that goes up or down only scrolls the page.
+	 * @param {HTMLCanvasElement} canvas */
+	scrubWith(canvas) {
+		const scrub = (/** @type {MouseEvent} */ event) => this.goTo(tickAt(this.film, canvas, event.offsetX));
+		let start = { x: 0, y: 0 };
+		canvas.onclick = scrub;
+		canvas.onpointerdown = (event) => {
+			start = { x: event.clientX, y: event.clientY };
+		};
+		canvas.onpointermove = (event) => {
+			const isSideways = Math.abs(event.clientX - start.x) > Math.abs(event.clientY - start.y) + 8;
+			if (event.buttons === 1 && (event.pointerType === "mouse" || isSideways)) scrub(event);
+		};
 	}
 
 	draw() {

@@ -33,7 +33,7 @@ func (f *film) encode(report *explain.Report) []byte {
 		switch {
 		case inAnswer[r.name]:
 			return 0
-		case len(f.Open) > 1 && r.differs():
+		case len(f.Sides) > 1 && r.differs():
 			return 1
 		}
 		return 2
@@ -48,7 +48,7 @@ func (f *film) encode(report *explain.Report) []byte {
 		encoded := f.compress(slices.DeleteFunc(slices.Clone(f.reels), func(r *reel) bool { return !kept[r] }))
 		if len(encoded) <= maxEncoded || len(ranked) == 0 {
 			if count, kinds := f.leftOut.summary(f.whyTooLarge()); count > 0 {
-				f.note("%d of %d fields are left out, to keep the page small: %s. Those that differ came first. %s", count, len(f.reels), kinds, f.Narrow)
+				f.note("%d more fields are left out, because the page would be too large: %s. Those that differ came first. %s", count, kinds, f.Narrow)
 			}
 			return encoded
 		}
@@ -74,7 +74,7 @@ func (f *film) compress(reels []*reel) []byte {
 	content := part(nil, description)
 	for _, r := range reels {
 		for side, s := range r.sides {
-			if side == 1 && (len(f.Open) == 1 || !r.differs()) {
+			if side == 1 && (len(f.Sides) == 1 || !r.differs()) {
 				content = append(content, 0)
 				continue
 			}

@@ -5,8 +5,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
+	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/canon"
@@ -21,43 +24,38 @@ const (
 	maxEncoded   = 7 << 20 // It grows by a third in the page.
 	maxConstants = 50_000
 
-	// A component with more fields than this is listed only where it changes or differs.
-	largeComponent = 64
-
 	// fieldCost stands for the memory that a field takes besides its entries.
 	fieldCost = 100
 
 	maxInput = 256
+
+	// A film whose ticks were not chosen has only as many as fit in about usualSize, and at least fewestTicks.
+	usualSize   = 8 << 20
+	fewestTicks = 3
 )
-
-// A Scene says what to film.
-type Scene struct {
-	// Open has a function for each side. The sides are gone through one after the
-	// other, so a game's package variables do no harm.
-	Open []func() (source.Source, error)
-
-	// The film starts at the end of the tick First.
-	First, Last uint64
-
-	Matcher *fields.Matcher
-
-	// Narrow says how to get a smaller film.
-	Narrow string
-
-	// Filtered says why the page lacks what the matcher does not keep, or is "" if that keeps all.
-	Filtered string
-}
 
 // A film is the fields of one side or two, step by step.
 type film struct {
 	Scene
+	span
+	matcher *fields.Matcher
+
 	header header
 	steps  []stepOfTick
 
 	// reels are in the order in which they were met.
 	reels  []*reel
 	byName map[string]*reel
-	size   int
+
+	// size counts the bytes of the reels, and entrySize those of their entries alone.
+	size, entrySize int
+
+	// mayShrink lets the film give up early, and set affordable to the number of ticks that would fit.
+	mayShrink  bool
+	affordable uint64
+
+	// start is side a's first state. In a fork, fork is its state where side b sets in.
+	start, fork *canon.State
 
 	notes   []string
 	leftOut leftOut
@@ -91,46 +89,114 @@ type reel struct {
 	sides [2]series
 }
 
-// Film records a scene for the page.
+// Film records a scene for the page. Call it once the page has its answer.
 func (p *Page) Film(scene Scene) error {
-	f := &film{Scene: scene, header: header{First: scene.First}, byName: map[string]*reel{}, leftOut: leftOut{}}
-	if scene.Last-scene.First > maxTicks {
-		f.Last = scene.First + maxTicks
+	all := scene.common()
+	if all.first > all.last {
+		p.Window = "The sides have no tick in common, so there are none to move through."
+		return nil
 	}
-	var startOfA *canon.State
-	for side, open := range scene.Open {
-		match, err := open()
-		if err != nil {
-			return err
-		}
-		defer match.Close()
-		f.header.Inputs = append(f.header.Inputs, []string{})
-		err = source.Watch{
-			Source: match, Matcher: scene.Matcher, From: f.First + 1, To: f.Last,
-			OnStart: func(start *canon.State) {
-				if side == 0 {
-					startOfA = start.Clone()
-					f.begin(start)
-				} else {
-					fields.Changes(startOfA.KeptUnlike(start, scene.Matcher), start.KeptUnlike(startOfA, scene.Matcher), f.beginApart)
-				}
-			},
-			OnTick:   func(t *journal.Tick) bool { return f.endTick(side, t) },
-			OnChange: func(m source.Moment, c fields.Pair) { f.change(side, m, c) },
-		}.Run()
-		if failure, ok := errors.AsType[*sim.TickError](err); ok {
-			f.note("Side %c ends where it failed: %v.", 'a'+side, failure)
-		} else if err != nil {
-			return err
-		}
+	f, err := record(scene, scene.choose(p, usualTicks), scene.From == nil || scene.To == nil)
+	if err == nil && f.affordable > 0 {
+		f, err = record(scene, scene.choose(p, f.affordable), false)
 	}
-	if f.Last < scene.Last {
-		f.note("The ticks after %d are left out, to keep the page small. %s", f.Last, f.Narrow)
+	if err != nil {
+		return err
 	}
-	f.noteFiltered(startOfA)
+	if f.span != all {
+		p.Window = strings.TrimSpace(fmt.Sprintf("Of the ticks %v, this page has %v. %s", all, f.span, scene.Narrow))
+	}
+	if !scene.Filter.IsZero() {
+		f.note("Below the answer, the page has only the fields that --only and --ignore keep.")
+	}
+	if fork, ok := f.forkTick(); ok && fork > f.first {
+		f.note("Up to tick %d, side b is shown as side a. Their checksums were equal at the end of each of those ticks.", fork)
+	}
+	f.countLeftOut()
 	p.film = f
-	p.Headline = cmp.Or(p.Headline, fmt.Sprintf("Ticks %d to %d", f.First, f.Last))
-	return fields.RefuseMisses(scene.Matcher.Misses(startOfA.Fields()))
+	p.Headline = cmp.Or(p.Headline, fmt.Sprintf("Ticks %v", f.span))
+	return fields.RefuseMisses(f.matcher.Misses(f.start.Fields()))
+}
+
+func record(scene Scene, s span, mayShrink bool) (*film, error) {
+	s.last = min(s.last, s.first+maxTicks)
+	f := &film{Scene: scene, span: s, matcher: fields.NewMatcher(scene.Filter), mayShrink: mayShrink}
+	f.header, f.byName, f.leftOut = header{First: s.first}, map[string]*reel{}, leftOut{}
+	for side := range scene.Sides {
+		if err := f.recordSide(side); err != nil || f.affordable > 0 {
+			return f, err
+		}
+	}
+	return f, nil
+}
+
+// forkTick returns the tick up to whose end side b is side a, and reports whether the film has that.
+func (f *film) forkTick() (uint64, bool) {
+	if !f.IsFork {
+		return 0, false
+	}
+	return f.Sides[1].First, f.Sides[1].First >= f.first
+}
+
+func (f *film) recordSide(side int) error {
+	match, err := f.Sides[side].Open()
+	if err != nil {
+		return err
+	}
+	defer match.Close()
+	from, inputs := f.first, []string{}
+	fork, isFork := f.forkTick()
+	if side == 1 && isFork {
+		from, inputs = fork, slices.Clone(f.header.Inputs[0][:min(int(fork-f.first), len(f.header.Inputs[0]))])
+	}
+	f.header.Inputs = append(f.header.Inputs, inputs)
+	keepFork := func() {
+		if side == 0 && isFork && match.State().Tick == fork {
+			f.fork = match.State().Clone()
+		}
+	}
+	err = source.Watch{
+		Source: match, Matcher: f.matcher, From: from + 1, To: f.last,
+		OnStart: func(start *canon.State) {
+			keepFork()
+			f.beginSide(side, start)
+		},
+		OnTick: func(t *journal.Tick) bool {
+			keepFork()
+			return f.endTick(side, t)
+		},
+		OnChange: func(m source.Moment, c fields.Pair) {
+			f.change(side, m, c)
+			if side == 0 && isFork && (m.Tick < fork || (m.Tick == fork && !isOutside(m.Step))) {
+				f.change(1, m, c)
+			}
+		},
+	}.Run()
+	if failure, ok := errors.AsType[*sim.TickError](err); ok {
+		f.note("Side %c ends where it failed: %v.", 'a'+side, failure)
+		return nil
+	}
+	return err
+}
+
+func isOutside(step string) bool {
+	return step == explain.StepBetweenTicks || step == explain.StepAfterRestore
+}
+
+// beginSide takes the first state of a side.
+func (f *film) beginSide(side int, start *canon.State) {
+	compareWith := func(a *canon.State, visit func(fields.Pair)) {
+		fields.Changes(a.KeptUnlike(start, f.matcher), start.KeptUnlike(a, f.matcher), visit)
+	}
+	switch {
+	case side == 0:
+		f.start = start.Clone()
+		f.begin(start)
+	case f.fork != nil:
+		compareWith(f.fork, func(c fields.Pair) { f.change(1, source.Moment{Tick: start.Tick, Step: explain.StepAfterRestore}, c) })
+	default:
+		compareWith(f.start, func(c fields.Pair) { f.reelOf(c.Path, c.A).sides[1].initial = c.B.String() })
+	}
 }
 
 func (f *film) note(format string, args ...any) {
@@ -154,34 +220,22 @@ func (f *film) reelOf(path fields.Path, value fields.Value) *reel {
 func (f *film) begin(start *canon.State) {
 	f.chooseSteps(start.Schema)
 
-	var component []fields.Pair
-	holder := ""
-	flush := func() {
-		isSkipped := len(component) > largeComponent || len(f.reels) > maxConstants
-		for _, c := range component {
-			if isSkipped {
-				f.leftOut.add(c.Path.String(), whyConstant)
-			} else {
-				f.reelOf(c.Path, c.B)
-			}
+	// Small kinds of fields come first, so that a terrain cannot crowd them out.
+	kinds := map[string]int{}
+	selection := start.Schema.Select(f.matcher)
+	selection.Changes(nil, start, func(c fields.Pair) { kinds[c.Path.Kind()]++ })
+	room := maxConstants
+	for _, kind := range slices.SortedFunc(maps.Keys(kinds), func(a, b string) int { return cmp.Or(kinds[a]-kinds[b], cmp.Compare(a, b)) }) {
+		if room -= kinds[kind]; room < 0 {
+			delete(kinds, kind)
 		}
-		component = component[:0]
 	}
-	start.Schema.Select(f.Matcher).Changes(nil, start, func(c fields.Pair) {
-		if next := c.Path.ComponentName(); next != holder || next == "" {
-			flush()
-			holder = next
+	selection.Changes(nil, start, func(c fields.Pair) {
+		if kinds[c.Path.Kind()] > 0 {
+			f.reelOf(c.Path, c.B)
 		}
-		component = append(component, c)
 	})
-	flush()
-	if count, kinds := f.leftOut.summary(whyConstant); count > 0 {
-		f.note("%d fields, of large components or past the first %d, are shown only if they change or differ: %s.", count, maxConstants, kinds)
-	}
 }
-
-// beginApart takes a field in which the sides differ from the start.
-func (f *film) beginApart(c fields.Pair) { f.reelOf(c.Path, c.A).sides[1].initial = c.B.String() }
 
 // change adds an entry. Moment 0 is the start, and each tick then has one for each step.
 func (f *film) change(side int, m source.Moment, c fields.Pair) {
@@ -191,7 +245,9 @@ func (f *film) change(side int, m source.Moment, c fields.Pair) {
 		step = f.header.Systems
 	}
 	s := &f.reelOf(c.Path, c.A).sides[side]
-	f.size += s.add(max(1+int(m.Tick-f.First)*len(f.header.Steps)+step, s.moment), c.B)
+	added := s.add(max(1+int(m.Tick-f.first)*len(f.header.Steps)+step, s.moment), c.B)
+	f.size += added
+	f.entrySize += added
 }
 
 func (f *film) endTick(side int, t *journal.Tick) (more bool) {
@@ -200,8 +256,17 @@ func (f *film) endTick(side int, t *journal.Tick) (more bool) {
 		input += fmt.Sprintf("… (%d bytes)", len(t.Input))
 	}
 	f.header.Inputs[side] = append(f.header.Inputs[side], input)
-	if f.size > maxRecorded*(side+1)/len(f.Open) {
-		f.Last = t.Number
+	// The first entries of a field are its largest, so they would make too much of the rest.
+	done, allowed := t.Number-f.first, uint64(usualSize/len(f.Sides))
+	if side == 0 && f.mayShrink && done >= fewestTicks && uint64(f.entrySize) > allowed/8 {
+		if ticks := allowed * done / uint64(f.entrySize); ticks < f.last-f.first {
+			f.affordable = max(ticks, fewestTicks)
+			return false
+		}
 	}
-	return t.Number < f.Last || t.Number == f.Scene.Last
+	if f.size > maxRecorded*(side+1)/len(f.Sides) && t.Number < f.last {
+		f.last = t.Number
+		return false
+	}
+	return true
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/state/canon"
 	"github.com/laige-go/laige/internal/state/fields"
 )
 
@@ -24,7 +23,9 @@ type leftOut map[omission]int
 // maxOmissions bounds the kinds that a page names.
 const maxOmissions = 2000
 
-const whyConstant = "To keep the page small, it has them only if they change or differ in its ticks."
+const whyConstant = "They neither change nor differ in its ticks."
+
+const whyFiltered = "The page was made with --only or --ignore, which did not keep them."
 
 func (f *film) whyTooLarge() string { return "The page would be too large with them. " + f.Narrow }
 
@@ -62,23 +63,18 @@ func (l leftOut) summary(why string) (count int, kinds string) {
 	return count, strings.Join(names, ", ")
 }
 
-// noteFiltered counts the fields of a state that the scene's matcher does not keep.
-func (f *film) noteFiltered(state *canon.State) {
-	if f.Filtered == "" {
-		return
-	}
-	for field := range state.Fields() {
-		if !f.Matcher.Keeps(field.Path) {
-			f.leftOut.add(field.Path.String(), f.Filtered)
+// countLeftOut counts the fields of the first state that have no reel.
+func (f *film) countLeftOut() {
+	for field := range f.start.Fields() {
+		switch name := field.Path.String(); {
+		case f.byName[name] != nil:
+		case f.matcher.Keeps(field.Path):
+			f.leftOut.add(name, whyConstant)
+		default:
+			f.leftOut.add(name, whyFiltered)
 		}
 	}
-}
-
-// SceneFor returns a scene that a filter narrows.
-func SceneFor(filter fields.Filter, narrow string) Scene {
-	scene := Scene{Matcher: fields.NewMatcher(filter), Narrow: narrow}
-	if !filter.IsZero() {
-		scene.Filtered = "The page was made with --only or --ignore, which did not keep them."
+	if count, kinds := f.leftOut.summary(whyConstant); count > 0 {
+		f.note("To keep the page small, it lacks %s that neither change nor differ in its ticks: %s.", text.Plural(count, "field"), kinds)
 	}
-	return scene
 }

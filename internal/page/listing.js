@@ -20,8 +20,8 @@ function matches(name, search) {
 function whyLeftOut(film, search) {
 	const withoutIndexes = search.replace(/\[[^\]]*(\]|$)/g, "");
 	const found = film.header.leftOut.filter(({ kind }) => matches(kind, withoutIndexes));
-	const sentences = found.slice(0, 3).map(({ kind, count, why }) => `${kind} has ${count === 1 ? "1 field" : `${count} fields`} left out. ${why}`);
-	if (found.length > 3) sentences.push(`So have ${found.length - 3} more kinds.`);
+	const sentences = found.slice(0, 3).map(({ kind, count, why }) => `In all, the page lacks ${count === 1 ? "1 field" : `${count} fields`} of the kind ${kind}. ${why}`);
+	if (found.length > 3) sentences.push(`It lacks fields of ${found.length - 3} more kinds.`);
 	return sentences.join(" ");
 }
 

@@ -32,7 +32,7 @@ class Atlas {
 	/** caption says which fields are drawn. */
 	caption() {
 		const paths = new Set(this.places.map((place) => place.x.name.slice(place.owner.length + 1, -2) || "X and Y"));
-		return `by ${[...paths].slice(0, 3).join(", ")}, with Y upward`;
+		return `The map is by ${[...paths].slice(0, 3).join(", ")}, with Y upward.`;
 	}
 
 	/** @param {HTMLCanvasElement} canvas @param {number} moment @param {Set<string>} differing @param {string} chosen */

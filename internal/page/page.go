@@ -9,10 +9,13 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/fault"
+	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/proof"
 )
@@ -50,13 +53,14 @@ type Page struct {
 	Fine           bool
 
 	// Warnings come before the headline, and Remarks follow it. Next is a command to run, and NextWhy says what for.
-	Warnings, Remarks []string
-	Next, NextWhy     string
+	// Notes come after the source lines.
+	Warnings, Remarks, Notes []string
+	Next, NextWhy            string
 
 	// Report is nil unless the sides differ.
 	Report *explain.Report
 
-	// Window says which part of the match the film has, if not all.
+	// Window says which part of the match the film has if not all, or why there is no film.
 	Window string
 
 	Source proof.Chain
@@ -88,8 +92,8 @@ type view struct {
 	*Page
 	Chart *chart
 
-	// MoreFields counts the differing fields that the report does not list.
-	MoreFields int
+	// HasOneSide is set for a film of one side, whatever the answer compares.
+	HasOneSide bool
 
 	Style template.CSS
 
@@ -102,8 +106,8 @@ type view struct {
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
 	v := view{Page: p, Chart: p.chart, Style: template.CSS(embedded("page.css"))}
-	if p.Report != nil {
-		v.MoreFields = p.Report.Count - len(p.Report.Fields)
+	if cause := p.Source.Cause; cause != "" && !slices.Contains(p.Remarks, cause) {
+		p.Remarks = append(p.Remarks, cause)
 	}
 	if p.film != nil {
 		script := embedded("film.js", "table.js", "unit.js", "listing.js", "map.js", "plot.js", "clock.js", "page.js")
@@ -111,7 +115,20 @@ func (p *Page) Write(w io.Writer) error {
 		v.Script, v.ScriptHash = template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
 		// This alphabet has nothing that HTML must escape.
 		v.Film = base64.URLEncoding.EncodeToString(p.film.encode(p.Report))
-		v.LeftOut = p.film.notes
+		v.LeftOut, v.HasOneSide = p.film.notes, len(p.film.Sides) == 1
 	}
 	return pageTemplate().Execute(w, v)
+}
+
+// Save writes the page to a file, which must be new or another page.
+func (p *Page) Save(path string) error { return safefile.Replace(path, safefile.Page, p.Write) }
+
+// FilmOrSayWhy films a scene, and otherwise leaves the page with its answer and the reason.
+func (p *Page) FilmOrSayWhy(scene Scene, err error) {
+	if err == nil {
+		err = p.Film(scene)
+	}
+	if err != nil {
+		p.Window = "This page has no ticks to move through: " + fault.Detail(err) + "."
+	}
 }

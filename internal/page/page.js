@@ -20,7 +20,6 @@ class Viewer {
 		if (!field) return;
 		const unit = new Unit(this.film, field, this.clock.moment, mark);
 		this.chosen = { field, unit, own: unit.own(field) };
-		setText(part("notice"), "");
 		this.draw();
 		this.fields.reveal();
 	}
@@ -43,7 +42,7 @@ class Viewer {
 	 * @param {string} owner */
 	pick(owner) {
 		const fields = this.listing.fieldsOf(owner);
-		this.listing.search(owner);
+		this.listing.search("");
 		this.draw();
 		this.choose(fields.find((field) => differs(field, this.clock.moment)) ?? this.atlas.places.find((place) => place.owner === owner)?.x);
 	}
@@ -68,7 +67,7 @@ class Viewer {
 		this.clock.goTo(Number.isNaN(number) ? film.first : number, index);
 		this.choose(field ?? this.chosen?.field ?? film.fields.find((other) => other.sides[0].hasChanges) ?? film.fields[0], mark);
 		const lacks = [];
-		if (number !== this.clock.tick) lacks.push(`This page has the ticks ${film.first} to ${film.last}, and not tick ${tick}.`);
+		if (number !== this.clock.tick) lacks.push(`This page has the ticks ${film.first === 0 ? 0 : film.first + 1} to ${film.last}, and not tick ${tick}.`);
 		if (step !== null && index < 0) lacks.push(`This page has no step ${step}.`);
 		if (name !== null && !field) lacks.push(`This page has no field ${name}. ${whyLeftOut(film, name)}`);
 		setText(part("notice"), lacks.join(" "));
@@ -81,7 +80,8 @@ class Viewer {
 		const { answer, steps } = film.header;
 		if (!answer) return this.visit(String(film.first), null, name, null);
 		// A step may come twice in a tick, and the second is then called name#2.
-		const named = steps.filter((step) => step === answer.step || step.replace(/#\d+$/, "") === answer.step);
+		const wanted = answer.step === "load" ? "after-restore" : answer.step;
+		const named = steps.filter((step) => step === wanted || step.replace(/#\d+$/, "") === wanted);
 		const step = named.find((other) => film.counts[film.momentOf(answer.tick, steps.indexOf(other))] > 0) ?? named[0] ?? null;
 		this.visit(String(answer.tick), step, name, null);
 	}
@@ -109,9 +109,10 @@ class Viewer {
 		const differing = film.counts[moment] > 0 ? film.apart.filter((field) => differs(field, moment)) : [];
 		// Once the unit is gone, nothing that takes its slot may pass for it.
 		const owner = chosen?.unit.isAnywhere(moment) ? chosen.unit.owner : "";
+		const taken = chosen?.unit.hasSuccessor(moment) ? chosen.unit.owner : undefined;
 		this.clock.draw();
 		this.fields.show(this.listing.list(differing, owner, chosen?.field).map((field) => ({
-			...valuesOf([field.name], field, moment),
+			...valuesOf([ownerOf(field.name) === taken ? `${field.name} (another unit)` : field.name], field, moment),
 			isCurrent: field === chosen?.field && owner !== "",
 			press: () => this.chooseAndShow(field),
 		})));
@@ -128,7 +129,7 @@ class Viewer {
 		part("history").hidden = !chosen;
 		if (!chosen) return;
 		const { own, unit } = chosen;
-		setText(part("chosen"), own.name);
+		setName(part("chosen"), own.name);
 		setText(part("gone"), unit.absence(film, clock.moment));
 		part("successor").hidden = !unit.hasSuccessor(clock.moment);
 		drawPlot(canvasOf("plot"), film, own, clock.tick);
@@ -182,7 +183,10 @@ class Viewer {
 			"]": () => clock.stepBy(1),
 			p: () => clock.togglePlay(),
 			d: () => this.goToFirstDifference(),
-			"/": () => part("search").focus(),
+			"/": () => {
+				part("search").focus({ preventScroll: true });
+				part("search").scrollIntoView({ block: "nearest" });
+			},
 			escape: endSearch,
 		};
 	}
@@ -217,10 +221,11 @@ class Viewer {
 		};
 		for (const row of document.querySelectorAll("#answer tbody tr")) {
 			pressable(/** @type {HTMLElement} */ (row), () => {
-				this.visitAnswer(row.firstChild?.textContent ?? null);
+				this.visitAnswer(row.firstElementChild?.textContent ?? null);
 				part("graph").scrollIntoView({ block: "nearest" });
 			});
 		}
+		for (const cell of document.querySelectorAll("header td:first-child")) setName(cell, cell.textContent ?? "");
 		const redraw = () => {
 			drawStrip(canvasOf("strip"), film);
 			this.draw();

@@ -111,9 +111,9 @@ func TestPage(t *testing.T) {
 }
 
 func TestAFilmShowsWhatDifferedBeforeItBegan(t *testing.T) {
-	scene := Scene{First: 5, Last: 10, Matcher: fields.NewMatcher(fields.Filter{})}
+	scene := Scene{From: new(uint64(6))}
 	for _, log := range logsOf(10, map[int]string{2: "on"}) {
-		scene.Open = append(scene.Open, matchOf(log).Open)
+		scene.Sides = append(scene.Sides, matchOf(log))
 	}
 	var p Page
 	if err := p.Film(scene); err != nil {

@@ -69,6 +69,42 @@ function drawTicks(pen, film, width, floor) {
 	return ticks;
 }
 
+/** A Gap is some ticks in which the sides differ, and by how much. That is NaN unless both have numbers.
+ * @typedef {{from: number, to: number, size: number}} Gap */
+
+/** @param {Film} film @param {Field} field @returns {Gap[]} */
+function gapsOf(film, field) {
+	const moments = momentsOf(field);
+	return moments.flatMap((moment, i) => {
+		if (film.header.inputs.length < 2 || !differs(field, moment)) return [];
+		const [a, b] = field.sides.map((series) => magnitude(series.at(moment)));
+		const to = i + 1 < moments.length ? film.timeOf(moments[i + 1]).tick : film.last;
+		return [{ from: film.timeOf(moment).tick, to, size: Math.abs(b - a) }];
+	});
+}
+
+/** The gaps have a lane of this height, and a scale of their own, so that the smallest shows. */
+const gapLane = 48;
+
+/** drawGaps also marks where the sides part, and returns that in words.
+ * @param {CanvasRenderingContext2D} pen @param {Film} film @param {Gap[]} gaps @param {number} width @param {number} floor */
+function drawGaps(pen, film, gaps, width, floor) {
+	const peak = gaps.reduce((most, { size }) => (Number.isFinite(size) ? Math.max(most, size) : most), 0);
+	pen.fillStyle = colour("bad");
+	for (const { from, to, size } of gaps) {
+		const tall = 4 + (size > 0 && size <= peak ? ((gapLane - 24) * size) / peak : 0);
+		const left = xOfTick(film, width, from);
+		pen.fillRect(left - 1, floor - tall, xOfTick(film, width, to) - left + 2, tall);
+	}
+	const { from } = gaps[0];
+	const x = xOfTick(film, width, from);
+	for (let y = 0; y < floor; y += 6) pen.fillRect(x - 0.5, y, 1, 3);
+	const words = `${from === film.first ? "Differs by" : "Parts at"} tick ${from}${peak > 0 ? `, by up to ${Number(peak.toPrecision(3))}` : ""}`;
+	pen.textAlign = "left";
+	pen.fillText(words, margin, floor - gapLane + 14);
+	return words;
+}
+
 /** @param {HTMLCanvasElement} canvas @param {Film} film @param {Field} field @param {number} tick */
 function drawPlot(canvas, film, field, tick) {
 	const { pen, width, height } = prepare(canvas);
@@ -83,9 +119,12 @@ function drawPlot(canvas, film, field, tick) {
 	const high = sizes.reduce((x, y) => Math.max(x, y), -Infinity);
 	// The labels of the ticks lie below the floor.
 	const floor = height - 20;
-	const yOf = (/** @type {number} */ n) => (high > low ? floor - 20 - ((floor - 42) * (n - low)) / (high - low) : floor / 2);
 	const labels = drawTicks(pen, film, width, floor);
-	canvas.ariaLabel = `${field.name} over time, with marks at the ticks ${labels.join(", ")}`;
+	const gaps = gapsOf(film, field);
+	const parting = gaps.length > 0 ? drawGaps(pen, film, gaps, width, floor) : "";
+	const base = gaps.length > 0 ? floor - gapLane : floor;
+	const yOf = (/** @type {number} */ n) => (high > low ? base - 20 - ((base - 42) * (n - low)) / (high - low) : base / 2);
+	canvas.ariaLabel = `${field.name} over time, with marks at the ticks ${labels.join(", ")}. ${parting}`;
 
 	sides.forEach((series, side) => {
 		pen.beginPath();
@@ -110,6 +149,6 @@ function drawPlot(canvas, film, field, tick) {
 		pen.textAlign = "left";
 		pen.fillStyle = colour("dim");
 		pen.fillText(String(Number(high.toPrecision(7))), margin, 15);
-		pen.fillText(String(Number(low.toPrecision(7))), margin, floor - 5);
+		pen.fillText(String(Number(low.toPrecision(7))), margin, base - 5);
 	}
 }

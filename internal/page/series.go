@@ -47,6 +47,9 @@ func asFixed(value fields.Value) (int64, bool) {
 	if !ok || !(math.Abs(f) < 1<<32) || f*65536 != math.Trunc(f*65536) || (f == 0 && math.Signbit(f)) {
 		return 0, false
 	}
+	if value.Kind == fields.Int || value.Kind == fields.Uint {
+		return int64(f * 65536), true
+	}
 	// A float prints with the fewest digits that identify it, and the page prints them all.
 	exact := strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(f, 'f', 16, 64), "0"), ".")
 	return int64(f * 65536), exact == value.String()

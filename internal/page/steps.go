@@ -21,8 +21,8 @@ func (f *film) chooseSteps(schema *canon.Schema) {
 	f.addSteps(schema.Steps)
 	// Without a list in the schema, each tick names its own steps.
 	if len(schema.Steps) == 0 {
-		for _, open := range f.Open {
-			f.addOwnSteps(open)
+		for _, side := range f.Sides {
+			f.addOwnSteps(side.Open)
 		}
 	}
 	f.header.Systems = len(f.steps)
@@ -43,7 +43,7 @@ func (f *film) addOwnSteps(open func() (source.Source, error)) {
 	}
 	defer side.Close()
 	var last []string
-	for err = side.SkipTo(f.First); err == nil && side.State().Tick < f.Last; {
+	for err = side.SkipTo(f.first); err == nil && side.State().Tick < f.last; {
 		var tick *journal.Tick
 		if tick, err = side.Next(); err == nil && !slices.Equal(tick.OwnSteps, last) {
 			last = tick.OwnSteps

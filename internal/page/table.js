@@ -18,6 +18,12 @@ function setText(target, text) {
 	if (target.textContent !== text) target.textContent = text;
 }
 
+/** setName is setText for a field's name, with leave to break the line before each of its parts.
+ * @param {Element} target @param {string} name */
+function setName(target, name) {
+	if (target.textContent !== name || !target.firstElementChild) target.replaceChildren(...name.split(/(?=[.[])/).flatMap((text) => [document.createElement("wbr"), text]));
+}
+
 /** pressable lets a row be chosen by mouse and by keyboard.
  * @param {HTMLElement} row @param {() => void} press */
 function pressable(row, press) {
@@ -50,7 +56,7 @@ class Table {
 		rows.forEach((row, i) => {
 			const shown = this.body.rows[i] ?? this.addRow(i, row.cells.length);
 			row.cells.forEach((text, column) => {
-				setText(shown.cells[column], text);
+				(column === 0 ? setName : setText)(shown.cells[column], text);
 				shown.cells[column].classList.toggle("number", Number.isFinite(Number(text)));
 			});
 			shown.classList.toggle("differs", row.differs);

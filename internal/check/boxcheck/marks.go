@@ -107,7 +107,7 @@ func (c *comparison) addExtra(extra marks.Extra, room int) {
 		meaning = "this call led to that draw"
 	}
 	chain.Proof = proof.Observed
-	chain.Cause = "The sides did not make the same draws from the game's generator. If the draw below is for sound, graphics or the UI, let it use a generator of its own. " +
+	chain.Cause = "The sides did not make the same draws from the game's generator. If that draw is for sound, graphics or the UI, let it use a generator of its own. " +
 		"Otherwise look at what decides whether it is made."
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/advice"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/source"
 )
 
 // A Player is an engine with input of its own.
@@ -23,6 +24,8 @@ type Driven struct {
 
 	// Bound stops a first run that would never end.
 	Bound func(lines uint64) error
+
+	WantsSides bool
 }
 
 // A Result is the verdict of a [Driven].
@@ -32,6 +35,9 @@ type Result struct {
 	// Ticks counts the first state too. Report is nil if the test has passed.
 	Ticks  uint64
 	Report *explain.Report
+
+	// Sides are as [Options.OnSides] gets them, if they were wanted and the runs have diverged.
+	Sides []source.Match
 }
 
 // Run does the test.
@@ -61,6 +67,9 @@ func (t Driven) Run(e Player) (result Result, err error) {
 		}
 	}
 	result = Result{Game: e.View().Schema.Game, Ticks: uint64(len(inputs)) + 1}
+	if t.WantsSides {
+		t.OnSides = func(first, later source.Match) { result.Sides = []source.Match{first, later} }
+	}
 	result.Report, err = reference.Test(t.Options)
 	if warning := reference.Activity().Warning(); warning != "" && result.Report == nil && t.Logger != nil {
 		t.Logger.Warn(advice.Event, "why", warning)

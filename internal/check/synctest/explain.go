@@ -9,6 +9,8 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/history/engine"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/fields"
 )
 
@@ -22,6 +24,9 @@ const (
 
 // explain names the step of a divergence, and works out its cause.
 func (t *test) explain(p pass, d *divergence) (*explain.Report, error) {
+	if t.OnSides != nil {
+		t.tellSides(d)
+	}
 	found, err := t.blame(d, t.Limit)
 	if err != nil {
 		return new(advice.Failed(d.tick, p.cause, err)), nil
@@ -42,6 +47,23 @@ func (t *test) explain(p pass, d *divergence) (*explain.Report, error) {
 	situation.Exported = t.latest.Traits().Exported
 	situation.Lost = lost
 	return new(advice.Report(found, situation)), err
+}
+
+// keptTicks is how many of the ticks before a divergence OnSides gets.
+const keptTicks = 200
+
+// tellSides leaves the journal as it is.
+func (t *test) tellSides(d *divergence) {
+	later := journal.At(t.journal.State().Clone())
+	if tick := t.journal.Latest(); !d.atLoad && tick.Ran {
+		later.Tick = tick
+		tick.Undo(later.State, nil)
+	}
+	first, err := source.Clip(source.OfTicks(t.reference.tape.Read()), max(d.tick, keptTicks)-keptTicks, d.tick)
+	// Whoever wants the sides can do without, and blame meets the same error.
+	if err == nil {
+		t.OnSides(first, source.OfTransition(later))
+	}
 }
 
 // explainFailure reports a tick that has failed in a pass, and not in the reference.

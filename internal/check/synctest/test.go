@@ -14,6 +14,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/state/fields"
 )
 
@@ -37,6 +38,9 @@ type Options struct {
 
 	// OnDivergence, if set, is called right after the first tick that differs. Its error ends the test.
 	OnDivergence func() error
+
+	// OnSides, if set, is given the first run's ticks up to a divergence, and the later run's last one.
+	OnSides func(first, later source.Match)
 
 	// Progress, if set, is called for every tick that runs, so that a caller can tell
 	// slow from hung. Ticks that are run again do not add to the work done.

@@ -35,6 +35,9 @@ func checkBox(ctx context.Context, t *cli.Tool, side locate.Side, program protoc
 	if cli.JSON.Get(t) {
 		cli.PrintJSON(t, verdict.JSON())
 	}
-	noTicks := "This page has only the answer. To move through the box's ticks, run: " + cli.ShellLine([]string{"laige-replay", "--log", box.Path, "--html", "ticks.html"})
-	return concludeDriven(t, side, &page.Page{Game: box.Schema.Game, Sides: []string{verdict.SideA, box.Path}, Remarks: verdict.Remarks, Window: noTicks}, verdict.Report, verdict.Source)
+	p := &page.Page{Game: box.Schema.Game, Sides: []string{verdict.SideA, box.Path}, Remarks: verdict.Remarks, Source: verdict.Source}
+	return concludeDriven(t, side, p, verdict.Report, func() (page.Scene, error) {
+		program.Stderr = nil
+		return page.OfReplay(box, result, program.ForBox(box).Repeatedly(ctx))
+	})
 }

@@ -1,9 +1,11 @@
 package detcheckcmd
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/laige-go/laige/detcheck"
@@ -14,7 +16,6 @@ import (
 	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/page"
-	"github.com/laige-go/laige/internal/proof"
 	"github.com/laige-go/laige/internal/protocol"
 )
 
@@ -56,7 +57,7 @@ func programOf(t *cli.Tool, s detcheck.Scenario) protocol.Program {
 
 func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program protocol.Program) error {
 	progress := t.Stderr.Progress("sync test")
-	test := synctest.Driven{Bound: program.Limit(ctx, maxTicksFlag.Get(t)).Check, Options: synctest.Options{
+	test := synctest.Driven{Bound: program.Limit(ctx, maxTicksFlag.Get(t)).Check, WantsSides: htmlFlag.Given(t), Options: synctest.Options{
 		Depth: cli.Depth.Get(t), FreshEvery: cli.FreshEvery.Get(t), Limit: diff.Limit(cli.Entries.Get(t)), Logger: t.Logger,
 		Progress: func(done uint64) { progress(done, 0) },
 	}}
@@ -77,6 +78,7 @@ func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program protoc
 	if result.Report == nil {
 		sayIfIdle(ctx, t, side.Scenario)
 	}
+	test.WantsSides = false
 	found := findLines(ctx, t, locate.Job{Sides: [2]locate.Side{side}, Report: result.Report, Sync: &test})
 	if cli.JSON.Get(t) {
 		cli.PrintJSON(t, struct {
@@ -84,22 +86,25 @@ func syncTest(ctx context.Context, t *cli.Tool, side locate.Side, program protoc
 			cli.LinesJSON
 		}{verdict.JSON(), cli.LinesToJSON(found)})
 	}
-	return concludeDriven(t, side, &page.Page{Game: result.Game, Sides: []string{"the first run", "a run with restores"}}, result.Report, found)
+	p := &page.Page{Game: result.Game, Sides: []string{"the first run", "a run with restores"}, Source: found}
+	return concludeDriven(t, side, p, result.Report, func() (page.Scene, error) { return page.OfSyncTest(result) })
 }
 
 // concludeDriven writes the page if one is wanted, and returns the exit code.
-func concludeDriven(t *cli.Tool, side locate.Side, p *page.Page, report *explain.Report, found proof.Chain) error {
-	p.Headline, p.Fine, p.Source = "The sides agree", report == nil, found
+func concludeDriven(t *cli.Tool, side locate.Side, p *page.Page, report *explain.Report, scene func() (page.Scene, error)) error {
+	p.Headline, p.Fine = "The sides agree", report == nil
 	if report != nil {
 		p.Explain(report)
 		sayNextCommand(t, report, isGoProgram(side.Scenario))
 	}
-	if htmlFlag.Given(t) {
-		if err := safefile.Replace(htmlFlag.Get(t), safefile.Page, p.Write); err != nil {
-			return cli.InStage("html", err)
-		}
+	if !htmlFlag.Given(t) {
+		return cli.FailIf(report != nil)
 	}
-	return cli.FailIf(report != nil)
+	p.Game = cmp.Or(p.Game, filepath.Base(side.Scenario.Path))
+	if report != nil {
+		p.FilmOrSayWhy(scene())
+	}
+	return cmp.Or(cli.InStage("html", p.Save(htmlFlag.Get(t))), cli.FailIf(report != nil))
 }
 
 // sayIfIdle follows an OK of a Go game that nobody plays. The check itself sees only hashes, so this starts the game again.

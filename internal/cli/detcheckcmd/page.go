@@ -9,8 +9,6 @@ import (
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/history/boxfile"
-	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/page"
 	"github.com/laige-go/laige/internal/proof"
 	"github.com/laige-go/laige/internal/protocol"
@@ -60,7 +58,7 @@ func (p *pager) write(n names, r detcheck.Result, found proof.Chain) error {
 	if p.dir == "" {
 		return nil
 	}
-	content := &page.Page{Game: n.scenario, Sides: n.sides[:], Headline: fmt.Sprintf("The sides agree on %d ticks", r.A.Ticks), Fine: !r.Diverged}
+	content := &page.Page{Game: n.scenario, Sides: []string{sideA.label(p.Tool, n.sides[0]), sideB.label(p.Tool, n.sides[1])}, Headline: fmt.Sprintf("The sides agree on %d ticks", r.A.Ticks), Fine: !r.Diverged}
 	if r.Diverged {
 		report := *r.Explanation
 		report.Advice = cli.Advice(&report)
@@ -74,24 +72,9 @@ func (p *pager) write(n names, r detcheck.Result, found proof.Chain) error {
 	}
 	content.Source = found
 	if r.Diverged {
-		if err := p.film(content); err != nil {
-			content.Remarks = append(content.Remarks, "The ticks before it are not shown: that needs two programs on this machine, built with laige.Main or laige.h from this release.")
-		}
+		scene, err := page.OfWindows(p.dir)
+		scene.Filter = p.Filter()
+		content.FilmOrSayWhy(scene, err)
 	}
-	return cli.InStage("html", safefile.Replace(htmlFlag.Get(p.Tool), safefile.Page, content.Write))
-}
-
-func (p *pager) film(content *page.Page) error {
-	scene := page.SceneFor(p.Filter(), "Choose with --only and --ignore.")
-	scene.Last = content.Report.Tick + 1
-	for side := range content.Sides {
-		box, err := boxfile.Open(p.windowOf(side), 0)
-		if err != nil {
-			return err
-		}
-		defer box.Close()
-		scene.Open = append(scene.Open, source.OfBox(box).Open)
-		scene.First, scene.Last = max(scene.First, box.First), min(scene.Last, box.Last)
-	}
-	return content.Film(scene)
+	return cli.InStage("html", content.Save(htmlFlag.Get(p.Tool)))
 }

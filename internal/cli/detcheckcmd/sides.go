@@ -3,6 +3,7 @@ package detcheckcmd
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
@@ -34,6 +35,11 @@ func newSideFlags(letter string) sideFlags {
 
 func (s sideFlags) scenario(t *cli.Tool) detcheck.Scenario {
 	return detcheck.Scenario{Path: s.program.Get(t), Args: append(s.argument.All(t), t.Trailing...), Launcher: s.launcher.Get(t)}
+}
+
+// label returns a side's name with its own launcher and arguments, which may be all that tells it from the other.
+func (s sideFlags) label(t *cli.Tool, name string) string {
+	return strings.Join(slices.Concat(s.launcher.Get(t), []string{name}, s.argument.All(t)), " ")
 }
 
 // name returns the package, the command or the program that was given for the side.

@@ -1,7 +1,6 @@
 package replaycmd
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/laige-go/laige/internal/base/safefile"
@@ -55,45 +54,26 @@ func showMatch(t *cli.Tool) error {
 	return nil
 }
 
-// A page has this number of ticks unless the flags say otherwise, and two thirds of them before the answer.
-const pageTicks = 300
-
 // writePage films the ticks that all the sides have, and writes the page.
 func writePage(t *cli.Tool, p *page.Page, sides ...match) error {
-	scene := page.SceneFor(t.Filter(), "Choose with --from, --to, --only and --ignore.")
+	scene := page.Scene{Filter: t.Filter(), Narrow: "Choose with --from, --to, --only and --ignore."}
 	first, last := uint64(0), uint64(math.MaxUint64)
 	for _, m := range sides {
 		first, last = max(first, m.First), min(last, m.Last)
-		scene.Open = append(scene.Open, m.Open)
+		scene.Sides = append(scene.Sides, m.Match)
 	}
-	if first > last {
-		p.Window = "The windows of the sides have no tick in common, so there are none to move through."
-		return cli.InStage("html", safefile.Replace(htmlFlag.Get(t), safefile.Page, p.Write))
-	}
-	if err := checkTicks(t, first, last); err != nil {
+	if err := checkTicks(t, first, last); err != nil && first <= last {
 		return err
 	}
-	before := func(tick, ticks uint64) uint64 { return max(tick, first+ticks) - ticks }
-	switch {
-	case fromFlag.Given(t):
-		scene.First = before(fromFlag.Get(t), 1)
-	case toFlag.Given(t):
-		scene.First = before(min(toFlag.Get(t), last), pageTicks)
-	case p.Report != nil:
-		scene.First = before(min(p.Report.Tick+pageTicks/3, last), pageTicks)
-	default:
-		scene.First = first
+	if fromFlag.Given(t) {
+		scene.From = new(fromFlag.Get(t))
 	}
-	scene.Last = min(toFlag.Or(scene.First+pageTicks).Get(t), last)
-	if scene.First > first || scene.Last < last {
-		p.Window = fmt.Sprintf("Of the ticks %d to %d, this page has %d to %d. Choose others with --from and --to.", first, last, scene.First, scene.Last)
-	}
-	if !t.Filter().IsZero() {
-		p.Window += " Below the answer, it has only the fields that --only and --ignore keep."
+	if toFlag.Given(t) {
+		scene.To = new(toFlag.Get(t))
 	}
 	t.Stderr.Status("filming")
 	if err := p.Film(scene); err != nil {
 		return play.Rejected(t, cli.InStage("html", err))
 	}
-	return cli.InStage("html", safefile.Replace(htmlFlag.Get(t), safefile.Page, p.Write))
+	return cli.InStage("html", p.Save(htmlFlag.Get(t)))
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/page"
 	"github.com/laige-go/laige/internal/proof"
 )
@@ -28,6 +30,9 @@ type answer struct {
 	// Report has the fields, with the values of the two Sides. It is nil if no step is known.
 	Report *explain.Report
 	Sides  [2]string
+
+	// scene gives the ticks of those sides, for the page. It is nil if only the game could.
+	scene func() (page.Scene, error)
 
 	// Source has the lines. Its proof is empty if none were looked for.
 	Source proof.Chain
@@ -114,6 +119,15 @@ func moment(r *explain.Report) string {
 	return fmt.Sprintf("in step %s of tick %d", text.Word(r.Step), r.Tick)
 }
 
+// setBoxes gives the page the ticks of one box or two.
+func (a *answer) setBoxes(boxes ...*boxfile.File) {
+	var scene page.Scene
+	for _, box := range boxes {
+		scene.Sides = append(scene.Sides, source.OfBox(box))
+	}
+	a.scene = func() (page.Scene, error) { return scene, nil }
+}
+
 // setSource takes the lines of a game whose sources lie under a folder.
 func (a *answer) setSource(found proof.Chain, dir string) {
 	for i, l := range found.Lines {
@@ -167,7 +181,14 @@ func (a *answer) toPage() *page.Page {
 		p.Remarks = append(p.Remarks, "Passed: "+check+".")
 	}
 	for _, note := range a.Notes {
-		p.Remarks = append(p.Remarks, "Note: "+strings.TrimSuffix(note, ".")+".")
+		p.Notes = append(p.Notes, strings.TrimSuffix(note, ".")+".")
+	}
+	switch {
+	case a.Result != diverged:
+	case a.scene != nil:
+		p.FilmOrSayWhy(a.scene())
+	default:
+		p.Window = "This page has no ticks to move through, because no state of the game was recorded. A player's black box has those."
 	}
 	return p
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/find"
 	"github.com/laige-go/laige/internal/logfile"
+	"github.com/laige-go/laige/internal/page"
 	"github.com/laige-go/laige/internal/proof"
 	"github.com/laige-go/laige/internal/protocol"
 )
@@ -103,7 +104,7 @@ func (q *inquiry) gameFor(info boxInfo) (*game, error) {
 	case err != errNoGame:
 		q.warn("the game is not used: %s", message(err))
 	}
-	q.note("the game would add a replay, which shows which side is at fault, and the source")
+	q.note("with the game at hand, a replay would show which side is at fault, and the source line")
 	if q.Next.Command == "" {
 		flag := "--package=PATH/TO/GAME"
 		if !info.build.IsGo() {
@@ -199,6 +200,7 @@ func (q *inquiry) describeAlone(box *boxfile.File) error {
 	default:
 		q.conclude(noVerdict, "%s has no sign of a desync, but only a replay or a peer's box can check it", box.Path)
 	}
+	q.setBoxes(box)
 	if box.Alarm != nil && result.Report != nil {
 		q.note("a peer's checksum differed at tick %d", box.Alarm.Tick)
 	}
@@ -258,6 +260,9 @@ func (q *inquiry) explainReplay(g *game, box *boxfile.File, r boxcheck.Result) {
 		return
 	}
 	q.setReport(box.Path+" parts from a replay", r.Report, "a replay here", box.Path)
+	program := q.program(g).ForBox(box)
+	program.Stderr = nil
+	q.scene = func() (page.Scene, error) { return page.OfReplay(box, r, program.Repeatedly(q.ctx)) }
 	q.findLines(g, locate.Job{Sides: [2]locate.Side{*g.Side}, Box: &locate.BoxEvidence{File: box, Result: r}})
 	q.noteOnBox(box, r)
 	q.Next = nextStep{"once it is mended, run every check on the game", q.again()}

@@ -3,6 +3,7 @@ package whycmd
 import (
 	"cmp"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -13,8 +14,11 @@ import (
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/diff"
+	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/history/hashstream"
+	"github.com/laige-go/laige/internal/page"
 	"github.com/laige-go/laige/internal/protocol"
+	"github.com/laige-go/laige/replay"
 )
 
 // explainRecordings says where logs or baselines part, and whether the input or the game is at fault.
@@ -73,6 +77,7 @@ func (q *inquiry) compareInputs(a, b logFile) (differs bool, err error) {
 			report := &explain.Report{Step: explain.StepSetup, Cause: explain.Seed, Count: 1, Fields: []explain.Field{{Name: row.Name, A: row.Value, B: rowsB[i].Value}}}
 			report.Advice = "The matches began with another seed or config, so the game is not at fault. Look at how each side got those."
 			q.setReport(b.path+" parts from "+a.path, report, a.path, b.path)
+			q.setLogs(0, a, b)
 			return true, nil
 		}
 	}
@@ -89,8 +94,25 @@ func (q *inquiry) compareInputs(a, b logFile) (differs bool, err error) {
 	report := &explain.Report{Tick: found.Tick, Step: explain.StepStart, Cause: explain.Input, Count: 1, Fields: []explain.Field{field}}
 	report.Advice = "The input is at fault, and not the game's rules. Look at how each side gathered or received it."
 	q.setReport(b.path+" parts from "+a.path, report, a.path, b.path)
+	q.setLogs(found.Tick, a, b)
 	q.Next = nextStep{"check the game on the first log's input", q.again(a.path)}
 	return true, nil
+}
+
+// setLogs gives the page the ticks of two logs, if the game is at hand to play them.
+func (q *inquiry) setLogs(tick uint64, logs ...logFile) {
+	q.scene = func() (page.Scene, error) {
+		g, err := q.openGame(nil)
+		if err != nil {
+			return page.Scene{}, errors.New("only the game can play a log; name it with --package or --run")
+		}
+		args := g.Scenario.Args
+		return page.OfLogs([2]*replay.Log{logs[0].Log, logs[1].Log}, tick, func(side int, use func(engine.Engine) error) error {
+			g.Scenario.Args = args
+			g.playLog(logs[side].path)
+			return q.drive(q.program(g), func(e protocol.Player) error { return use(e) })
+		})
+	}
 }
 
 // firstChecksumDifference returns the first tick at which two logs have different checksums, or the largest number.

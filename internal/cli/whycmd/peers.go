@@ -48,6 +48,7 @@ func (q *inquiry) explainPeers() error {
 		q.note("%d of the %d boxes agree with %s, so %s is the odd one", len(groups[0]), len(boxes), boxes[a].Path, boxes[b].Path)
 	}
 	q.setReport(boxes[b].Path+" parts from "+boxes[a].Path, result.Report, boxes[a].Path, boxes[b].Path)
+	q.setBoxes(boxes[a], boxes[b])
 	if cause := result.Report.Cause; cause == explain.Live {
 		if isExplained, err := q.blameOneOf(boxes, b, a); isExplained || err != nil {
 			return err

@@ -193,7 +193,12 @@ func (s *screen) table(cells [][3]string) (rows []string) {
 		widths[slices.Index(widths[:], slices.Max(widths[:]))]--
 	}
 	tone := blue
-	for _, row := range cells {
+	for i, row := range cells {
+		// The middle of a name may say which object it is.
+		if i > 0 && clip(row[0], widths[0]) != row[0] {
+			rows = append(rows, "  "+s.paint(tone, clip(row[0], s.width-2)))
+			row[0] = ""
+		}
 		line := fmt.Sprintf("  %-*s   %-*s   %s", widths[0], clip(row[0], widths[0]), widths[1], clip(row[1], widths[1]), clip(row[2], widths[2]))
 		rows = append(rows, s.paint(tone, line))
 		tone = plain

@@ -24,6 +24,7 @@ import (
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/locate"
+	"github.com/laige-go/laige/internal/page"
 	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/replay"
 )
@@ -125,6 +126,8 @@ func (q *inquiry) settle(g *game, c pairCheck) error {
 		c.subject, c.labels = "the game does not repeat itself: two runs part", [2]string{"one run", "another run"}
 	}
 	q.setReport(c.subject, &report, c.labels[0], c.labels[1])
+	scene, err := page.OfWindows(q.scratch)
+	q.scene = func() (page.Scene, error) { return scene, err }
 	q.findLines(g, locate.Job{Sides: c.Sides, Pair: &locate.PairEvidence{Options: c.opts, Result: c.Result}})
 	return nil
 }
@@ -183,7 +186,7 @@ func (q *inquiry) syncTest(g *game) error { return q.syncTestAt(g, replay.Defaul
 func (q *inquiry) syncTestAt(g *game, depth int) error {
 	progress := q.Stderr.Progress(q.stage + "the sync test")
 	program := q.program(g)
-	test := synctest.Driven{Bound: program.Limit(q.ctx, 0).Check, Options: synctest.Options{
+	test := synctest.Driven{Bound: program.Limit(q.ctx, 0).Check, WantsSides: htmlFlag.Given(q.Tool), Options: synctest.Options{
 		Depth: depth, Limit: listedFields, Logger: slog.New(noteHandler{&q.answer}), Progress: func(done uint64) { progress(done, 0) },
 	}}
 	var result synctest.Result
@@ -201,6 +204,8 @@ func (q *inquiry) syncTestAt(g *game, depth int) error {
 		q.Tried = append(q.Tried, "the sync test")
 	default:
 		q.setReport("a run with restores parts from a plain one", result.Report, "a plain run", "with restores")
+		q.scene = func() (page.Scene, error) { return page.OfSyncTest(result) }
+		test.WantsSides = false
 		q.findLines(g, locate.Job{Sides: [2]locate.Side{*g.Side}, Sync: &test})
 	}
 	return nil

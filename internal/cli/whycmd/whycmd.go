@@ -16,6 +16,7 @@ import (
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/internal/state/canon"
 )
 
@@ -117,6 +118,10 @@ func newInquiry(ctx context.Context, t *cli.Tool) (*inquiry, error) {
 	q := &inquiry{Tool: t, ctx: ctx, scratch: scratch, stderr: proc.NewTranscript()}
 	q.atEnd(func() { os.RemoveAll(scratch) })
 	q.atEnd(q.stderr.Close)
+	if htmlFlag.Given(t) {
+		// Every program that is started inherits this, and leaves its latest ticks if it parts from another.
+		return q, os.Setenv(protocol.WindowVariable, scratch)
+	}
 	return q, nil
 }
 
@@ -170,7 +175,9 @@ func (q *inquiry) print() error {
 		q.answer.write(newScreen(q.Stdout))
 	}
 	if htmlFlag.Given(q.Tool) {
-		if err := safefile.Replace(htmlFlag.Get(q.Tool), safefile.Page, q.answer.toPage().Write); err != nil {
+		q.Stdout.Flush()
+		q.Stderr.Status("making the page")
+		if err := q.answer.toPage().Save(htmlFlag.Get(q.Tool)); err != nil {
 			return cli.InStage("html", err)
 		}
 	}

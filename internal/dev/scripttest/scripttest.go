@@ -80,6 +80,8 @@ func Run(t *testing.T, dir string, more ...string) {
 			switch name {
 			case "fma":
 				return cpu.X86.HasFMA && cpu.X86.HasAVX2, nil
+			case "libcxx":
+				return hasLibCxx(), nil
 			case "sweep":
 				return IsSweep(), nil
 			}
@@ -94,6 +96,11 @@ func Run(t *testing.T, dir string, more ...string) {
 // IsSweep reports whether tests may take minutes, to build for other targets, try every
 // planted fault, or wait for a timeout. In a script it is the condition [sweep].
 func IsSweep() bool { return os.Getenv("LAIGE_SWEEP") != "" }
+
+// hasLibCxx reports whether clang has its own standard library. CI must have it.
+func hasLibCxx() bool {
+	return os.Getenv("CI") != "" || exec.Command("clang++", "-stdlib=libc++", "-fsyntax-only", "-include", "vector", "-x", "c++", os.DevNull).Run() == nil
+}
 
 func goEnvironment() (env []string) {
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOPROXY", "GOFLAGS", "GOTOOLCHAIN"} {

@@ -38,14 +38,16 @@ func (t *Tape) Append(tick *Tick) error {
 	return err
 }
 
-// Transition returns a tick that the tape has, with the state that it began from. For
-// the tick of the first state, it returns that state and a tick that has not found.
-func (t *Tape) Transition(number uint64) (Transition, error) {
-	found := At(t.first.Clone())
+// Read returns a copy of the first state, and a function that returns each later tick in turn, and then io.EOF.
+// A tick is valid until the next.
+func (t *Tape) Read() (first *canon.State, next func(number uint64) (*Tick, error)) {
 	in := bufio.NewReader(io.NewSectionReader(&t.store, 0, t.store.Size()))
 	var record []byte
-	for found.State.Tick < number {
+	return t.first.Clone(), func(number uint64) (*Tick, error) {
 		length, err := binary.ReadUvarint(in)
+		if err == io.EOF {
+			return nil, err
+		}
 		if err == nil {
 			t.compressed = slices.Grow(t.compressed[:0], int(length))[:length]
 			_, err = io.ReadFull(in, t.compressed)
@@ -54,15 +56,25 @@ func (t *Tape) Transition(number uint64) (Transition, error) {
 			record, err = s2.Decode(record[:cap(record)], t.compressed)
 		}
 		if err != nil {
-			return Transition{}, fault.IO.Errorf("cannot read a temporary file: %w", err)
+			return nil, fault.IO.Errorf("cannot read a temporary file: %w", err)
 		}
-		*found.Tick, _ = ParseRecord(found.State.Tick+1, record)
-		if found.Tick.Number == number {
-			break
-		}
-		found.Tick.Apply(found.State)
+		tick, _ := ParseRecord(number, record)
+		return &tick, nil
 	}
-	return found, nil
+}
+
+// Transition returns a tick that the tape has, with the state that it began from. For
+// the tick of the first state, it returns that state and a tick that has not run.
+func (t *Tape) Transition(number uint64) (Transition, error) {
+	state, next := t.Read()
+	for state.Tick < number {
+		tick, err := next(state.Tick + 1)
+		if err != nil || tick.Number == number {
+			return Transition{state, tick}, err
+		}
+		tick.Apply(state)
+	}
+	return At(state), nil
 }
 
 // Close deletes the temporary file.
