@@ -10,12 +10,10 @@ ACTIONLINT  := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 build: ## the tools and the Go examples, in bin/
 	go build $(BUILD) -o bin/ ./cmd/... ./examples/...
 
-demo: build ## record arena twice and compare; the logs differ, so the diff exits 1
-	bin/laige-run --replay a.lgrp
-	bin/laige-run --replay b.lgrp --seed 2
-	bin/laige-replay --diff --entries 16 a.lgrp b.lgrp; test $$? -eq 1
+demo: build ## play a match that desyncs, as a player with sound would, and keep its black box
+	SOUND=on bin/duel run --blackbox player.lgbox
 
-TEST_NEEDS = cc c++ gdb mcs rustc
+TEST_NEEDS = git cc c++ gdb clang cmake mcs rustc
 # These spend much of their time checking types, which is faster if Go collects less often.
 test extra lint: export GOGC = 400
 test: ## uncached, because scripts use files and programs that the cache cannot see
@@ -24,7 +22,7 @@ test: ## uncached, because scripts use files and programs that the cache cannot 
 	go test -tags laige_norecord -run NoRecord ./replay
 	go test -tags purego -short ./internal/base/fnv1a ./internal/games
 
-sweep: TEST_NEEDS += clang cmake i686-linux-gnu-gcc s390x-linux-gnu-gcc aarch64-linux-gnu-gcc qemu-s390x qemu-aarch64
+sweep: TEST_NEEDS += i686-linux-gnu-gcc s390x-linux-gnu-gcc aarch64-linux-gnu-gcc qemu-s390x qemu-aarch64
 sweep: ## the long runs: make test with every target, fault and timeout, the scripts under race, cross and soak
 	LAIGE_SWEEP=1 $(MAKE) test TEST_NEEDS='$(TEST_NEEDS)'
 	$(MAKE) race RACE_TOO=.

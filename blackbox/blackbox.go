@@ -9,12 +9,12 @@
 //	send(tick, box.Checksum(tick)) // when a tick is confirmed
 //	...
 //	if box.Disagrees(peer, tick, sum) { // when a peer's checksum arrives
-//		box.Save("bob.lgbox")
+//		box.Save("player.lgbox")
 //	}
 //
 // Then the command
 //
-//	laige-why bob.lgbox
+//	laige-why player.lgbox
 //
 // names the tick, the step and the fields. Beside that window, a box keeps the whole
 // match in brief, so that the replay starts where the player did.

@@ -50,7 +50,7 @@ type Capture struct {
 // then run on another goroutine:
 //
 //	capture := box.Capture()
-//	go func() { done <- capture.Save("bob.lgbox") }()
+//	go func() { done <- capture.Save("player.lgbox") }()
 func (b *Box) Capture() *Capture {
 	c := b.capture()
 	if c.err != nil {

@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Checks that make install and the archives of make dist give tools that work
-# from any folder. It needs Linux.
+# Checks that make install in a clone from a git URL, and the archives of make dist, give
+# tools that work from any folder. It needs Linux, and sees only what is committed.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-GOBIN=$scratch/installed make install VERSION=check
+git clone -q "file://$checkout" "$scratch/clone"
+GOBIN=$scratch/installed make -C "$scratch/clone" install demo VERSION=check
 go run ./internal/dev/dist check "$scratch/dist" "linux/$(go env GOHOSTARCH)" windows/amd64
 cd "$scratch/dist"
 sha256sum --check SHA256SUMS
@@ -21,7 +22,7 @@ for tools in "$scratch/installed" "$scratch/$unpacked"; do
   "$tools/laige-replay" --log a.lgrp --expect a.hashes >b.hashes
   "$tools/laige-detcheck" --compare a.hashes b.hashes
   "$tools/laige-vet" --version | grep '^laige-vet check '
-  { "$tools/laige-why" "$checkout/examples/desync" -- map-order || true; } | grep '// BUG'
+  { "$tools/laige-why" "$scratch/clone/player.lgbox" "$scratch/clone/examples/duel" || true; } | grep 'playGroan(t.Rand'
   (cd "$checkout" && go vet -vettool="$tools/laige-vet" ./examples/hello)
 done
 cmake -S "$scratch/$unpacked" -B "$scratch/cmake" >/dev/null

@@ -25,7 +25,7 @@
  *         laige_box_step(box, "move");
  *         send_to_peers(laige_box_end(box));
  *     }
- *     laige_box_save(box, "bob.lgbox");
+ *     laige_box_save(box, "player.lgbox");
  *     laige_box_free(box);
  *
  * A scenario is the same game without its window, for laige-detcheck to run:

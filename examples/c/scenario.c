@@ -4,8 +4,8 @@
  *   make
  *   laige-detcheck --run-a=./scenario --run-b=./scenario --arg-b=--bug --locate
  *   laige-detcheck --run-a=./scenario --sync-test
- *   ./scenario --bug --blackbox bob.lgbox > /dev/null
- *   laige-detcheck --run-a=./scenario --box=bob.lgbox
+ *   ./scenario --bug --blackbox player.lgbox > /dev/null
+ *   laige-detcheck --run-a=./scenario --box=player.lgbox
  */
 #include "laige.h"
 

@@ -4,7 +4,11 @@
 //	desync NAME-fixed [flags]   its twin
 //
 // It has the flags and subcommands of any program made with laige.Main.
-// docs/desyncs.md says which command catches which fault.
+// "laige-why examples/desync -- NAME" explains each of them:
+//
+//	map-order, map-order-destroy, unstable-sort, view-rng, wall-clock    between two runs
+//	stale-cache, global-counter                                          after a restore
+//	time-zone, fma, libm, int-width                                      on another machine
 package main
 
 import (

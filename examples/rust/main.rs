@@ -3,8 +3,8 @@
 //!     cc -O2 -c -fPIC -DLAIGE_LIBRARY -x c ../../include/laige.h -o laige.o
 //!     ar rcs liblaige.a laige.o
 //!     rustc --edition 2021 -L . main.rs -o kites
-//!     WINDY=1 ./kites play bob.lgbox
-//!     laige-detcheck --run-a=./kites --box=bob.lgbox
+//!     WINDY=1 ./kites play player.lgbox
+//!     laige-detcheck --run-a=./kites --box=player.lgbox
 
 mod laige;
 

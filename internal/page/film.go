@@ -30,7 +30,7 @@ const (
 	maxInput = 256
 
 	// A film whose ticks were not chosen has only as many as fit in about usualSize, and at least fewestTicks.
-	usualSize   = 8 << 20
+	usualSize   = 5 << 20
 	fewestTicks = 3
 )
 
@@ -222,19 +222,24 @@ func (f *film) begin(start *canon.State) {
 
 	// Small kinds of fields come first, so that a terrain cannot crowd them out.
 	kinds := map[string]int{}
-	selection := start.Schema.Select(f.matcher)
-	selection.Changes(nil, start, func(c fields.Pair) { kinds[c.Path.Kind()]++ })
+	var all []fields.Field
+	for field := range fields.Where(start.Fields(), f.matcher.Keeps) {
+		// The fields of a kind that is too large need not be kept.
+		if kinds[field.Path.Kind()]++; kinds[field.Path.Kind()] <= maxConstants {
+			all = append(all, field)
+		}
+	}
 	room := maxConstants
 	for _, kind := range slices.SortedFunc(maps.Keys(kinds), func(a, b string) int { return cmp.Or(kinds[a]-kinds[b], cmp.Compare(a, b)) }) {
 		if room -= kinds[kind]; room < 0 {
 			delete(kinds, kind)
 		}
 	}
-	selection.Changes(nil, start, func(c fields.Pair) {
-		if kinds[c.Path.Kind()] > 0 {
-			f.reelOf(c.Path, c.B)
+	for _, field := range all {
+		if kinds[field.Path.Kind()] > 0 {
+			f.reelOf(field.Path, field.Value)
 		}
-	})
+	}
 }
 
 // change adds an entry. Moment 0 is the start, and each tick then has one for each step.
@@ -256,9 +261,9 @@ func (f *film) endTick(side int, t *journal.Tick) (more bool) {
 		input += fmt.Sprintf("… (%d bytes)", len(t.Input))
 	}
 	f.header.Inputs[side] = append(f.header.Inputs[side], input)
-	// The first entries of a field are its largest, so they would make too much of the rest.
+	// The first entries of a field are its largest, so one tick would make too much of the rest.
 	done, allowed := t.Number-f.first, uint64(usualSize/len(f.Sides))
-	if side == 0 && f.mayShrink && done >= fewestTicks && uint64(f.entrySize) > allowed/8 {
+	if side == 0 && f.mayShrink && done >= 2 && uint64(f.entrySize) > allowed/8 {
 		if ticks := allowed * done / uint64(f.entrySize); ticks < f.last-f.first {
 			f.affordable = max(ticks, fewestTicks)
 			return false

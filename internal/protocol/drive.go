@@ -35,7 +35,7 @@ const (
 	// Rewrite takes a save too, or from a program with cells those, and makes that state as a write between ticks would.
 	Rewrite = "rewrite"
 
-	// A program with cells has only its own saves, and no slots. Export asks for a save,
+	// A program with cells has only its own saves and snapshots. Export asks for a save,
 	// and Import loads the one that follows in base64, as the state of the tick after the command.
 	Export = "export"
 	Import = "import"
@@ -64,8 +64,10 @@ const (
 	TickFact   = "tick"
 	ErrorFact  = "error"
 	FailedFact = "failed"
-	EndedFact  = "ended"
-	LostFact   = "lost"
+
+	// EndedFact follows the scenario's last tick. LostFact is what a load did not bring back: the field, its kind, a reason and a remedy.
+	EndedFact = "ended"
+	LostFact  = "lost"
 
 	// DataFact has a line of the save that answers Export. LeftFact says that the game
 	// has left its loop with this tick, so that the program takes no more commands.
@@ -75,6 +77,7 @@ const (
 	// DisplacedFact answers New, and speaks of the world before it.
 	DisplacedFact = "displaced"
 
+	// These answer Traits, except for the last. That has a constant which has changed, and the option that froze it.
 	OwnSavesFact   = "own-saves"
 	SnapshotsFact  = "snapshots"
 	CannotLoadFact = "cannot-load"

@@ -1,7 +1,3 @@
-// Package protocol has both ends of the step protocol, which docs/formats.md specifies.
-//
-// [Serve] is the game's end. A [Program] is the checker's, and every check that runs another program uses it:
-// for its hashes, to step a [Pair] to the tick where it parts, or to drive it as an [Engine].
 package protocol
 
 import (
@@ -104,10 +100,13 @@ type Game struct {
 	Hash func() uint64
 }
 
+// pipeSize is what a pipe usually holds. Smaller writes would double the time of a stream.
+const pipeSize = 64 << 10
+
 // Serve plays the scenario's end of the protocol.
 func Serve(scenario Game, commands io.Reader, stdout io.Writer) error {
 	w, advance := scenario.World, scenario.Advance
-	s := &server{world: w, hash: scenario.Hash, advance: advance, length: scenario.Length, out: bufio.NewWriter(stdout)}
+	s := &server{world: w, hash: scenario.Hash, advance: advance, length: scenario.Length, out: bufio.NewWriterSize(stdout, pipeSize)}
 	s.journal.Follow(w)
 	defer s.journal.Stop()
 

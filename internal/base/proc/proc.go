@@ -146,7 +146,7 @@ func (p *Process) pump(chunks chan<- []byte) {
 	defer close(chunks)
 	// Read copies from one buffer while the other fills. Two are enough,
 	// because the channel is unbuffered.
-	var buffers [2][16 << 10]byte
+	var buffers [2][64 << 10]byte
 	for i := 0; ; i ^= 1 {
 		n, err := p.stdout.Read(buffers[i][:])
 		if err != nil {

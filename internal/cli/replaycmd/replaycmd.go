@@ -39,7 +39,7 @@ var Command = &cli.Command{
 Exit: 0 same, 1 different or a tick failed, 2 could not check.
 
 Examples:
-  $0 --explain bob.lgbox
+  $0 --explain player.lgbox
   $0 --log a.lgrp --expect a.hashes
   $0 --diff --entries 16 a.lgrp b.lgrp
 `,

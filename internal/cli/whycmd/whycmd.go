@@ -57,9 +57,9 @@ them, logs or baselines. With no file it runs every check on the bot's input.
 Exit: 0 no desync, 1 a desync, 2 no verdict.
 
 Examples:
-  $0 bob.lgbox
+  $0 player.lgbox
   $0 reports/
-  $0 --run=./scenario ann.lgbox bob.lgbox
+  $0 --run=./scenario host.lgbox guest.lgbox
 `,
 }
 

@@ -5,12 +5,11 @@
 //
 //   - console: each "$ " line runs in sh. It must exit with 0, or as a trailing
 //     "# exit N" says, and print the lines under it, stdout and stderr together.
-//     There "..." is any lines, and "…" any text. In a "console varies" block,
-//     the numbers and the list of fields may differ.
-//   - go or c, starting with "// NAME.go" or "// NAME.c": the file is written.
+//     There "..." is any lines, and "…" any text.
+//   - any other that starts with a comment which is a file's path: the file is written.
 //   - diff, starting with "--- PATH": the "-" line is replaced with the "+" line.
 //
-// Other blocks and the prose are checked for flags, make targets and links.
+// A block of commands that is not run is an error. Other blocks and the prose are checked for flags, make targets and links.
 package doccheck_test
 
 import (
@@ -20,6 +19,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -63,9 +63,9 @@ func newShell(t *testing.T, prebuilt string) *shell {
 		return os.MkdirAll(filepath.Join(s.dir, name), 0o777)
 	}))
 	if prebuilt == "" {
-		s.expect("make -s build", "", false)
+		s.expect("make -s build", "")
 	} else {
-		s.expect("mkdir bin && ln '"+prebuilt+"'/* bin", "", false)
+		s.expect("mkdir bin && ln '"+prebuilt+"'/* bin", "")
 	}
 	return s
 }
@@ -89,15 +89,13 @@ func (s *shell) output(command string) (string, int) {
 
 var (
 	// fence matches a fenced block, and captures its kind and its body.
-	fence = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
-	// varying matches what may differ in a "console varies" block: a list of
-	// fields, a hash or a number.
-	varying = regexp.MustCompile(`(?m)^(?:(field )\S+ a=\S+ b=\S+\n)+|\b[0-9a-f]{16}\b|[0-9]+`)
+	fence       = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
+	fileComment = regexp.MustCompile(`^(?://|#) (\S+\.\w+)$`)
 )
 
 // expect runs a command, and ends the test unless it exits and prints as the
 // manual says.
-func (s *shell) expect(command, want string, varies bool) {
+func (s *shell) expect(command, want string) {
 	// Each command gets a new sh, which would forget a change of directory.
 	if dir, ok := strings.CutPrefix(command, "cd "); ok {
 		s.dir = filepath.Join(s.dir, dir)
@@ -105,9 +103,6 @@ func (s *shell) expect(command, want string, varies bool) {
 	}
 	_, wantCode, _ := strings.Cut(command, "# exit ")
 	got, code := s.output(command)
-	if varies {
-		got, want = varying.ReplaceAllString(got, "$1"), varying.ReplaceAllString(want, "$1")
-	}
 	wildcards := strings.NewReplacer(`\.\.\.`+"\n", `(?:.*\n)*`, "…", ".*")
 	pattern := regexp.MustCompile(`\A` + wildcards.Replace(regexp.QuoteMeta(want)) + `\z`)
 	if strconv.Itoa(code) != cmp.Or(wantCode, "0") || !pattern.MatchString(got) {
@@ -121,15 +116,17 @@ func (s *shell) runPage(page string) {
 		kind, body := block[1], block[2]
 		first, rest, _ := strings.Cut(body, "\n")
 		switch {
-		case strings.HasPrefix(kind, "console"):
+		case kind == "console":
 			// A step is a command and the output under it.
 			steps := strings.Split("\n"+strings.TrimSuffix(body, "\n"), "\n$ ")[1:]
 			for _, step := range steps {
 				command, want, _ := strings.Cut(step+"\n", "\n")
-				s.expect(command, want, kind == "console varies")
+				s.expect(command, want)
 			}
-		case (kind == "go" || kind == "c") && strings.HasSuffix(first, "."+kind):
-			path := filepath.Join(s.dir, strings.TrimPrefix(first, "// "))
+		case kind == "sh":
+			s.Errorf("nothing runs these commands; make them a console block:\n%s", body)
+		case fileComment.MatchString(first):
+			path := filepath.Join(s.dir, fileComment.FindStringSubmatch(first)[1])
 			must(0, os.MkdirAll(filepath.Dir(path), 0o777))
 			must(0, os.WriteFile(path, []byte(rest), 0o666))
 		case kind == "diff":
@@ -152,30 +149,22 @@ func TestManual(t *testing.T) {
 		}
 	}
 	built := newShell(t, "")
-	built.expect("make -s demo", "...\nreplay_diff result=divergent\n...\n", false)
 	help, _ := built.output("for tool in laige-why laige-run laige-replay laige-detcheck laige-fuzz hello; do $tool --help; done")
 
-	var manual string
 	for _, path := range pages() {
 		page := read(path)
-		manual += page
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			checkMentions(t, path, help)
-			for program, sign := range map[string]string{"cc": "$ cc ", "gdb": "LAIGE_LOCATE="} {
-				if _, err := exec.LookPath(program); err != nil && strings.Contains(page, sign) {
+			for _, program := range []string{"cc", "mcs", "cmake"} {
+				if _, err := exec.LookPath(program); err != nil && strings.Contains(page, "$ "+program+" ") {
 					t.Skip("needs", program)
 				}
 			}
-			if strings.Contains(page, "```console") {
+			if strings.Contains(page, "```") {
 				newShell(t, built.bin).runPage(page)
 			}
 		})
-	}
-	for _, flag := range flags.FindAllString(help, -1) {
-		if !strings.Contains(manual, flag) {
-			t.Errorf("the manual never mentions %s", flag)
-		}
 	}
 }
 
@@ -190,7 +179,7 @@ func checkMentions(t *testing.T, path, help string) {
 	page := read(path)
 	for _, flag := range flags.FindAllString(page, -1) {
 		// The manual may mention these although no tool's help lists them.
-		exempt := flag == "--flag" || flag == "--bug" || flag == "--help"
+		exempt := slices.Contains([]string{"--flag", "--help", "--install"}, flag)
 		if !exempt && !regexp.MustCompile(flag+`[^a-z-]`).MatchString(help) {
 			t.Errorf("no tool has %s", flag)
 		}

@@ -15,7 +15,7 @@ import (
 	"testing"
 )
 
-// layers are the rows of the table in docs/architecture.md, from the top. A
+// layers are the rows of the table in docs/contributing.md, from the top. A
 // package is in the first that matches, and may import nothing above its own.
 var layers = []string{
 	`^/internal/dev/|^/c$`,

@@ -15,15 +15,14 @@ import (
 	"github.com/laige-go/laige/internal/state/fields"
 )
 
-// The manual takes one box apart, and this holds it to the reader.
-func TestTheTinyBoxOfTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/formats.md")
+// The file takes one box apart for people, and this holds it to the reader.
+func TestTheTinyBox(t *testing.T) {
+	listing, err := os.ReadFile("testdata/tiny.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, section, _ := strings.Cut(string(manual), "### A tiny box")
 	var content []byte
-	for _, line := range regexp.MustCompile(`(?m)^(?:[0-9a-f]{2,} )+`).FindAllString(strings.Split(section, "```")[1], -1) {
+	for _, line := range regexp.MustCompile(`(?m)^(?:[0-9a-f]{2,} )+`).FindAllString(string(listing), -1) {
 		data, err := hex.DecodeString(strings.ReplaceAll(line, " ", ""))
 		if err != nil {
 			t.Fatal(err)
