@@ -34,7 +34,7 @@ const (
 
 	// tallest is how many rows an answer aims at, and fewestNotes how many notes it shows in any case.
 	tallest      = 48
-	fewestNotes  = 3
+	fewestNotes  = 2
 	mostWarnings = 5
 )
 
