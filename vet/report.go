@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // A place is a position that means the same in the analysis of every package.

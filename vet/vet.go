@@ -23,7 +23,7 @@ import (
 	"golang.org/x/tools/go/analysis/passes/inspect"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // Analyzer reports code that a simulation can reach, and that can desync it. With

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/tools/go/analysis/checker"
 
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 func writeBaseline(path string, result *checker.Graph) error {

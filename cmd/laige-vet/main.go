@@ -20,7 +20,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/vet"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/tools/go/analysis/checker"
 
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // A finding is a diagnostic as it is printed.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // LinesJSON is the part of a JSON report that has the source lines.

@@ -17,7 +17,7 @@ import (
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 //go:embed page.html page.css *.js

@@ -8,7 +8,7 @@ import (
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/marks"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file finds the line of a draw that only one side made.

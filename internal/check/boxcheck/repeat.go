@@ -6,7 +6,7 @@ import (
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/history/engine"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file finds out whether the game repeats itself at the tick where it left the box.

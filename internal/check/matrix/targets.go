@@ -12,7 +12,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/laige-go/laige/internal/base/platform"
-	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/base/gobuild"
 )
 
 // Targets lists the names that [Matrix.Check] takes.

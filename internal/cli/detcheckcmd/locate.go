@@ -12,7 +12,7 @@ import (
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/find"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 var locateFlag = cli.Switch("locate")

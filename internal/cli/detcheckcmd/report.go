@@ -8,7 +8,7 @@ import (
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/state/fields"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/locate"
 )
 

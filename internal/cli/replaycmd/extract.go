@@ -11,7 +11,7 @@ import (
 	"github.com/laige-go/laige/internal/cli/play"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/engine"
-	"github.com/laige-go/laige/internal/logfile"
+	"github.com/laige-go/laige/internal/history/logfile"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"
 )

@@ -4,7 +4,7 @@ import (
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/logfile"
+	"github.com/laige-go/laige/internal/history/logfile"
 	"github.com/laige-go/laige/replay"
 )
 

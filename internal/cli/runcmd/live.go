@@ -10,7 +10,7 @@ import (
 
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/cli/play"
-	"github.com/laige-go/laige/internal/logfile"
+	"github.com/laige-go/laige/internal/history/logfile"
 	"github.com/laige-go/laige/internal/protocol"
 	"github.com/laige-go/laige/replay"
 	"github.com/laige-go/laige/sim"

@@ -13,7 +13,7 @@ import (
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/page"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // An answer is all that the command has found out.

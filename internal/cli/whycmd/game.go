@@ -12,7 +12,7 @@ import (
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/check/matrix"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/find"
 	"github.com/laige-go/laige/internal/protocol"

@@ -11,7 +11,7 @@ import (
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/history/boxfile"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file lays an answer out for a terminal, as a compiler does an error.

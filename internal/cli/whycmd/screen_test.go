@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // crowded returns an answer with too much of everything, and with a text that would clear a terminal.

@@ -22,16 +22,16 @@ var layers = []string{
 	`^/(cmd|examples)/|^$`,
 	`^/internal/cli/\w+cmd`,
 	`^/internal/cli`,
-	`^/internal/(check/(audit|fuzz|parsefuzz|matrix|triage)|locate|page|games|gobuild|logfile)`,
+	`^/internal/(check/(audit|fuzz|parsefuzz|matrix|triage)|locate|page|games|history/logfile)`,
 	`^/(replay|detcheck|blackbox|vet)`,
 	`^/sim$`,
-	`^/internal/(check/|vetrules)`,
+	`^/internal/check/`,
 	`^/internal/protocol`,
 	`^/internal/(diff|advice)`,
 	`^/internal/history/`,
 	`^/internal/track`,
 	`^/internal/state/`,
-	`^/(explain|internal/proof)`,
+	`^/explain`,
 	`^/internal/base/`,
 	`^/sim/`,
 }
@@ -58,7 +58,7 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestProgramsLinkOnlyWhatTheyRun(t *testing.T) {
 	for pkg, banned := range map[string]string{
-		"/examples/hello": `/internal/(games|check/matrix|check/parsefuzz|gobuild|locate)|detcheck|/internal/dev|golang.org/x/tools|^testing$`,
+		"/examples/hello": `/internal/(games|check/matrix|check/parsefuzz|base/gobuild|locate)|detcheck|/internal/dev|golang.org/x/tools|^testing$`,
 		"/sim":            `^os/exec$|/ff/`,
 		"/replay":         `^os/exec$|/ff/|detcheck`,
 		"/blackbox":       `^os/exec$|/ff/|detcheck`,

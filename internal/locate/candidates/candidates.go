@@ -20,7 +20,7 @@ import (
 	"golang.org/x/tools/go/ssa/ssautil"
 
 	"github.com/laige-go/laige/internal/locate/instrument"
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // A Field is one of a report.

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/ssa/ssautil"
 
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // A reach says which functions run outside a tick, and which inside.

@@ -11,7 +11,7 @@ import (
 	"github.com/laige-go/laige/internal/locate/golang"
 	"github.com/laige-go/laige/internal/locate/hooks"
 	"github.com/laige-go/laige/internal/locate/watchpoint"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // Lines does a job. Whatever goes wrong is a note, because the verdict stands without lines.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/internal/locate"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // WithCode finds the files of the lines that marks have given, in a side's module or else under the

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/mod/semver"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/locate/instrument"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/locate/candidates"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // listCandidates reads the source for the lines that could have made a player's write between ticks, which no replay runs.

@@ -12,9 +12,9 @@ import (
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/locate/probe"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/protocol"
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 func placeOf(site *instrument.Site) string {

@@ -147,7 +147,10 @@ func (s *search) catch() (window, error) {
 	sides, _, err := protocol.Catch(earlier, func(uint64) (sides protocol.Pair, err error) {
 		for side := 0; side < len(sides) && err == nil; side++ {
 			r := s.newRunner(side, probe.Order{})
-			if err = cmp.Or(s.programs[side].build(), r.send(r.order)); err == nil {
+			if err = s.programs[side].build(); err == nil {
+				err = r.send(r.order)
+			}
+			if err == nil {
 				command := r.probedCommand()
 				command.Filter = s.filter()
 				sides[side], err = command.Start(s.ctx, side)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/base/gobuild"
 )
 
 // hashOf runs a side with another program in it, and returns its hash at the tick of the desync.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/detcheck"
-	"github.com/laige-go/laige/internal/gobuild"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/probe"
 )

@@ -23,7 +23,7 @@ import (
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 const ourModule = "github.com/laige-go/laige"

@@ -10,8 +10,8 @@ import (
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/locate/probe"
-	"github.com/laige-go/laige/internal/proof"
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // A trial is two runs of one window with different outcomes. One process may have made both.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/locate"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file finds the edits that make two versions differ. It builds version b with some of them taken back, and sees whether it then agrees with version a.

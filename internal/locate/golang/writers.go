@@ -10,9 +10,9 @@ import (
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/locate/probe"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/protocol"
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // This file follows a cause back. A load that differs has read what something wrote earlier, so both
@@ -39,7 +39,7 @@ func (s *search) addOrigins(c *proof.Draft, t *trial, hops int) {
 		if isLastStep {
 			c.Add(proof.Essential, s.eventLine(t, d, "%s causes the desync"))
 		} else {
-			c.Add(proof.Origin, s.eventLine(t, d, "%s causes the next write to differ"))
+			c.Add(proof.Origin, s.eventLine(t, d, "%s causes a write in this chain to differ"))
 		}
 		if declared := s.table.Variables[site.Variable]; declared != nil && len(writers[i]) == 0 {
 			c.Add(proof.Helpful, lineAt(declared, proof.Value, "%s gets its first value here", declared.Text))
@@ -88,7 +88,6 @@ func (s *search) addWriter(c *proof.Draft, w sidedWrite, reader *instrument.Site
 	c.Add(proof.Origin, l)
 	s.addCallers(c, w, t)
 	for _, reason := range earlier.Links {
-		reason.Meaning = strings.Replace(reason.Meaning, "the next write", "the write above", 1)
 		c.Add(proof.Helpful, reason.Line)
 	}
 }

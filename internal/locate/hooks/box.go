@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/laige-go/laige/internal/locate"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // inBox changes what our side loads from outside the state, until the player's checksum comes out.

@@ -18,7 +18,7 @@ import (
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/find"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/protocol"
 )
 

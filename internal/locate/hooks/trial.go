@@ -6,7 +6,7 @@ import (
 
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/native"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/protocol"
 )
 

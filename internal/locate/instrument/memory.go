@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // This file says what memory an expression stands for.

@@ -12,7 +12,7 @@ package instrument
 import (
 	"slices"
 
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // A Site is a place with a probe.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/vetrules"
+	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 func (r *rewriter) statements(list []ast.Stmt) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/internal/history/boxfile"
-	"github.com/laige-go/laige/internal/logfile"
+	"github.com/laige-go/laige/internal/history/logfile"
 )
 
 // playBox makes side a play the match of the box, by way of a log in a directory.

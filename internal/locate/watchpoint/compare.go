@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // A parting is where the sides' writes to one field first differ. It has an index into

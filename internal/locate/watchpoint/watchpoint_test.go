@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/internal/locate/native"
-	"github.com/laige-go/laige/internal/proof"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/fields"
 )

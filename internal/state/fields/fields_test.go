@@ -42,7 +42,7 @@ func TestAPathKnowsItsParts(t *testing.T) {
 			t.Errorf("got %#v", p)
 		}
 	}
-	if _, _, ok := Named("gold").Key(`"ann"`).At(1).Position(); ok || built.ComponentName() != "entity[62].Route" {
-		t.Errorf("a key counts as an index, or the component is %s", built.ComponentName())
+	if _, _, ok := Named("gold").Key(`"ann"`).At(1).Position(); ok {
+		t.Error("a key counts as an index")
 	}
 }

@@ -15,7 +15,7 @@ type Path struct {
 	owner, member string
 
 	// These are the lengths of three starts of the name, or 0 if it has no such start.
-	root, list, component int32
+	root, list int32
 
 	// index is the one after the list. It is negative for the key of a map.
 	index int32
@@ -91,12 +91,7 @@ func (p Path) Repeated(step string, times int) Path {
 	return p
 }
 
-// Component is Member for the component of an entity.
-func (p Path) Component(name string) Path {
-	p = p.Member(name).OfType(name)
-	p.component = int32(len(p.name))
-	return p
-}
+func (p Path) Component(name string) Path { return p.Member(name).OfType(name) }
 
 // ParsePath returns the path of a name from a dump in text.
 func ParsePath(name string) Path {
@@ -119,9 +114,6 @@ func (p Path) Position() (list string, index int, ok bool) {
 	return p.name[:p.list], int(p.index), p.list > 0 && p.index >= 0
 }
 
-// ComponentName names the component that the field is a part of, such as
-// entity[3].Position. It is empty if there is none.
-func (p Path) ComponentName() string { return p.name[:p.component] }
 
 // Owner returns the type in the path's [Path.Kind], or "" if that is not known.
 func (p Path) Owner() string { return p.owner }
