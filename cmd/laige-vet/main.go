@@ -19,8 +19,8 @@ import (
 	"golang.org/x/tools/go/analysis/unitchecker"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/base/gobuild"
+	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/vet"
 )
 

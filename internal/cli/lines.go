@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/base/text"
 )
 
 // LinesJSON is the part of a JSON report that has the source lines.

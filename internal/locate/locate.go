@@ -38,10 +38,10 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/check/synctest"
-	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/protocol"
 )

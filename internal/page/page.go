@@ -14,10 +14,10 @@ import (
 	"sync"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/text"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 //go:embed page.html page.css *.js

@@ -15,9 +15,9 @@ import (
 	"iter"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/history/engine"
-	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/state/canon"
 )
 

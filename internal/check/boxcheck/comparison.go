@@ -3,10 +3,8 @@ package boxcheck
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/advice"
@@ -148,11 +146,6 @@ func (c *comparison) compareWindow(a source.Source, first uint64) error {
 	return err
 }
 
-
-
-
-
-
 // skipTo shows progress, because a log may start hours before the box.
 func (c *comparison) skipTo(s source.Source, tick uint64) error {
 	for now := s.State().Tick; now < tick; now++ {
@@ -163,7 +156,6 @@ func (c *comparison) skipTo(s source.Source, tick uint64) error {
 	}
 	return nil
 }
-
 
 // compareTicks moves both sides on until they differ, or either ends.
 func (c *comparison) compareTicks() error {
@@ -297,9 +289,3 @@ func (c *comparison) noteHarmless(a, b *journal.Tick) {
 	}
 	c.bothWrite = c.bothWrite || (a.WroteBefore() && b.WroteBefore())
 }
-
-
-
-
-
-

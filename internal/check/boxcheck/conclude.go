@@ -1,5 +1,18 @@
 package boxcheck
 
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice"
+	"github.com/laige-go/laige/internal/diff"
+	"github.com/laige-go/laige/internal/history/journal"
+	"github.com/laige-go/laige/internal/state/canon"
+)
+
 // This file turns the difference that a comparison has found into its report.
 
 // concludeWithoutWindow makes the result from the ticks before the window alone.

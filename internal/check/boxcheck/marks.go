@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/history/journal"
 	"github.com/laige-go/laige/internal/history/marks"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file finds the line of a draw that only one side made.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/history/engine"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/history/engine"
 )
 
 // This file finds out whether the game repeats itself at the tick where it left the box.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
-	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/base/gobuild"
+	"github.com/laige-go/laige/internal/base/platform"
 )
 
 // Targets lists the names that [Matrix.Check] takes.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/check/matrix"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/state/fields"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/page"
-	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/protocol"
 )
 

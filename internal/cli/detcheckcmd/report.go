@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/state/fields"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
-	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/base/gobuild"
+	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/locate"
 )
 

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/history/source"
 	"github.com/laige-go/laige/internal/page"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // An answer is all that the command has found out.

@@ -1,30 +1,23 @@
 package whycmd
 
 import (
-	"cmp"
 	"errors"
-	"io"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/advice"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/fault"
 	"github.com/laige-go/laige/internal/base/platform"
-	"github.com/laige-go/laige/internal/base/safefile"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/check/boxcheck"
-	"github.com/laige-go/laige/internal/check/matrix"
 	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/find"
-	"github.com/laige-go/laige/internal/history/logfile"
 	"github.com/laige-go/laige/internal/page"
-	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/protocol"
 )
 
@@ -273,8 +266,6 @@ func (q *inquiry) explainReplay(g *game, box *boxfile.File, r boxcheck.Result) {
 		q.recreate(g, box, r)
 	}
 }
-
-
 
 // takeMarks adds the lines that boxes give without the game.
 func (q *inquiry) takeMarks(r boxcheck.Result) {

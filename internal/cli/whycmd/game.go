@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/base/proc"
 	"github.com/laige-go/laige/internal/check/matrix"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/find"
 	"github.com/laige-go/laige/internal/protocol"

@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/find"
 	"github.com/laige-go/laige/internal/locate/golang"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file is --play, which runs the real client with probes.

@@ -1,5 +1,22 @@
 package whycmd
 
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/safefile"
+	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/check/boxcheck"
+	"github.com/laige-go/laige/internal/check/matrix"
+	"github.com/laige-go/laige/internal/history/boxfile"
+	"github.com/laige-go/laige/internal/history/logfile"
+)
+
 // recreate runs the checks that could show a box's desync with both sides here. They get the box's own input if it has all of that.
 func (q *inquiry) recreate(g *game, box *boxfile.File, r boxcheck.Result) {
 	var checks []check

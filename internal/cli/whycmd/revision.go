@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/history/boxfile"
 )
 

@@ -13,9 +13,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file lays an answer out for a terminal, as a compiler does an error.

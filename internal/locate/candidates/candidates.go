@@ -19,8 +19,8 @@ import (
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/ssa/ssautil"
 
-	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/check/vetrules"
+	"github.com/laige-go/laige/internal/locate/instrument"
 )
 
 // A Field is one of a report.

@@ -6,12 +6,12 @@ import (
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/golang"
 	"github.com/laige-go/laige/internal/locate/hooks"
 	"github.com/laige-go/laige/internal/locate/watchpoint"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // Lines does a job. Whatever goes wrong is a note, because the verdict stands without lines.

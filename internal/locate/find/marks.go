@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/locate"
 )
 
 // WithCode finds the files of the lines that marks have given, in a side's module or else under the

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/check/boxcheck"
+	"github.com/laige-go/laige/internal/check/vetrules"
 	"github.com/laige-go/laige/internal/diff"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/locate/probe"
-	"github.com/laige-go/laige/internal/advice/proof"
-	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 var errNotReproduced = errors.New("nothing that was tried, of what the step takes from outside the state, gives the player's result")

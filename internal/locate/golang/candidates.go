@@ -8,8 +8,8 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/locate/candidates"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/locate/candidates"
 )
 
 // listCandidates reads the source for the lines that could have made a player's write between ticks, which no replay runs.

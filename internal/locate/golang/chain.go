@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/text"
+	"github.com/laige-go/laige/internal/check/vetrules"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/locate/probe"
-	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/protocol"
-	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 func placeOf(site *instrument.Site) string {

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/protocol"
 )
 

@@ -15,10 +15,10 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/gobuild"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // A search is one job under way.

@@ -12,11 +12,11 @@ import (
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/laige-go/laige/detcheck"
-	"github.com/laige-go/laige/internal/dev/scripttest"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/gobuild"
+	"github.com/laige-go/laige/internal/dev/scripttest"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/find"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // A program is a package of games with planted faults.

@@ -20,10 +20,10 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 const ourModule = "github.com/laige-go/laige"

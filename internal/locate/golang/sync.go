@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/locate/probe"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/locate/probe"
 	"github.com/laige-go/laige/internal/protocol"
 )
 

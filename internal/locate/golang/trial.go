@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/check/vetrules"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/locate/probe"
-	"github.com/laige-go/laige/internal/advice/proof"
-	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // A trial is two runs of one window with different outcomes. One process may have made both.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/locate"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file finds the edits that make two versions differ. It builds version b with some of them taken back, and sees whether it then agrees with version a.

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/check/vetrules"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/instrument"
 	"github.com/laige-go/laige/internal/locate/probe"
-	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/protocol"
-	"github.com/laige-go/laige/internal/check/vetrules"
 )
 
 // This file follows a cause back. A load that differs has read what something wrote earlier, so both

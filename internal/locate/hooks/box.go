@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/locate"
 )
 
 // inBox changes what our side loads from outside the state, until the player's checksum comes out.

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/locate/native"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file compares two builds. No patch of one fits the other, so it says what each was seen to do.

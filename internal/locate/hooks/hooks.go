@@ -15,8 +15,8 @@ import (
 	"runtime"
 
 	"github.com/laige-go/laige/explain"
-	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/locate"
 )
 
 // A search is one job under way.

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/laige-go/laige/detcheck"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/check/boxcheck"
 	"github.com/laige-go/laige/internal/check/matrix"
 	"github.com/laige-go/laige/internal/check/synctest"
@@ -18,7 +19,6 @@ import (
 	"github.com/laige-go/laige/internal/history/boxfile"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/find"
-	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/protocol"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/laige-go/laige/explain"
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/native"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file finds the use of memory that was never written, is freed, or is out of bounds. One side is enough to see that.

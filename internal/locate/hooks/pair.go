@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/laige-go/laige/detcheck"
-	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/locate"
 )
 
 // openBoth returns two servers whose bases part at their last boundary. Hooks can move a desync to another tick, which it then goes to.

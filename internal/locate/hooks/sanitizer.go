@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/locate"
 	"github.com/laige-go/laige/internal/locate/native"
-	"github.com/laige-go/laige/internal/advice/proof"
 )
 
 // This file replays under ASan and UBSan. They know the bounds of a table in a struct or a variable, which the hooks do not.

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/base/text"
 )
 
 // A parting is where the sides' writes to one field first differ. It has an index into

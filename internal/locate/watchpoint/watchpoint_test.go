@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/laige-go/laige/internal/locate/native"
 	"github.com/laige-go/laige/internal/advice/proof"
+	"github.com/laige-go/laige/internal/locate/native"
 	"github.com/laige-go/laige/internal/state/cells"
 	"github.com/laige-go/laige/internal/state/fields"
 )

@@ -14,7 +14,7 @@ type Path struct {
 	// The field is, or lies within, this member of this type.
 	owner, member string
 
-	// These are the lengths of three starts of the name, or 0 if it has no such start.
+	// These are the lengths of two starts of the name, or 0 if it has no such start.
 	root, list int32
 
 	// index is the one after the list. It is negative for the key of a map.
@@ -113,7 +113,6 @@ func (p Path) Root() string { return p.name[:p.root] }
 func (p Path) Position() (list string, index int, ok bool) {
 	return p.name[:p.list], int(p.index), p.list > 0 && p.index >= 0
 }
-
 
 // Owner returns the type in the path's [Path.Kind], or "" if that is not known.
 func (p Path) Owner() string { return p.owner }
