@@ -895,6 +895,7 @@ typedef struct {
 
     /* is_signless_ makes the hash count a whole number as a cell does. */
     bool is_signless_;
+    bool has_claims_;
 
     /* A visitor with target_ gives the fields the values of those cells, up to target_end_. */
     const laige_cell_ *target_, *target_end_;
@@ -911,7 +912,7 @@ typedef void (*laige_visit)(laige_visitor *v, const void *state);
 enum { LAIGE_SECTION_ = 's', LAIGE_ADDRESS_ = '@' };
 
 static inline laige_visitor laige_new_visitor_(laige_buffer_ *records) {
-    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, NULL, NULL, NULL, NULL};
+    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, false, NULL, NULL, NULL, NULL};
     return v;
 }
 
@@ -1107,6 +1108,7 @@ LAIGE_API_ void laige_bytes(laige_visitor *v, const char *name, const void *data
  * only those parts, and a scenario under a check verifies that no other has changed. Visit it before anything that
  * grows or shrinks: otherwise its part of the checksum is worked out again after each birth. */
 LAIGE_API_ void laige_changed_bytes(laige_visitor *v, const char *name, const void *data, size_t size, laige_changes *changes) {
+    v->has_claims_ = true;
     laige_take_bytes_(v, LAIGE_BYTES_, name, data, size, changes);
 }
 
@@ -4215,13 +4217,20 @@ LAIGE_API_ void laige_step(laige_run *run, const char *label) {
     }
 }
 
+static inline bool laige_has_claims_(const laige_run *run) {
+    laige_visitor v = laige_new_visitor_(NULL);
+    run->visit_(&v, run->state_);
+    return v.has_claims_;
+}
+
 /* laige_start_ comes after the game's set-up. */
 static inline void laige_start_(laige_run *run) {
     run->started_ = true;
     if (run->record_path_ && !laige_writer_open(&run->writer_, run->record_path_, run->identity)) {
         laige_fail_(run, run->record_path_, run->writer_.error);
     }
-    if (run->box_path_) {
+    /* A plain run under a checker has the file of signless hashes, and needs a box only to verify claims. */
+    if (run->box_path_ || (run->signless_ && laige_has_claims_(run))) {
         laige_box_options options = {run->identity.seed, 0, 0, {NULL, NULL, NULL}, false};
         laige_open_box_(run, &options);
         laige_check_box_(run);

@@ -20,6 +20,7 @@
 //     arrays and containers                name[position] or name[id]; raw memory if they hold bytes in a row
 //     maps                                 name[3] or name["salt"], and for any other key name[position].key and .value
 //     unordered containers                 the same, in the order of their keys
+//     sets and maps of pointers            the same, in an order that owes nothing to addresses
 //     optionals and owning pointers        what they hold, or nothing
 //     plain and weak pointers              the id of what they point to, or nothing
 //     variants                             name.index and name.value
@@ -28,8 +29,8 @@
 //     a type with cereal's serialize/save  the fields that it names
 //
 // For private members, write "friend LAIGE_FIELDS(...);" in the class. For a template, write
-// "template <class T> LAIGE_FIELDS(Vec<T>, ...);". A type can also have a member function
-// "void laige_fields(laige_visitor *) const". A base class needs a virtual one.
+// "template <class T> LAIGE_FIELDS(Vec<T>, ...);", with brackets around a type that has a comma. A type can
+// also have a member function "void laige_fields(laige_visitor *) const". A base class needs a virtual one.
 #ifndef LAIGE_HPP
 #define LAIGE_HPP
 
@@ -110,6 +111,8 @@ template <class T> using element = std::decay_t<decltype(*std::begin(some<T>()))
 template <class T> using row = decltype(std::data(some<T>()) + std::size(some<T>()));
 template <class T> using mapped = typename T::mapped_type;
 template <class T> using hashed = typename T::hasher;
+template <class T> using key = typename T::key_type;
+template <class T> using by_address = std::enable_if_t<std::is_pointer_v<key<T>> || is<key<T>, std::unique_ptr> || is<key<T>, std::shared_ptr>>;
 template <class T> using adapted = typename T::container_type;
 template <class T> using top = decltype(some<T>().top());
 template <class T> using engine = decltype(std::declval<T &>().discard(T::max() - T::min()), std::declval<T &>()());
@@ -300,7 +303,7 @@ template <class Container>
 void visit_range(laige_visitor *v, const char *name, const Container &all) {
     if constexpr (has<row, Container> && is_byte<element<Container>>) {
         laige_bytes(v, name, std::data(all), std::size(all));
-    } else if constexpr (has<hashed, Container>) {
+    } else if constexpr (has<hashed, Container> || has<by_address, Container>) {
         visit_unordered(v, name, all);
     } else {
         std::int64_t position = 0;
@@ -362,6 +365,10 @@ void visit_number(laige_visitor *v, const char *name, T number) {
 // visit_parts visits what lies within the scope of a value.
 template <class T>
 void visit_parts(laige_visitor *v, const T &value) {
+    if constexpr (has<own_list, T> || has<listed, T>) {
+        // The audit must know the type, also if its function is written by hand.
+        LAIGE_LISTING_(T *, laige_visited_, "");
+    }
     if constexpr (has<own_list, T>) {
         value.laige_fields(v);
     } else if constexpr (has<listed, T>) {
@@ -445,8 +452,9 @@ void visit_if(laige_visitor *v, const char *name, const Range &range, Predicate 
 
 // LAIGE_FIELDS lists up to 64 members of a type. A member may also be a part of one, as in box.size.
 #define LAIGE_FIELDS(Type, ...) \
-    inline void laige_fields(laige_visitor *laige_visitor_, const Type &laige_object_, ::laige::exactly<Type>) { \
-        LAIGE_LISTING_(Type *, laige_listed_, #__VA_ARGS__); \
+    inline void laige_fields(laige_visitor *laige_visitor_, const LAIGE_TYPE_(Type) &laige_object_, ::laige::exactly<LAIGE_TYPE_(Type)>) { \
+        using laige_pointer_ [[maybe_unused]] = LAIGE_TYPE_(Type) *; \
+        LAIGE_LISTING_(laige_pointer_, laige_listed_, #__VA_ARGS__); \
         LAIGE_KEEP_(laige_listed_); \
         LAIGE_EXPAND_(LAIGE_JOIN_(LAIGE_JOIN_(LAIGE_EACH_, LAIGE_COUNT_(__VA_ARGS__)), _)(__VA_ARGS__)) \
     } \
@@ -454,12 +462,20 @@ void visit_if(laige_visitor *v, const char *name, const Range &range, Predicate 
 
 // LAIGE_ID names the member that tells the objects of a type apart. It must be a whole number.
 #define LAIGE_ID(Type, member) \
-    inline auto laige_id(laige_visitor *, const Type &laige_object_) { \
-        LAIGE_LISTING_(Type *, laige_exempt_, #member); \
+    inline auto laige_id(laige_visitor *, const LAIGE_TYPE_(Type) &laige_object_) { \
+        using laige_pointer_ [[maybe_unused]] = LAIGE_TYPE_(Type) *; \
+        LAIGE_LISTING_(laige_pointer_, laige_exempt_, #member); \
         LAIGE_KEEP_(laige_exempt_); \
         return laige_object_.member; \
     } \
     static_assert(true, "")
+
+// LAIGE_TYPE_ takes any brackets off a type. With them or without, LAIGE_TAG_ comes to stand before it, and is then dropped.
+#define LAIGE_TYPE_(Type) LAIGE_UNTAG_(LAIGE_TAG_ Type)
+#define LAIGE_TAG_(...) LAIGE_TAG_ __VA_ARGS__
+#define LAIGE_UNTAG_(...) LAIGE_UNTAG_TOKENS_(__VA_ARGS__)
+#define LAIGE_UNTAG_TOKENS_(...) LAIGE_DROP_##__VA_ARGS__
+#define LAIGE_DROP_LAIGE_TAG_
 
 // The preprocessor has no loop. LAIGE_EXPAND_ is for the old one of MSVC.
 #define LAIGE_MEMBER_(member) ::laige::visit(laige_visitor_, #member, laige_object_.member);

@@ -84,13 +84,20 @@ LAIGE_API_ void laige_step(laige_run *run, const char *label) {
     }
 }
 
+static inline bool laige_has_claims_(const laige_run *run) {
+    laige_visitor v = laige_new_visitor_(NULL);
+    run->visit_(&v, run->state_);
+    return v.has_claims_;
+}
+
 /* laige_start_ comes after the game's set-up. */
 static inline void laige_start_(laige_run *run) {
     run->started_ = true;
     if (run->record_path_ && !laige_writer_open(&run->writer_, run->record_path_, run->identity)) {
         laige_fail_(run, run->record_path_, run->writer_.error);
     }
-    if (run->box_path_) {
+    /* A plain run under a checker has the file of signless hashes, and needs a box only to verify claims. */
+    if (run->box_path_ || (run->signless_ && laige_has_claims_(run))) {
         laige_box_options options = {run->identity.seed, 0, 0, {NULL, NULL, NULL}, false};
         laige_open_box_(run, &options);
         laige_check_box_(run);

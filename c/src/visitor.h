@@ -17,6 +17,7 @@ typedef struct {
 
     /* is_signless_ makes the hash count a whole number as a cell does. */
     bool is_signless_;
+    bool has_claims_;
 
     /* A visitor with target_ gives the fields the values of those cells, up to target_end_. */
     const laige_cell_ *target_, *target_end_;
@@ -33,7 +34,7 @@ typedef void (*laige_visit)(laige_visitor *v, const void *state);
 enum { LAIGE_SECTION_ = 's', LAIGE_ADDRESS_ = '@' };
 
 static inline laige_visitor laige_new_visitor_(laige_buffer_ *records) {
-    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, NULL, NULL, NULL, NULL};
+    laige_visitor v = {NULL, NULL, NULL, NULL, NULL, 0, LAIGE_FNV_OFFSET_, records, false, false, false, NULL, NULL, NULL, NULL};
     return v;
 }
 
@@ -229,6 +230,7 @@ LAIGE_API_ void laige_bytes(laige_visitor *v, const char *name, const void *data
  * only those parts, and a scenario under a check verifies that no other has changed. Visit it before anything that
  * grows or shrinks: otherwise its part of the checksum is worked out again after each birth. */
 LAIGE_API_ void laige_changed_bytes(laige_visitor *v, const char *name, const void *data, size_t size, laige_changes *changes) {
+    v->has_claims_ = true;
     laige_take_bytes_(v, LAIGE_BYTES_, name, data, size, changes);
 }
 

@@ -28,9 +28,13 @@ static Ledger ledger;
 static laige_changes land_changes;
 static int calls;
 
+// No rule loops over this, so the order of its addresses must not count.
+static const std::set<std::shared_ptr<Account>> clerks{std::make_shared<Account>(Account{8, 1}), std::make_shared<Account>(Account{9, 2})};
+
 static void visit(laige_visitor *v, const void *) {
     laige_changed_bytes(v, "land", ledger.land.data(), ledger.land.size(), &land_changes);
     laige::visit(v, "", ledger);
+    laige::visit(v, "clerks", clerks);
 }
 
 static void take_turn(int id) { ledger.turns = (ledger.turns * 7 + id) % 1000; }

@@ -15,13 +15,13 @@ namespace game {
 
 enum class Team : unsigned char { red, blue };
 
-template <class T>
+template <class T, int Dimensions = 2>
 struct Vec {
     T x, y;
     bool operator==(const Vec &other) const { return x == other.x && y == other.y; }
 };
-template <class T>
-LAIGE_FIELDS(Vec<T>, x, y);
+template <class T, int Dimensions>
+LAIGE_FIELDS((Vec<T, Dimensions>), x, y);
 
 struct HashOfVec {
     std::size_t operator()(const Vec<int> &v) const { return static_cast<std::size_t>(v.x); }
@@ -44,8 +44,8 @@ struct Spell {
     virtual void laige_fields(laige_visitor *v) const = 0;
 };
 struct Fire : Spell {
-    int heat = 3;
-    void laige_fields(laige_visitor *v) const override { LAIGE_FIELD(v, this, heat); }
+    int heat = 3, smoke = 0;
+    void laige_fields(laige_visitor *v) const override { laige::visit(v, "heat", heat); }
 };
 
 // Named has the members of cereal's NameValuePair.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ const hostile = `</script><img/src=x/onerror=document.title=1>`
 // The test's own program is the game.
 func TestMain(m *testing.M) {
 	if os.Getenv("PAGE_TEST_GAME") != "" {
-		laige.Main(games.Arena(), largeGame(), trackedGame, relayGame)
+		laige.Main(games.Arena(), largeGame(), trackedGame, relayGame, queueGame)
 	}
 	os.Exit(m.Run())
 }
@@ -67,6 +68,22 @@ var relayGame = sim.Game{Name: "relay", Edition: 2, Config: sim.Config{TickRate:
 				w.DestroyLater(runner)
 				w.CreateLater(position.With(Position{X: int32(t.Number) * 100}))
 			}
+		}
+		return nil
+	}})
+	return nil
+}}
+
+// In queueGame the first in line leaves at tick 10, and the others move up.
+var queueGame = sim.Game{Name: "queue", Config: sim.Config{TickRate: 60}, Setup: func(w *sim.World) error {
+	line := []struct{ ID, Waited int }{{1, 100}, {2, 200}, {3, 300}}
+	sim.Track(w, "line", &line)
+	w.AddSystem(sim.System{Name: "wait", Run: func(t *sim.Tick) error {
+		if t.Number == 10 {
+			line = slices.Delete(line, 0, 1)
+		}
+		for i := range line {
+			line[i].Waited++
 		}
 		return nil
 	}})

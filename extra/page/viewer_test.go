@@ -169,3 +169,12 @@ func TestTheControlsDoWhatTheySay(t *testing.T) {
 	b.click("#play")
 	b.await("Number(slider.value) < 100")
 }
+
+func TestAUnitIsFollowedThroughItsList(t *testing.T) {
+	b := newTab(t)
+	b.open(pageBy(t, "queue", 20, "", "--log ann.lgrp") + "#tick=10&field=line[0].Waited")
+	b.sees("#changes", "9\twait\t209", "10\twait\t210")
+	b.do(chromedp.KeyEvent(kb.ArrowLeft))
+	b.sees("#gone", "is at line[1] now")
+	b.sees("#fields", "line[1].Waited\t209")
+}

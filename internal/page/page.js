@@ -98,7 +98,7 @@ class Viewer {
 		const { clock, chosen } = this;
 		const wanted = new URLSearchParams({ tick: String(clock.tick), step: this.film.header.steps[clock.step] });
 		if (chosen) wanted.set("field", chosen.field.name);
-		if (chosen && !chosen.unit.isAnywhere(clock.moment)) wanted.set("unit", textOf(chosen.unit.marks[0] ?? ""));
+		if (chosen && chosen.unit.placeAt(clock.moment) !== chosen.unit.owner) wanted.set("unit", textOf(chosen.unit.marks[0] ?? ""));
 		history.replaceState(null, "", `#${wanted}`);
 		this.addressTimer = 0;
 	}
@@ -108,12 +108,12 @@ class Viewer {
 		const { moment } = this.clock;
 		const differing = film.counts[moment] > 0 ? film.apart.filter((field) => differs(field, moment)) : [];
 		// Once the unit is gone, nothing that takes its slot may pass for it.
-		const owner = chosen?.unit.isAnywhere(moment) ? chosen.unit.owner : "";
+		const owner = chosen?.unit.placeAt(moment) ?? "";
 		const taken = chosen?.unit.hasSuccessor(moment) ? chosen.unit.owner : undefined;
 		this.clock.draw();
 		this.fields.show(this.listing.list(differing, owner, chosen?.field).map((field) => ({
 			...valuesOf([ownerOf(field.name) === taken ? `${field.name} (another unit)` : field.name], field, moment),
-			isCurrent: field === chosen?.field && owner !== "",
+			isCurrent: field === chosen?.field && owner === chosen.unit.owner,
 			press: () => this.chooseAndShow(field),
 		})));
 		this.drawHistory();
@@ -130,7 +130,7 @@ class Viewer {
 		if (!chosen) return;
 		const { own, unit } = chosen;
 		setName(part("chosen"), own.name);
-		setText(part("gone"), unit.absence(film, clock.moment));
+		setText(part("gone"), unit.whereabouts(clock.moment));
 		part("successor").hidden = !unit.hasSuccessor(clock.moment);
 		drawPlot(canvasOf("plot"), film, own, clock.tick);
 		const moments = momentsOf(own);

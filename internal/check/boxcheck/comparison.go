@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/advice"
@@ -102,7 +103,10 @@ type replayState struct {
 func newComparison(box *boxfile.File, build platform.Build, schema *canon.Schema, opts Options) *comparison {
 	c := &comparison{Options: opts, box: box, build: build, final: math.MaxUint64, words: wordsFor(box)}
 	c.otherSeed = schema.Config().Seed != box.Schema.Config().Seed
-	c.result.Builds = platform.Compare(build, box.Build)
+	c.result.Builds = slices.DeleteFunc(platform.Compare(build, box.Build), func(d platform.Difference) bool {
+		// Only a build of the matrix has these.
+		return d.Name == platform.MatrixTarget || d.Name == platform.HeapFilled || d.Name == platform.HeapFalls
+	})
 	c.result.Layouts = append(schema.Differences(box.Schema, "a", "b"), schema.Config().Differences(box.Schema.Config(), "a", "b")...)
 	return c
 }

@@ -21,8 +21,7 @@ func (c *Compilers) withFallingHeap(ctx context.Context) (program, error) {
 		return program{}, skip("needs Linux")
 	}
 	library := filepath.Join(c.Dir, "falling.so")
-	// With its built-in functions, the compiler may turn a part of calloc into a call of calloc.
-	compile := exec.CommandContext(ctx, "cc", "-O2", "-fno-builtin", "-shared", "-fPIC", "-o", library, "-x", "c", "-")
+	compile := exec.CommandContext(ctx, "cc", "-O2", "-shared", "-fPIC", "-o", library, "-x", "c", "-")
 	compile.Stdin = bytes.NewReader(fallingHeap)
 	if output, err := compile.CombinedOutput(); err != nil {
 		return program{}, skip("cc cannot build the heap: %v: %s", err, text.LastLine(string(output)))

@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"cmp"
 	"debug/dwarf"
 	"debug/elf"
 	"fmt"
@@ -54,15 +53,20 @@ func checkRebuilt(native, other string, began time.Time) (warning string, err er
 		if _, err := os.Stat(source); err != nil || before[source] != after[source] {
 			continue
 		}
-		library, ok := libraries[stemOf(source)]
-		if !ok {
+		if libraries[stemOf(source)] == "" {
 			return "", fmt.Errorf("%s was not compiled again for this target; let the command build everything again, as make -B does, or in the folder of $LAIGE_OUT. "+
 				"If it is of a prebuilt library, let the command pass $LDFLAGS to the linker", text.Word(source))
 		}
-		warning = cmp.Or(warning, fmt.Sprintf("%s is prebuilt, so the target does not cover its code", text.Word(library)))
 	}
-	return warning, nil
+	for _, library := range slices.Sorted(maps.Values(libraries)) {
+		if !systemLibrary.MatchString(library) {
+			return fmt.Sprintf("%s is prebuilt, so the target does not cover its code", text.Word(library)), nil
+		}
+	}
+	return "", nil
 }
+
+var systemLibrary = regexp.MustCompile(`^/(usr/)?lib|/lib/(gcc|clang)/`)
 
 // linkMapOf returns the path at which the linker is asked to list what it has put in a program.
 func linkMapOf(program string) string { return program + ".map" }

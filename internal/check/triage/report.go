@@ -37,6 +37,9 @@ type Key struct {
 	Step  string `json:"step"`
 	Cause string `json:"cause"`
 	Field string `json:"field"`
+
+	// Draw is the line of a draw that only one side made. Boxes that have the same are alike, whatever it led to.
+	Draw string `json:"draw,omitempty"`
 }
 
 // A Group is the boxes that diverge alike.
@@ -116,7 +119,7 @@ func (r *Report) addSkipped(s Skipped) {
 func (r *Report) addGroup(g Group) {
 	r.Boxes += g.Boxes
 	r.Diverged += g.Boxes
-	isSame := func(known Group) bool { return known.Key == g.Key }
+	isSame := func(known Group) bool { return known.Key == g.Key || (g.Draw != "" && known.Draw == g.Draw) }
 	if len(r.Groups) >= maxGroups && !slices.ContainsFunc(r.Groups, isSame) {
 		g.Key = Key{Step: "other", Cause: "other", Field: "other"}
 	}
@@ -125,7 +128,9 @@ func (r *Report) addGroup(g Group) {
 	} else {
 		known := &r.Groups[i]
 		known.Boxes += g.Boxes
-		known.Example = min(known.Example, g.Example)
+		if g.Example < known.Example {
+			known.Example, known.Key = g.Example, g.Key
+		}
 		maps.DeleteFunc(known.Common, func(name, value string) bool { return g.Common[name] != value })
 	}
 	slices.SortFunc(r.Groups, func(a, b Group) int { return cmp.Or(b.Boxes-a.Boxes, cmp.Compare(a.Example, b.Example)) })

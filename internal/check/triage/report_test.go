@@ -18,3 +18,13 @@ func TestAGroupKeepsOnlyTheFactsThatAllItsBoxesShare(t *testing.T) {
 		t.Errorf("got %+v", g)
 	}
 }
+
+func TestBoxesWithOneGuiltyDrawAreOneGroup(t *testing.T) {
+	r := NewReport("mine")
+	r.Add("b", Outcome{Key: &Key{Step: "move", Field: "rng", Draw: "mine.c:39"}})
+	r.Add("a", Outcome{Key: &Key{Step: "move", Field: "rock", Draw: "mine.c:39"}})
+	r.Add("c", Outcome{Key: &Key{Step: "move", Field: "rock", Draw: "mine.c:40"}})
+	if len(r.Groups) != 2 || r.Groups[0].Boxes != 2 || r.Groups[0].Field != "rock" {
+		t.Errorf("got %+v", r.Groups)
+	}
+}

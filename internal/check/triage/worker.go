@@ -115,5 +115,9 @@ func outcomeOf(box *boxfile.File, result boxcheck.Result, err error) Outcome {
 	if result.Restores.Loads > 0 {
 		facts["before_the_fault.loaded_a_save"] = "true"
 	}
-	return Outcome{Key: &Key{Step: result.Report.Step, Cause: string(result.Report.Cause), Field: cmp.Or(result.Kinds...)}, Facts: facts}
+	key := &Key{Step: result.Report.Step, Cause: string(result.Report.Cause), Field: cmp.Or(result.Kinds...)}
+	if lines := result.Source.Lines; len(lines) > 0 {
+		key.Draw = fmt.Sprintf("%s:%d", lines[0].File, lines[0].Line)
+	}
+	return Outcome{Key: key, Facts: facts}
 }

@@ -26,6 +26,9 @@ type program struct {
 
 	variables map[dwarf.Offset]variable
 
+	// selfVisiting has the classes with a member function for laige.hpp, which may be called through a base.
+	selfVisiting []*record
+
 	// unit is the compiled file that is being read.
 	unit *dwarf.Entry
 }
@@ -117,6 +120,10 @@ func (p *program) add(entry *dwarf.Entry, outer scope) scope {
 		p.pointers[entry.Offset] = typeAt
 	case dwarf.TagVariable:
 		p.addVariable(entry, variable{name: name, typeAt: typeAt})
+	case dwarf.TagSubprogram:
+		if name == "laige_fields" && outer.record != nil {
+			p.selfVisiting = append(p.selfVisiting, outer.record)
+		}
 	case dwarf.TagInheritance:
 		if outer.record != nil {
 			outer.record.bases = append(outer.record.bases, typeAt)

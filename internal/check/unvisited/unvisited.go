@@ -2,7 +2,7 @@
 //
 // Each use of LAIGE_FIELD, LAIGE_FIELDS, LAIGE_ID or LAIGE_SKIP leaves a listing in the program: a
 // variable with a pointer to the type, and the names of some members. The debug information has
-// the type's other members. Only the types that are visited by one of the first two, or by a serializer, are audited.
+// the type's other members. A type is audited if one of the first two visits it, or a serializer, or a function laige_fields.
 //
 // Only LAIGE_FIELDS is known to list all that is visited. In any other type a member also counts as
 // visited if a run has shown a field of its name, or if it is a struct that is itself audited. So
@@ -10,6 +10,7 @@
 package unvisited
 
 import (
+	"cmp"
 	"debug/dwarf"
 	"debug/elf"
 	"errors"
@@ -67,6 +68,9 @@ func Audit(path string, names []string) (Result, error) {
 	}
 	for _, v := range p.variables {
 		a.addListing(v)
+	}
+	for _, r := range p.selfVisiting {
+		a.addEntry(a.inPartList, cmp.Or(p.definitions[r.qualified], r), "")
 	}
 	if len(a.inWholeList)+len(a.inPartList) == 0 {
 		return Result{}, errors.New("the debug information names no visited type; build the visit with -g, and let it use LAIGE_FIELD or LAIGE_FIELDS")

@@ -97,7 +97,7 @@ func (q *inquiry) gameFor(info boxInfo) (*game, error) {
 	case err != errNoGame:
 		q.warn("the game is not used: %s", message(err))
 	}
-	q.note("with the game at hand, a replay would show which side is at fault, and the source line")
+	q.note("with the game at hand, a replay would show which side is at fault")
 	if q.Next.Command == "" {
 		flag := "--package=PATH/TO/GAME"
 		if !info.build.IsGo() {
@@ -240,7 +240,7 @@ func (q *inquiry) noteOnBox(box *boxfile.File, r boxcheck.Result) {
 		q.note("the sides also differ in: %s", strings.Join(differences, ", "))
 	}
 	if len(r.Later) > 0 && len(q.Report.Fields) == 0 {
-		q.note("by tick %d, where the window opens, these fields differ: %v", r.First, r.Later)
+		q.note("by tick %d, where the window opens, the fields that differ include %v", r.First, r.Later)
 	}
 }
 

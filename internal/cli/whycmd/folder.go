@@ -79,10 +79,10 @@ func (q *inquiry) explainLargest(g *game, report *triage.Report) error {
 	largest := report.Groups[0]
 	q.note("%d of the %d boxes diverge in this way, and %d show no fault", largest.Boxes, report.Boxes, report.OK)
 	for _, group := range report.Groups[1:min(len(report.Groups), listedGroups)] {
-		q.note("another group of %d diverges in %s, at %s, as %s does", group.Boxes, cmp.Or(group.Step, "an unknown step"), cmp.Or(group.Field, "an unknown field"), group.Example)
+		q.note("another group of %d, such as %s, is first seen to differ in %s, at %s", group.Boxes, group.Example, cmp.Or(group.Step, "an unknown step"), cmp.Or(group.Field, "an unknown field"))
 	}
 	if more := len(report.Groups) - listedGroups; more > 0 {
-		q.note("there are %s", text.Plural(more, "smaller group"))
+		q.note("that leaves out %s", text.Plural(more, "more group"))
 	}
 	var common []platform.Fact
 	for _, name := range slices.Sorted(maps.Keys(largest.Common)) {

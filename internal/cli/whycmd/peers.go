@@ -6,6 +6,7 @@ import (
 	"github.com/laige-go/laige/explain"
 	"github.com/laige-go/laige/internal/base/platform"
 	"github.com/laige-go/laige/internal/check/boxcheck"
+	"github.com/laige-go/laige/internal/cli"
 	"github.com/laige-go/laige/internal/history/boxfile"
 )
 
@@ -42,6 +43,9 @@ func (q *inquiry) explainPeers() error {
 		q.conclude(agreed, "the %d boxes agree with each other", len(boxes))
 		q.noteOnBox(boxes[b], result)
 		q.Next = nextStep{"check the game itself", q.again()}
+		if !boxes[b].Build.IsGo() && len(givenGameFlags(q.Tool)) == 0 {
+			q.Next.Command = cli.ShellLine(q.Self, []string{"--run=SCENARIO"})
+		}
 		return nil
 	}
 	if !groups.IsTie() {

@@ -159,7 +159,7 @@ func (s *screen) fields(r *explain.Report, sides [2]string) []string {
 	}
 	unlisted := r.Count
 	for _, kind := range r.Kinds[:min(len(r.Kinds), listedFields)] {
-		table[0][0] = fmt.Sprintf("%d fields, with one of each kind", r.Count)
+		table[0][0] = fmt.Sprintf("%d fields, by kind", r.Count)
 		row(fmt.Sprintf("%d x %s: %s", kind.Count, kind.Name, kind.Example.Name), kind.Example)
 		unlisted -= kind.Count
 	}

@@ -86,7 +86,8 @@ func TestProgramsLinkOnlyWhatTheyRun(t *testing.T) {
 func TestLibrariesNameNoFlags(t *testing.T) {
 	flagName := regexp.MustCompile(`(^|[ (])--[a-z]`)
 	for _, row := range goList(t, `{{.ImportPath}}|{{.Dir}}|{{join .GoFiles "|"}}`, module+"/...") {
-		if layerOf(row[0]) < layerOf(module+"/replay") {
+		// The flags in package gobuild are Git's.
+		if layerOf(row[0]) < layerOf(module+"/replay") || strings.HasSuffix(row[0], "/gobuild") {
 			continue
 		}
 		for _, name := range row[2:] {

@@ -3,6 +3,7 @@ package find
 
 import (
 	"context"
+	"slices"
 
 	"github.com/laige-go/laige/detcheck"
 	"github.com/laige-go/laige/explain"
@@ -25,7 +26,12 @@ func Lines(ctx context.Context, job locate.Job) proof.Chain {
 		whole.Step = explain.StepWholeTick
 		job.Report = &whole
 	}
-	return Finish(search(ctx, job))
+	found := Finish(search(ctx, job))
+	hasValues := slices.ContainsFunc(found.Lines, func(l proof.Line) bool { return l.A+l.B != "" })
+	if hasValues && job.Report.Cause == explain.Unstable {
+		found.Note("the game does not repeat itself, so the values at these lines are of other runs than those of the fields")
+	}
+	return found
 }
 
 // Finish adds the code to the lines of a chain. One without lines proves nothing.

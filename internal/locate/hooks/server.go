@@ -94,12 +94,16 @@ func (r *server) whyNoFork() error {
 func (r *server) connect(command protocol.Program) error {
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(r.dir, "socket")})
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; if the path is too long for a socket, set TMPDIR to a shorter one", err)
 	}
-	calls := make(chan net.Conn, 1)
+	calls, end := make(chan net.Conn, 1), &net.UnixAddr{Name: filepath.Join(r.dir, "end")}
 	go func() {
 		var latest net.Conn
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			if conn.RemoteAddr().String() == end.Name {
+				conn.Close()
+				break
+			}
 			if latest != nil {
 				latest.Close()
 			}
@@ -108,8 +112,13 @@ func (r *server) connect(command protocol.Program) error {
 		calls <- latest
 	}()
 	err = r.play(command.With("LAIGE_HOOKS_FOLDER="+r.dir, fmt.Sprint("LAIGE_HOOKS_TICK=", r.tick)), r.number)
-	// The game has waited for the last server to call, and this lets that be taken up.
-	listener.SetDeadline(time.Now().Add(100 * time.Millisecond))
+	// The game has waited for the last server to call. So a call of our own comes after all others, and ends the loop.
+	if own, err := net.DialUnix("unix", end, listener.Addr().(*net.UnixAddr)); err == nil {
+		own.Close()
+		os.Remove(end.Name)
+	} else {
+		listener.Close()
+	}
 	r.conn = <-calls
 	listener.Close()
 	switch {

@@ -44,7 +44,7 @@ func (t *trial) addCause(d locate.Difference) {
 		t.addMode(events, proof.Essential)
 		return
 	case chance:
-		line.Kind, line.Meaning = proof.Value, "the result of the clock or of rand causes the desync"
+		line.Kind, line.Meaning = proof.Value, "a result of the clock, of rand or of getpid causes the desync, here or in a library that this leads to"
 		cause = "The result depends on the clock, or on a generator that the sides do not share. Count ticks, and draw from the game's own generator."
 	case environment:
 		line.Kind, line.Meaning = proof.Value, "this variable of the environment causes the desync"

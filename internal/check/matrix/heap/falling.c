@@ -50,7 +50,7 @@ static void use(size_t from, size_t size, int more) {
     }
 }
 
-void *memalign(size_t alignment, size_t size) {
+static void *take(size_t alignment, size_t size) {
     char *block = NULL;
     alignment = alignment < HEADER ? HEADER : alignment;
     lock();
@@ -74,7 +74,7 @@ void *memalign(size_t alignment, size_t size) {
     return block;
 }
 
-size_t malloc_usable_size(void *block) {
+static size_t size_of(void *block) {
     size_t size = 0;
     if (block) {
         memcpy(&size, (char *)block - HEADER, sizeof size);
@@ -82,31 +82,43 @@ size_t malloc_usable_size(void *block) {
     return size;
 }
 
-void free(void *block) {
+static void give_back(void *block) {
     /* The dynamic loader has blocks of its own. */
     if (!bottom || (uintptr_t)block - (uintptr_t)bottom >= SPACE) {
         return;
     }
     lock();
-    use((size_t)((char *)block - bottom) - HEADER, HEADER + malloc_usable_size(block), -1);
+    use((size_t)((char *)block - bottom) - HEADER, HEADER + size_of(block), -1);
     unlock();
 }
 
-void *malloc(size_t size) { return memalign(HEADER, size); }
-void *aligned_alloc(size_t alignment, size_t size) { return memalign(alignment, size); }
-void *calloc(size_t count, size_t size) { return memalign(HEADER, size && count > SIZE_MAX / size ? SIZE_MAX : count * size); }
+static void *take_zeros(size_t count, size_t size) { return take(HEADER, size && count > SIZE_MAX / size ? SIZE_MAX : count * size); }
 
-int posix_memalign(void **block, size_t alignment, size_t size) {
-    *block = memalign(alignment, size);
-    return *block ? 0 : ENOMEM;
-}
-
-void *realloc(void *old, size_t size) {
-    size_t old_size = malloc_usable_size(old);
-    void *block = memalign(HEADER, size);
+static void *resize(void *old, size_t size) {
+    void *block = take(HEADER, size);
     if (block && old) {
-        memcpy(block, old, old_size < size ? old_size : size);
-        free(old);
+        memcpy(block, old, size_of(old) < size ? size_of(old) : size);
+        give_back(old);
     }
     return block;
 }
+
+void *malloc(size_t size) { return take(HEADER, size); }
+void *memalign(size_t alignment, size_t size) { return take(alignment, size); }
+void *aligned_alloc(size_t alignment, size_t size) { return take(alignment, size); }
+void *calloc(size_t count, size_t size) { return take_zeros(count, size); }
+void *realloc(void *old, size_t size) { return resize(old, size); }
+void free(void *block) { give_back(block); }
+size_t malloc_usable_size(void *block) { return size_of(block); }
+
+int posix_memalign(void **block, size_t alignment, size_t size) {
+    *block = take(alignment, size);
+    return *block ? 0 : ENOMEM;
+}
+
+/* The runtime of --locate has a malloc of its own, which calls the C library's by these names. */
+void *__libc_malloc(size_t size) { return take(HEADER, size); }
+void *__libc_memalign(size_t alignment, size_t size) { return take(alignment, size); }
+void *__libc_calloc(size_t count, size_t size) { return take_zeros(count, size); }
+void *__libc_realloc(void *old, size_t size) { return resize(old, size); }
+void __libc_free(void *block) { give_back(block); }

@@ -21,7 +21,8 @@ typedef struct {
 enum { MOST_BOUNDARIES = 1025, MOST_FILES = 256, PATH_SIZE = 256 };
 
 static struct {
-    char folder[80];
+    /* This leaves just room for "/socket" in the address of one. The checker cannot listen at a longer path. */
+    char folder[101];
     uint32_t tick;
     request request;
     boundary boundaries[MOST_BOUNDARIES];
