@@ -122,6 +122,25 @@ func TestABoxHoldsARandomMatch(t *testing.T) {
 	})
 }
 
+// The header keeps large raw memory apart, with a checksum of its own, and trusts the game's claims about it.
+func TestABoxHoldsLargeMemory(t *testing.T) {
+	onEachTarget(t, "testdata/churn.c", func(t *testing.T, command ...string) {
+		path := filepath.Join(t.TempDir(), "churn.lgbox")
+		for seed := 100; seed < 112; seed++ {
+			printed := strings.Fields(run(t, nil, append(command, strconv.Itoa(seed), "8000000", path)...))
+			window, _ := checksumsOf(t, openBox(t, path))
+			for tick, checksum := range window {
+				if tick > 0 && strconv.FormatUint(checksum, 10) != printed[tick-1] {
+					t.Fatalf("seed %d: tick %d has the checksum %d, want %s", seed, tick, checksum, printed[tick-1])
+				}
+			}
+			if window[uint64(len(printed))] == 0 {
+				t.Errorf("seed %d: the box lacks the last tick", seed)
+			}
+		}
+	})
+}
+
 // Boxes and checksums are frozen, and the same on every target.
 func TestTheGoldenBox(t *testing.T) {
 	const golden = "testdata/cells.lgbox"

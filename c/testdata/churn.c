@@ -4,7 +4,7 @@
  *     churn SEED MAX_BYTES FILE [ALLOCATIONS]
  *
  * With the last argument, its allocator gives out only so many blocks. It then prints
- * how many the box asked for, and whether it was saved. */
+ * how many the box asked for, and whether it was saved. From the seed 100 on, the state has large raw memory too. */
 #include "laige.h"
 
 enum { MOST_UNITS = 40, TICKS = 120, HISTORY = 16 };
@@ -24,9 +24,13 @@ typedef struct {
     size_t map_size;
     unsigned char map[100];
     Unit units[MOST_UNITS];
+    size_t fog_size;
+    unsigned char land[20003], fog[6000];
 } World;
 
 static uint64_t dice;
+static bool is_large;
+static laige_changes land_changes;
 
 static int roll(int sides) {
     dice = dice * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
@@ -51,10 +55,28 @@ static void visit(laige_visitor *v, const void *state) {
         laige_leave(v);
     }
     laige_bytes(v, "a name that is too long for the cache of recent ones", w->map, w->map_size);
+    if (is_large) {
+        laige_changed_bytes(v, "land", w->land, sizeof w->land, &land_changes);
+        laige_bytes(v, "fog", w->fog, w->fog_size);
+    }
     LAIGE_FIELD(v, w, born);
 }
 
+/* The fog is sometimes large enough to be a block, and sometimes not. */
+static void change_large(World *w) {
+    size_t at = (size_t)roll((int)sizeof w->land);
+    w->land[at]++;
+    laige_changed(&land_changes, at, 1);
+    w->fog[roll((int)sizeof w->fog)]++;
+    if (roll(40) == 0) {
+        w->fog_size = 3000 + (size_t)roll(3000);
+    }
+}
+
 static void change(World *w) {
+    if (is_large && roll(2) == 0) {
+        change_large(w);
+    }
     int at = w->count > 0 ? roll(w->count) : 0, action = w->count > 0 ? roll(10) : 0;
     Unit *u = &w->units[at];
     if (action < 3 && w->count < MOST_UNITS) {
@@ -122,6 +144,7 @@ int main(int argc, char **argv) {
     laige_box_options options = {5, 50, (size_t)strtoul(argv[2], NULL, 10), {allocate, release, NULL}, false};
     allowed = argc > 4 ? atol(argv[4]) : -1;
     dice = strtoul(argv[1], NULL, 10);
+    is_large = dice >= 100;
     laige_box *box = laige_box_new(visit, &world, &options);
     laige_box_note(box, "seed", argv[1]);
     uint64_t oldest = 0;

@@ -16,6 +16,7 @@ import (
 	"github.com/laige-go/laige/internal/advice/proof"
 	"github.com/laige-go/laige/internal/base/text"
 	"github.com/laige-go/laige/internal/cli"
+	"github.com/laige-go/laige/internal/state/fields"
 )
 
 // This file lays an answer out for a terminal, as a compiler does an error.
@@ -160,7 +161,12 @@ func (s *screen) fields(r *explain.Report, sides [2]string) []string {
 	unlisted := r.Count
 	for _, kind := range r.Kinds[:min(len(r.Kinds), listedFields)] {
 		table[0][0] = fmt.Sprintf("%d fields, by kind", r.Count)
-		row(fmt.Sprintf("%d x %s: %s", kind.Count, kind.Name, kind.Example.Name), kind.Example)
+		name := kind.Example.Name
+		// A kind without a type only repeats its example.
+		if kind.Name != fields.ParsePath(name).Kind() {
+			name = kind.Name + ": " + name
+		}
+		row(fmt.Sprintf("%d x %s", kind.Count, name), kind.Example)
 		unlisted -= kind.Count
 	}
 	if len(r.Kinds) == 0 {
