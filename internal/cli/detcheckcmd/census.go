@@ -184,7 +184,7 @@ func adviseOnCensus(t *cli.Tool, result *census.Result, untried error) {
 		}
 	}
 	if len(unnamed) > 0 && untried == nil {
-		t.Say("one side has made no use of these, but sim.Skip cannot name them; if they are only for show, take them out of the state: %s", strings.Join(unnamed, ", "))
+		t.Say("these were not tried, because sim.Skip cannot name them; if they are only for show, take them out of the state: %s", strings.Join(unnamed, ", "))
 	}
 	if len(cosmetic) == 0 || untried != nil {
 		return
